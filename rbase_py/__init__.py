@@ -1,0 +1,1 @@
+"""What the four ports need of R itself, one module per subject. Not public."""
