@@ -1,0 +1,93 @@
+"""Time and memory of one call, in Python and in R. Times are processor seconds on one thread."""
+
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# Repeats a short call until R's millisecond clock can resolve it, then takes the best of three.
+_R_TIMER = """
+batch <- function(n) sum(system.time(for (i in seq_len(n)) timed())[1:2]) / n
+sink(nullfile()); grDevices::pdf(NULL)
+n <- 1; best <- batch(n)
+while (best * n < 0.1) { n <- n * 4; best <- batch(n) }
+if (best < 3) best <- min(best, batch(n), batch(n))
+sink(); cat(best)
+"""
+
+
+def best_time(call: Callable[[], object], budget: float = 1.5) -> float:
+    """The best of the runs that fit the budget: at least three, unless one takes ten seconds."""
+    times: list[float] = []
+    while not times or (min(times) < 10 and len(times) < 3) or sum(times) < budget:
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def start_up_time(*arguments: str) -> float:
+    """The best wall time of nine fresh interpreters."""
+    times = []
+    for _ in range(9):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def extra_memory(call: Callable[[], object]) -> int:
+    """The peak of allocated bytes, beyond the inputs and the result."""
+    tracemalloc.start()
+    result = call()
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del result
+    return peak - kept
+
+
+def r_time(expression: str, prepare: str, inputs: dict[str, Any]) -> float | None:
+    """Time an R expression on the same inputs. None if R or the original is not installed."""
+    with tempfile.TemporaryDirectory() as folder:
+        lines = [
+            f"{name} <- {code}"
+            for name, value in inputs.items()
+            if (code := _to_r(value, Path(folder, name)))
+        ]
+        script = "\n".join([*lines, prepare, f"timed <- function() {{{expression}}}", _R_TIMER])
+        Path(folder, "time.R").write_text(script)
+        try:
+            run = subprocess.run(["Rscript", "time.R"], cwd=folder, capture_output=True, text=True)
+        except FileNotFoundError:
+            return None
+    if run.returncode:
+        print(f"R could not time {expression}:\n{run.stderr[-500:]}", file=sys.stderr)
+        return None
+    return float(run.stdout.split()[-1])
+
+
+def _to_r(value: Any, path: Path) -> str:
+    """Write a value beside `path`, and return the R code that reads it back."""
+    if isinstance(value, int | float):
+        return repr(value)
+    if not isinstance(value, pd.DataFrame | pd.Series | pd.Index | np.ndarray):
+        return ""
+    array = np.asarray(value)
+    if array.dtype.kind in "fiub":
+        array.astype(np.float64).T.tofile(path)
+        code = f'readBin("{path.name}", "double", {array.size})'
+    else:
+        path.write_text("".join(f"{item}\n" for item in array.T.flat))
+        code = f'readLines("{path.name}")'
+    axes = enumerate(getattr(value, "axes", ()))
+    names = [_to_r(axis.astype(str), path.with_suffix(f".{i}")) for i, axis in axes]
+    if array.ndim == 2:
+        return f"matrix({code}, {len(array)}, dimnames = list({', '.join(names)}))"
+    return f"setNames({code}, {names[0]})" if names else code
