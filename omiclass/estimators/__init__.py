@@ -1,0 +1,1 @@
+"""scikit-learn classifiers over the kernels of the four ports."""

@@ -1,0 +1,1 @@
+"""Repeated hold-out, one class against the rest."""

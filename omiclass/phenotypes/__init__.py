@@ -1,0 +1,1 @@
+"""Phenotype discovery: bimodal genes, and clusters of samples."""

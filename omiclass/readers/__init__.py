@@ -1,0 +1,1 @@
+"""Readers of expression tables, sample sheets and objects saved by R."""
