@@ -47,7 +47,26 @@ _MODULES = {
     "read_r": "readers.r_objects",
     "repeated_holdout": "evaluation.holdout",
 }
-__all__ = list(_MODULES)
+__all__ = [
+    "CCMClassifier",
+    "LPSClassifier",
+    "PLSDAClassifier",
+    "PPCClassifier",
+    "PRPSClassifier",
+    "PSClassifier",
+    "adjusted_rand_index",
+    "bimodal_genes",
+    "consensus_partition",
+    "gibbs_cluster",
+    "load_golub",
+    "load_spectra",
+    "pairwise_posterior",
+    "plot_pairwise",
+    "read_labels",
+    "read_matrix",
+    "read_r",
+    "repeated_holdout",
+]
 
 
 def __getattr__(name: str) -> object:

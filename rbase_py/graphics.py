@@ -47,7 +47,7 @@ def panel(ax: Axes | None, width: float = 6.0, height: float = 4.5) -> tuple[Fig
     """The caller's axes, or new ones, with their figure."""
     if ax is None:
         ax = new_figure(width, height).add_subplot()
-    return cast("Figure", ax.figure.figure), ax
+    return ax.figure.figure, ax
 
 
 def decorate(

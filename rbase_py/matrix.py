@@ -66,7 +66,7 @@ def _frame_values(frame: pd.DataFrame) -> np.ndarray:
 
 def _array_values(data: Any, argument: str, vector: str) -> np.ndarray:
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(np.float64).filled(np.nan)
+        data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
         values = np.asarray(data)
     except ValueError:

@@ -57,8 +57,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_samples,)
             A Series indexed by the sample names is aligned by name.
         """
-        vars(self).pop("selected_features_", None)  # A fit that fails leaves no half-new model.
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("selected_features_", None)  # A fit that fails leaves no half-new model.
+        self.__dict__.pop("feature_names_in_", None)
         data = self._matrix(X)
         has_gaps = require_finite(data, "X", allow_gaps=True)
         labels = self._labels(y, data.rows, len(data.columns))
