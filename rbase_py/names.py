@@ -11,6 +11,18 @@ def is_named(names: pd.Index) -> bool:
     return not (isinstance(names, pd.RangeIndex) and names.start == 0 and names.step == 1)
 
 
+def by_name(first: pd.Index, second: pd.Index) -> bool:
+    """Tell whether two lists of features pair up by name rather than by position.
+
+    A frame without names that was shuffled or cut down keeps its old numbers, and they still
+    point into the whole one.
+    """
+    if is_named(first) == is_named(second):
+        return is_named(first)
+    names, whole = (first, second) if is_named(first) else (second, first)
+    return names.dtype.kind in "iu" and names.min() >= 0 and names.max() < len(whole)
+
+
 def match(names: pd.Index, among: pd.Index) -> Ints:
     """Find the first position of each name in `among`, or -1. As in R, 7 matches "7"."""
     if (names.dtype.kind in "iu") != (among.dtype.kind in "iu") and "f" not in (

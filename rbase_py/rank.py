@@ -1,17 +1,18 @@
 """R's `rank`, for many rows at once."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rbase_py.arrays import Floats, blocks
 
 
-def rank_rows(values: Floats) -> Floats:
+def rank_rows(values: Floats, dtype: DTypeLike = np.float64) -> Floats:
     """Rank each row from 1. Ties share their mean rank; a missing value stays missing.
 
     >>> rank_rows(np.array([[5.0, np.nan, 2.0, 5.0]]))
     array([[2.5, nan, 1. , 2.5]])
     """
-    ranks = np.empty(values.shape)
+    ranks = np.empty(values.shape, dtype)
     for rows in blocks(*values.shape):
         _rank_block(np.ascontiguousarray(values[rows]), ranks[rows])
     return ranks

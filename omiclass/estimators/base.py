@@ -14,7 +14,7 @@ from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.factor import as_factor
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named, match, repeated
+from rbase_py.names import by_name, match, repeated
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -158,7 +158,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _locate(self, data: Matrix) -> Ints:
         """The column of `data` that holds each of the model's features, or -1."""
         names, wanted = data.columns, self.selected_features_
-        if not (is_named(names) and is_named(self._features)) or names.equals(self._features):
+        if not by_name(names, self._features) or names.equals(self._features):
             if len(names) != self.n_features_in_:
                 raise ValueError(
                     f"X has {len(names)} features, but {type(self).__name__} is expecting "
