@@ -1,0 +1,135 @@
+"""The heat map of a pairwise matrix, under its tree and the known classes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import leaves_list
+
+from omiclass.phenotypes.partitions import as_pairwise, complete_linkage
+from rbase_py.arrays import Floats, Ints
+from rbase_py.factor import Factor, as_factor
+from rbase_py.graphics import CLASS_COLOURS, colours, literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_NAMES = 60
+_MOST_CELLS = 1500
+
+
+def plot_pairwise(
+    pairwise: Any, classes: Any = None, *, main: str | None = None, col: Any = None
+) -> Figure:
+    """Draw how often samples cluster together, in the order of the complete-linkage tree.
+
+    Parameters
+    ----------
+    pairwise : DataFrame or array of shape (n_samples, n_samples)
+        From `gibbs_cluster` or `pairwise_posterior`. Up to 60 samples are named in the figure.
+    classes : array-like of shape (n_samples,), optional
+        Known classes, drawn as a strip under the tree; a missing one is left blank. A Series
+        indexed by the sample names is aligned by name.
+    main : str, optional
+        The title.
+    col : list of colours, optional
+        One per class.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> figure = plot_pairwise([[1, 0.2, 0.9], [0.2, 1, 0.1], [0.9, 0.1, 1]], ["a", "b", "a"])
+    """
+    shares, samples, _ = as_pairwise(pairwise)
+    n = len(samples)
+    known = None if classes is None else as_factor(classes, "classes", samples).drop_unused()
+    palette = [] if known is None else _palette(col, len(known.levels))
+    tree = complete_linkage(shares)
+    order = leaves_list(tree) if n > 1 else np.zeros(1, dtype=np.intp)
+
+    figure = new_figure(7.2, 7.2)
+    heights = {"tree": 4, "classes": 0.6, "shares": 20}
+    if known is None:
+        del heights["classes"]
+    axes = figure.subplot_mosaic(
+        [[name, "key" if name == "shares" else "."] for name in heights],
+        height_ratios=list(heights.values()),
+        width_ratios=[24, 1],
+    )
+    _draw_tree(axes["tree"], tree, order)
+    _draw_shares(axes["shares"], axes["key"], shares, order, samples)
+    if known is not None:
+        _draw_classes(axes["classes"], known, order, palette)
+    for name in heights:
+        axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
+    if main is not None:
+        axes["tree"].set_title(literal(main))
+    return figure
+
+
+def _palette(col: Any, count: int) -> list[Any]:
+    """The project's colours, or where they would repeat, as many as there are classes."""
+    from matplotlib import colormaps
+
+    if col is None and count > len(CLASS_COLOURS):
+        return list(colormaps["turbo"](np.linspace(0, 1, count)))
+    return colours(col, count)
+
+
+def _draw_tree(ax: Axes, tree: Floats, order: Ints) -> None:
+    # SciPy's dendrogram recurses, and overflows the stack on the deep trees that ties give.
+    from matplotlib.collections import LineCollection
+
+    nodes = [(float(place), 0.0, 1.0) for place in np.argsort(order)]
+    links = []
+    for left, right, height, size in tree:
+        (x0, y0, n0), (x1, y1, n1) = nodes[int(left)], nodes[int(right)]
+        links.append([(x0, y0), (x0, height), (x1, height), (x1, y1)])
+        nodes.append(((n0 * x0 + n1 * x1) / size, height, size))  # Above the middle of its leaves.
+    ax.add_collection(LineCollection(links, colors="0.15", linewidths=1))
+    ax.set(ylim=(-0.02, 1.02), yticks=[0, 0.5, 1], ylabel="Distance")
+    ax.spines[["top", "right", "bottom"]].set_visible(False)
+
+
+def _draw_shares(ax: Axes, key: Axes, shares: Floats, order: Ints, samples: pd.Index) -> None:
+    n = len(order)
+    shown = order[np.linspace(0, n - 1, min(n, _MOST_CELLS)).round().astype(np.intp)]
+    image = ax.imshow(
+        shares[shown[:, None], shown],
+        cmap="Greys",
+        vmin=0,
+        vmax=1,
+        aspect="auto",
+        interpolation="nearest",
+        extent=(-0.5, n - 0.5, n - 0.5, -0.5),
+    )
+    ax.figure.colorbar(image, cax=key, label="Share of partitions that join the pair")
+    names = [literal(name) for name in samples[order]] if n <= _MOST_NAMES else []
+    ax.set_yticks(range(len(names)), names, fontsize=min(9, 300 / n) if names else None)
+    ax.tick_params(length=0)
+    ax.set_xlabel(f"{n} samples, in the order of the tree")
+
+
+def _draw_classes(ax: Axes, known: Factor, order: Ints, palette: list[Any]) -> None:
+    from matplotlib.colors import to_rgba_array
+    from matplotlib.patches import Patch
+
+    strip = to_rgba_array([*palette, "white"])[known.codes[order]]  # A missing class has code -1.
+    ax.imshow(strip[None], aspect="auto", interpolation="nearest")
+    ax.set_yticks([0], ["Class"])
+    ax.tick_params(length=0)
+    box = ax.figure.legend(
+        [Patch(color=colour) for colour in palette],
+        ["-"] * len(palette),  # Set below, as matplotlib hides a name with a leading underscore.
+        loc="outside lower center",
+        ncols=5,
+        frameon=False,
+    )
+    for text, level in zip(box.get_texts(), known.levels, strict=True):
+        text.set_text(literal(level))

@@ -1,0 +1,194 @@
+"""Compare partitions of the same samples, and merge many into one."""
+
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from rbase_py.arguments import as_count
+from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.factor import as_factor
+from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.messages import a_few, warn
+from rbase_py.names import is_named
+
+MAX_SAMPLES = 15_000
+"""A samples x samples matrix takes 1.8 GB at this size."""
+
+_ROUNDING = 1e-9
+
+
+def pairwise_posterior(partitions: Any) -> pd.DataFrame:
+    """Find the share of partitions that put each two samples together.
+
+    Parameters
+    ----------
+    partitions : DataFrame or array of shape (n_partitions, n_samples)
+        One partition per row. Labels are compared only within a row.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, n_samples)
+
+    Examples
+    --------
+    >>> pairwise_posterior([[0, 0, 1], [5, 5, 5]])
+         0    1    2
+    0  1.0  1.0  0.5
+    1  1.0  1.0  0.5
+    2  0.5  0.5  1.0
+    """
+    if not isinstance(partitions, pd.DataFrame):
+        partitions = np.asarray(partitions, dtype=object)
+    if partitions.ndim != 2 or partitions.size == 0:
+        raise ValueError(
+            f"partitions is empty or no table: its shape is {partitions.shape}; "
+            "give rows of equal length, each with one label per sample."
+        )
+    samples = getattr(partitions, "columns", pd.RangeIndex(partitions.shape[1]))
+    require_few_samples(len(samples), "partitions")
+    codes = np.array([pd.factorize(row)[0] for row in np.asarray(partitions)], dtype=np.int16)
+    _require_labelled(codes.min(axis=0), samples, "partitions")
+    shares = np.empty((len(samples), len(samples)))
+    for rows in blocks(len(samples), codes.size, cells=1 << 20):
+        together = codes[:, rows, None] == codes[:, None, :]
+        shares[rows] = together.sum(axis=0, dtype=np.min_scalar_type(len(codes))) / len(codes)
+    return pd.DataFrame(shares, index=samples, columns=samples, copy=False)
+
+
+def consensus_partition(pairwise: Any, n_clusters: int | None = None) -> pd.Series:
+    """Cut the complete-linkage tree of one minus the pairwise matrix.
+
+    Parameters
+    ----------
+    pairwise : DataFrame or array of shape (n_samples, n_samples)
+        Symmetric, from 0 to 1, with ones on the diagonal, as from `pairwise_posterior`.
+    n_clusters : int, optional
+        By default, the cut with the largest sum of `pairwise - 1/2` over the pairs that it keeps
+        together (the least Binder loss). A tie goes to fewer clusters.
+
+    Returns
+    -------
+    Series of shape (n_samples,)
+        Clusters numbered from 0 in order of first appearance.
+
+    Examples
+    --------
+    >>> consensus_partition([[1, 0.2, 0.9], [0.2, 1, 0.1], [0.9, 0.1, 1]]).tolist()
+    [0, 1, 0]
+    """
+    matrix = as_pairwise(pairwise)
+    n = len(matrix.rows)
+    if n_clusters is not None:
+        n_clusters = as_count(n_clusters, "n_clusters", high=n)
+    tree = complete_linkage(matrix.values)
+    n_merges = _best_cut(matrix.values, tree) if n_clusters is None else n - n_clusters
+    if inseparable := np.count_nonzero(tree[n_merges:, 2] == 0):
+        warn(
+            f"n_clusters is {n_clusters}, but the partitions tell only "
+            f"{n - n_merges - inseparable} group(s) apart; the further splits are arbitrary."
+        )
+    tree[:, 2] = np.arange(1, n)  # Cut by the order of the merges, as their heights often tie.
+    clusters = fcluster(tree, n_merges, criterion="distance") if n > 1 else np.zeros(1)
+    return pd.Series(pd.factorize(clusters)[0], index=matrix.rows, name="cluster")
+
+
+def adjusted_rand_index(u: Any, v: Any) -> float:
+    """Measure how well two partitions agree: 1 if they are the same, about 0 by chance.
+
+    Parameters
+    ----------
+    u, v : array-like of shape (n_samples,)
+        Labels of any hashable kind. Two Series indexed by sample name are aligned by name.
+
+    Returns
+    -------
+    float
+        Hubert and Arabie's index, from -0.5 to 1.
+
+    Examples
+    --------
+    >>> adjusted_rand_index(["a", "a", "b", "b"], [7, 7, 3, 3])
+    1.0
+    """
+    from sklearn.metrics import adjusted_rand_score  # Slow to import, and clustering needs none.
+
+    samples = pd.RangeIndex(len(u) if isinstance(u, Sized) else 0)
+    if isinstance(u, pd.Series | pd.DataFrame):
+        samples = u.index
+    codes = {name: as_factor(labels, name, samples).codes for name, labels in (("u", u), ("v", v))}
+    if samples.empty:
+        raise ValueError("u and v are empty; give one label per sample.")
+    for name in codes:
+        _require_labelled(codes[name], samples, name)
+    return float(adjusted_rand_score(codes["u"], codes["v"]))
+
+
+def require_few_samples(n: int, argument: str) -> None:
+    """Refuse more samples than a samples x samples matrix should have."""
+    if n > MAX_SAMPLES:
+        raise ValueError(
+            f"{argument} has {n} samples, over the limit of {MAX_SAMPLES}; "
+            "check that it is not transposed, or take a subset."
+        )
+
+
+def as_pairwise(pairwise: Any) -> Matrix:
+    """Read a matrix of the shares with which samples go together."""
+    matrix = as_matrix(pairwise, "pairwise")
+    values, rows, columns = matrix
+    if len(rows) != len(columns):
+        raise ValueError(f"pairwise has shape {values.shape}; give a square matrix.")
+    require_few_samples(len(rows), "pairwise")
+    require_finite(matrix, "pairwise")
+    if is_named(rows) and is_named(columns) and not rows.astype(str).equals(columns.astype(str)):
+        raise ValueError("pairwise names its rows and columns differently; give both one order.")
+    if values.min() < -_ROUNDING or values.max() > 1 + _ROUNDING:
+        raise ValueError(
+            f"pairwise runs from {values.min():g} to {values.max():g}; give shares from 0 to 1."
+        )
+    if (wrong := values.diagonal() < 1 - _ROUNDING).any():
+        raise ValueError(
+            f"pairwise is not 1 on the diagonal for {a_few(rows[wrong])}; "
+            "give shares, not distances."
+        )
+    for part in blocks(*values.shape):
+        if (wrong := np.abs(values[part] - values[:, part].T).max(axis=1) > _ROUNDING).any():
+            raise ValueError(
+                f"pairwise is not symmetric for {a_few(rows[part][wrong])}; give both triangles."
+            )
+    return matrix
+
+
+def complete_linkage(shares: Floats) -> Floats:
+    """SciPy's linkage matrix for the distances 1 - `shares`. One sample has no merges."""
+    if len(shares) == 1:
+        return np.empty((0, 4))
+    # SciPy copies a matrix that is a view, so the upper triangle is gathered here.
+    distances = np.concatenate([row[i + 1 :] for i, row in enumerate(shares)])
+    np.subtract(1, distances, out=distances)
+    return linkage(distances.clip(0, 1, out=distances), method="complete")
+
+
+def _best_cut(shares: Floats, tree: Floats) -> int:
+    """The number of merges after which Binder's loss is least."""
+    n = len(shares)
+    members: dict[int, Ints] = dict(enumerate(np.arange(n)[:, None]))
+    gains = np.zeros(n)
+    for merge, children in enumerate(tree[:, :2].astype(int)):
+        left, right = map(members.pop, children)
+        gains[merge + 1] = shares[left[:, None], right].sum() - len(left) * len(right) / 2
+        members[n + merge] = np.concatenate([left, right])
+    totals = gains.cumsum()
+    # Shares such as 0.3 and 0.7 cancel on paper but not in binary.
+    return int(np.flatnonzero(totals >= totals.max() - 1e-13 * n * n)[-1])
+
+
+def _require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
+    if (missing := codes < 0).any():
+        raise ValueError(
+            f"{argument} has a missing label for sample(s) {a_few(samples[missing])}; "
+            "label them or leave them out."
+        )
