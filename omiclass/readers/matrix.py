@@ -1,0 +1,198 @@
+"""Read a table of measurements."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from omiclass.readers.formats import gct_table, is_gct, is_series, series_table
+from omiclass.readers.genes import COLLAPSES, collapse_genes, refuse_dates
+from omiclass.readers.lines import as_names
+from omiclass.readers.table import NAMES_HEADING, Table, counts_rows, find_table, load_text
+from omiclass.readers.values import MISSING, NUMERAL, Numbers, decimal_mark
+from rbase_py.arguments import as_choice
+from rbase_py.arrays import Floats
+from rbase_py.files import FilePath
+from rbase_py.messages import a_few, warn
+from rbase_py.names import repeated
+
+# Columns that describe genes, though they may hold only numbers.
+_ANNOTATION = re.compile(
+    r"(?i)(entrez|ncbi).?(gene)?(.?id)?|(gene|probe).?(id|symbol|name)|symbol|description"
+    r"|chr|chrom|chromosome|start|end|strand|(gene.?)?length"
+)
+_GENE_IDS = re.compile(r"(?i)(gene|probe|entrez)(.?id)?|id")
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
+
+
+def read_matrix(
+    path: FilePath,
+    *,
+    transpose: bool = False,
+    collapse: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    r"""Read an expression table: CSV, TSV, xlsx, GCT or a GEO series matrix, compressed or not.
+
+    The content tells the format, whatever the file is called. Columns of annotation beside the
+    numbers are left out, with one warning.
+
+    Parameters
+    ----------
+    path : str or path
+        A table with one row per gene, named in the first column, and one column per sample.
+    transpose : bool, default False
+        The file has one row per sample instead.
+    collapse : {"mean", "median", "max", "sum", "first"}, optional
+        How to combine the rows of a repeated gene, sample by sample and skipping gaps; "first"
+        keeps the first row as it is. Without it, repeats with different values are refused.
+    encoding : str, optional
+        Needed only for text that is not UTF-8, UTF-16 or Windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark. Needed only where the first rows do not show it.
+    sheet : str, optional
+        The sheet of a workbook. By default, the first that holds a table.
+
+    Returns
+    -------
+    DataFrame of shape (n_features, n_samples)
+        Floats, with NaN for missing values. All names are text.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("expression.csv").write_text("gene;01005;01006\n7157;1,5;NA\nNA;2,25;3\n")
+    >>> read_matrix("expression.csv")
+          01005  01006
+    7157   1.50    NaN
+    NA     2.25    3.0
+    """
+    if collapse is not None:
+        as_choice(collapse, COLLAPSES, "collapse")
+    if decimal is not None:
+        as_choice(decimal, (".", ","), "decimal")
+    matrix, left_out = _parse(load_text(path, encoding, sheet), path, decimal)
+    if transpose:
+        matrix = matrix.T
+    if len(samples := repeated(matrix.columns)):
+        raise ValueError(
+            f"{path} has {len(samples)} sample names more than once ({a_few(samples)}); give each "
+            "sample its own name. If those are genes, the file is transposed: "
+            f"{'leave out' if transpose else 'use'} transpose (--transpose)."
+        )
+    refuse_dates(matrix.index.tolist(), path)
+    matrix = collapse_genes(matrix, collapse, path)
+    if left_out:
+        warn(f"Left out of {path}: {'; '.join(left_out)}.")
+    return matrix
+
+
+def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The numbers as the file lays them out, and words for what was left out."""
+    names_at, unwanted = 0, set[int]()
+    if is_gct(text):
+        table, descriptions = gct_table(text, path)
+        unwanted.update(range(1, descriptions + 1))
+    elif is_series(text):
+        table = series_table(text, path)
+    else:
+        table = find_table(text, path, _is_header)
+        _refuse_missing_header(table)
+        names_at = _names_column(table)
+        unwanted.update([0] if names_at and counts_rows(table) else [])
+    if len(table.header) < 2 or not table.first_rows:
+        raise ValueError(f"{path} holds no values.")
+    numbers = Numbers(table, names_at, decimal or decimal_mark(table))
+    values = numbers.read(len(text))
+    if text.endswith(table.separator) and np.isnan(values[-1, -1]) and np.isnan(values).sum() == 1:
+        raise ValueError(f"{path} ends just before its last number; it seems to be cut off.")
+    columns = [at for at in range(len(table.header)) if at != names_at]
+    samples, notes = _sort_columns(
+        table, numbers, dict(zip(columns, values.T, strict=True)), unwanted
+    )
+    if len(samples) < len(columns):
+        values = values[:, np.isin(columns, samples)]
+    headings = [table.header[at] for at in samples]
+    matrix = pd.DataFrame(values, as_names(numbers.names), headings, copy=False)
+    left_out = [f"{len(notes)} annotation column(s) ({a_few(notes)})"] if notes else []
+    if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", matrix.index[-1]):
+        left_out.append(f"the last row, {matrix.index[-1]!r}")
+        matrix = matrix.iloc[:-1]
+    if (unnamed := matrix.index == "").any():
+        left_out.append(f"{unnamed.sum()} row(s) with no name")
+        matrix = matrix[~unnamed]
+    if not len(matrix):
+        raise ValueError(f"{path} has no row with a name; put the names in the first column.")
+    return matrix, left_out
+
+
+def _is_header(rows: list[list[str]]) -> bool:
+    corner, *cells = rows[0]
+    has_values = any(NUMERAL.fullmatch(cell) or (cell and cell in MISSING) for cell in cells)
+    return not corner or bool(NAMES_HEADING.fullmatch(corner)) or (any(cells) and not has_values)
+
+
+def _refuse_missing_header(table: Table) -> None:
+    corner, *names = table.header
+    fractions = [name for name in names if _FRACTION.fullmatch(name)]
+    # Numbers may well name columns (ids, doses, m/z), but then the corner says what the rows are.
+    if corner and not NAMES_HEADING.fullmatch(corner) and 2 * len(fractions) > len(names):
+        raise ValueError(
+            f"{table.path} seems to have no header: line {table.header_line.number} holds numbers "
+            f"({a_few(fractions, 3)}). Add a line of sample names; if these are the names, "
+            "make the line's first cell 'id'."
+        )
+
+
+def _names_column(table: Table) -> int:
+    """The first column, unless it holds row numbers or measurements and another holds text."""
+    rows = [row for row in table.first_rows if len(row) >= len(table.header)]
+    fractions = sum(bool(_FRACTION.fullmatch(row[0])) for row in rows)
+    measured = 2 * fractions > len(rows) and not NAMES_HEADING.fullmatch(table.header[0])
+    if measured or counts_rows(table):
+        for at in range(1, len(table.header)) if measured else [1]:
+            cells = [row[at] for row in rows if row[at] not in MISSING]
+            words = cells and not any(map(NUMERAL.fullmatch, cells))
+            if words or _GENE_IDS.fullmatch(table.header[at]):
+                return at
+    return 0
+
+
+def _sort_columns(
+    table: Table, numbers: Numbers, columns: dict[int, Floats], unwanted: set[int]
+) -> tuple[list[int], list[str]]:
+    """The places of the columns of measurements, and the headings of those of annotation."""
+    samples, notes, text = [], [], []
+    for at, values in columns.items():
+        heading = table.header[at]
+        if at in unwanted:
+            continue
+        if _ANNOTATION.fullmatch(heading):
+            notes.append(heading)
+        elif at in numbers.examples:
+            if numbers.words[at] > numbers.numerals[at] + (~np.isnan(values)).sum():
+                notes.append(heading or f"column {at + 1}")
+            else:
+                text += [(line, at, cell) for line, cell in numbers.examples[at]]
+        elif heading:
+            samples.append(at)
+        elif not np.isnan(values).all():
+            raise ValueError(
+                f"{table.path} has numbers in column {at + 1}, but no name for it in line "
+                f"{table.header_line.number}. Name it; the header may be shifted to the left."
+            )
+    if text:
+        shown = ", ".join(
+            f"{cell[:30]!r} in line {line} under {table.header[at]!r}"
+            for line, at, cell in sorted(text)[:3]
+        )
+        raise ValueError(
+            f"{table.path} has text among the numbers: {shown}. Write plain numbers, with one kind "
+            "of decimal mark (decimal, --decimal) and no thousands separators, and NA or nothing "
+            "for a missing value."
+        )
+    if not samples:
+        raise ValueError(f"{table.path} has no column of numbers, only {a_few(notes) or 'names'}.")
+    return samples, notes
