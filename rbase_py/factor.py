@@ -55,7 +55,9 @@ def as_factor(
     if getattr(labels, "ndim", 1) != 1:
         raise ValueError(f"{argument} has shape {labels.shape}; give one label per sample.")
     if isinstance(labels, pd.Series):
-        labels = _align(labels, samples, argument).array
+        labels = _align(labels, samples, argument)
+    if isinstance(labels, pd.Series | pd.Index):
+        labels = labels.values
     elif not hasattr(labels, "dtype"):
         labels = np.fromiter(labels, dtype=object)
     if len(labels) != len(samples):
@@ -66,8 +68,14 @@ def as_factor(
         )
     if isinstance(labels.dtype, pd.CategoricalDtype):
         return Factor(labels.codes.astype(np.intp), labels.categories)
-    codes, levels = pd.factorize(labels, sort=True)
-    return Factor(codes, pd.Index(levels.tolist(), tupleize_cols=False))
+    codes, seen = pd.factorize(labels)
+    levels = seen.tolist()
+    try:
+        order = sorted(range(len(levels)), key=levels.__getitem__)
+    except TypeError:  # Labels of mixed kinds are all text to R.
+        order = sorted(range(len(levels)), key=lambda i: str(levels[i]))
+    renumbered = np.append(np.argsort(order), -1).astype(np.intp)
+    return Factor(renumbered[codes], pd.Index([levels[i] for i in order], tupleize_cols=False))
 
 
 def _align(labels: pd.Series, samples: pd.Index, argument: str) -> pd.Series:

@@ -83,6 +83,8 @@ def _array_values(data: Any, argument: str, vector: str) -> np.ndarray:
 
 
 def _numbers_only(values: np.ndarray, rows: pd.Index, columns: pd.Index, argument: str) -> Floats:
+    if values.dtype.kind in "mM":
+        raise ValueError(f"{argument} holds dates or durations; give numbers only.")
     values = np.where(pd.isna(values), np.nan, values.astype(object))
     if not all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values.flat))):
         for (row, column), value in np.ndenumerate(values):

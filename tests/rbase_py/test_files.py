@@ -1,0 +1,39 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from rbase_py.files import MEGABYTE, read_bytes, read_text, whole_file
+
+TEXT = "sample,class\r\nMüller,Contrôle\r\nSøren,5 µg\r\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, pack):
+    (tmp_path / "file").write_bytes(pack(TEXT.encode(encoding)))
+    assert read_text(tmp_path / "file") == read_text(tmp_path / "file", encoding) == TEXT
+
+
+def test_a_cut_off_or_oversized_archive_is_refused(tmp_path):
+    packed = gzip.compress(bytes(3 * MEGABYTE))
+    (tmp_path / "big").write_bytes(packed)
+    (tmp_path / "cut").write_bytes(packed[:-20])
+    with pytest.raises(ValueError, match="big holds more than the limit of 2 MiB"):
+        read_bytes(tmp_path / "big", 2 * MEGABYTE)
+    with pytest.raises(ValueError, match="cut is cut off"):
+        read_bytes(tmp_path / "cut")
+
+
+def test_a_file_is_written_whole_or_not_at_all(tmp_path):
+    def write(text, fail):
+        with whole_file(tmp_path / "out") as draft:
+            draft.write_text(text)
+            if fail:
+                raise KeyboardInterrupt
+
+    write("first", fail=False)
+    with pytest.raises(KeyboardInterrupt):
+        write("second", fail=True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "first"}

@@ -1,0 +1,41 @@
+"""Imports point down only, and importing a package loads nothing heavy."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+LEVELS = {"rbase_py": 0, "ccm_py": 1, "lps_py": 1, "mpda_py": 1, "ppc_py": 1, "omiclass": 2}
+LEVELS |= {"scripts": 3, "tests": 3}
+PACKAGES = [package for package, level in LEVELS.items() if level < 3]
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_imports_point_down(package):
+    files = list((Path(__file__).parents[1] / package).rglob("*.py"))
+    upward = [
+        (file.name, other)
+        for file in files
+        for other in imported_packages(file)
+        if other != package and LEVELS.get(other, -1) >= LEVELS[package]
+    ]
+    assert files
+    assert upward == []
+
+
+def test_heavy_libraries_load_on_first_use():
+    code = f"import sys, {', '.join(PACKAGES)}; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = set(run.stdout.split())
+    assert "pandas" in loaded
+    assert not loaded & {"matplotlib", "scipy", "sklearn", "statsmodels", "tqdm"}
