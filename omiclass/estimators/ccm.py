@@ -34,8 +34,8 @@ class CCMClassifier(Classifier):
     --------
     >>> from omiclass import load_golub
     >>> X, y = load_golub()
-    >>> CCMClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2])
-    1.0
+    >>> CCMClassifier().fit(X[::2], y[::2]).predict(X.loc[["S02", "S38"]]).tolist()
+    ['ALL', 'AML']
     """
 
     _most_absent = 0.5

@@ -57,6 +57,11 @@ def assert_matches(ours: Any, theirs: Any, tolerance: str = "default", at: str =
     return max((assert_matches(a, b, tolerance, where) for a, b, where in parts), default=0.0)
 
 
+def as_r_list(by_label: Mapping[Any, Any]) -> dict[str, Any]:
+    """A mapping by class label, with the keys that the same list has when read from R."""
+    return {_label_text(label).replace(".", "_"): value for label, value in by_label.items()}
+
+
 def _check_names(ours: Any, theirs: Any, at: str) -> None:
     for axis, names in enumerate(getattr(theirs, "axes", ())):
         if is_named(names):
