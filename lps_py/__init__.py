@@ -1,0 +1,36 @@
+"""Two-group classification by LPS, PRPS and PS: Aixiang Jiang's R package PRPS 1.1.0 in Python.
+
+Data are features (rows) by samples (columns).
+"""
+
+from lps_py._lps import LPStesting, LPStraining, LPStrainingWithWeights
+from lps_py._prps import PRPStesting, PRPStraining, PRPStrainingWithWeights
+from lps_py._ps import PStesting, PStraining, PStrainingWithWeights
+from lps_py._records import (
+    ClassCompare,
+    LPSModel,
+    LPSParameters,
+    PRPSModel,
+    PRPSParameters,
+    PSModel,
+    PSParameters,
+)
+
+__all__ = [
+    "ClassCompare",
+    "LPSModel",
+    "LPSParameters",
+    "LPStesting",
+    "LPStraining",
+    "LPStrainingWithWeights",
+    "PRPSModel",
+    "PRPSParameters",
+    "PRPStesting",
+    "PRPStraining",
+    "PRPStrainingWithWeights",
+    "PSModel",
+    "PSParameters",
+    "PStesting",
+    "PStraining",
+    "PStrainingWithWeights",
+]

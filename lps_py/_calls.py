@@ -1,0 +1,76 @@
+"""From scores to probabilities and class calls."""
+
+from typing import Any
+
+import numpy as np
+
+from rbase_py.arguments import as_number
+from rbase_py.arrays import Floats, Ints
+from rbase_py.messages import warn
+
+UNCLASS = "UNCLASS"
+TEST, REF, NEITHER = 0, 1, 2
+
+
+def as_cut(classProbCut: Any) -> float:
+    """Check the probability that a call needs."""
+    cut = as_number(classProbCut, "classProbCut", 0, 1)
+    if cut < 0.5:
+        warn(
+            f"classProbCut is {cut:g}. Below 0.5 a sample can reach it for both groups, and is "
+            "then called the reference (or low) group even if the other is likelier."
+        )
+    return cut
+
+
+@np.errstate(all="ignore")
+def log_odds(scores: Floats, meansds: Floats) -> Floats:
+    """The log of the test group's normal density over the reference group's."""
+    test, ref = (
+        np.where(scores == mean, np.inf, -np.inf)
+        if sd == 0
+        else -(((scores - mean) / sd) ** 2) / 2 - np.log(sd)
+        for mean, sd in zip(meansds[:2], meansds[2:], strict=True)
+    )
+    return test - ref
+
+
+@np.errstate(over="ignore")
+def probabilities(scores: Floats, meansds: Floats) -> tuple[Floats, Floats]:
+    """The probabilities of the test and the reference group, with equal priors."""
+    odds = log_odds(scores, meansds)
+    return 1 / (1 + np.exp(-odds)), 1 / (1 + np.exp(odds))
+
+
+def call_codes(prob_test: Floats, prob_ref: Floats, cut: float) -> Ints:
+    """TEST, REF or NEITHER for each sample. The reference group wins if both reach the cut."""
+    return np.where(prob_ref >= cut, REF, np.where(prob_test >= cut, TEST, NEITHER))
+
+
+def name_calls(codes: Ints, labels: tuple[str, str]) -> np.ndarray:
+    """Turn TEST, REF and NEITHER into the two labels and "UNCLASS"."""
+    return np.array([*labels, UNCLASS], dtype=object)[codes]
+
+
+def call_columns(
+    family: str,
+    scores: Floats,
+    meansds: Floats,
+    labels: tuple[str, str],
+    cut: float,
+    *,
+    zero_is_test: bool,
+) -> dict[str, np.ndarray]:
+    """The columns of a table of calls, in R's order. LPS has no call by the score's sign."""
+    prob_test, prob_ref = probabilities(scores, meansds)
+    columns = {
+        "score": scores,
+        "class": name_calls(call_codes(prob_test, prob_ref, cut), labels),
+        "prob_test": prob_test,
+        "prob_ref": prob_ref,
+    }
+    if family != "LPS":
+        is_test = scores >= 0 if zero_is_test else scores > 0
+        columns["class0"] = name_calls(np.where(is_test, TEST, REF), labels)
+        columns["class0"][np.isnan(scores)] = np.nan
+    return {f"{family}_{name}": column for name, column in columns.items()}

@@ -1,0 +1,122 @@
+"""Reading groups and weights, and finding features by name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lps_py._calls import UNCLASS
+from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.factor import as_factor
+from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.messages import a_few, warn
+from rbase_py.names import is_named, match, repeated
+
+
+def as_labels(test: Any, ref: Any, argument: str) -> tuple[str, str]:
+    """The names of the two groups, as text."""
+    labels = _as_text(test), _as_text(ref)
+    if labels[0] == labels[1] or UNCLASS in labels:
+        raise ValueError(
+            f"{argument} names the groups {a_few(labels)}; give two different names, "
+            f"neither of them {UNCLASS!r}, which marks the samples without a call."
+        )
+    return labels
+
+
+def as_groups(groupInfo: Any, refGroup: Any, data: Matrix) -> tuple[Bools, tuple[str, str]]:
+    """Which samples are in the test group, and the labels of the test and the reference group."""
+    factor = as_factor(groupInfo, "groupInfo", data.columns, len(data.rows)).drop_unused()
+    if (missing := factor.codes < 0).any():
+        raise ValueError(
+            f"groupInfo has no label for {missing.sum()} sample(s) "
+            f"({a_few(data.columns[missing])}); label them, or leave them out of trainDat."
+        )
+    names = [_as_text(level) for level in factor.levels]
+    if len(names) != 2:
+        raise ValueError(f"groupInfo has {len(names)} group(s) ({a_few(names)}); give exactly two.")
+    if refGroup is not None and _as_text(refGroup) not in names:
+        raise ValueError(f"refGroup is {refGroup!r}; use one of the labels, {a_few(names)}.")
+    if (counts := factor.counts()).min() < 2:
+        raise ValueError(
+            f"groupInfo has only one sample in group {names[counts.argmin()]!r}; "
+            "each group needs at least two."
+        )
+    ref = factor.codes[0] if refGroup is None else names.index(_as_text(refGroup))
+    return factor.codes != ref, as_labels(names[1 - ref], names[ref], "groupInfo")
+
+
+def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats, pd.Index]:
+    """Read weights and their names from a Series, a mapping or the first column of a table.
+
+    `features` are the data's row names. Only data without names takes weights without names.
+    """
+    if isinstance(weights, Mapping):
+        weights = pd.Series(weights)
+    elif isinstance(weights, pd.DataFrame) and weights.shape[1]:
+        weights = weights.iloc[:, 0]
+    if weights is None:
+        raise TypeError(f"{argument} is None; give a Series or dict of weights by feature name.")
+    given = as_matrix(weights, argument)
+    by_position = not isinstance(weights, pd.Series)
+    if (not is_named(given.rows) and is_named(features)) or (
+        by_position and given.values.shape != (len(features), 1)
+    ):
+        raise ValueError(
+            f"{argument} has no feature names; give a Series or dict of weights by feature name."
+        )
+    require_finite(given, argument)
+    if not given.rows.is_unique:
+        raise ValueError(
+            f"{argument} lists {a_few(repeated(given.rows))} more than once; keep one weight each."
+        )
+    if not given.values.any():
+        raise ValueError(f"{argument} holds only zeros; give at least one other weight.")
+    return given.values[:, 0].copy(), given.rows
+
+
+def find_rows(names: pd.Index, data: Matrix, argument: str) -> Ints:
+    """The row of each name, or -1. A name that several rows have is refused."""
+    rows = match(names, data.rows)
+    require_unique(rows[rows >= 0], data, argument)
+    return rows
+
+
+def require_unique(rows: Ints, data: Matrix, argument: str) -> None:
+    """Refuse rows whose names would not find them again."""
+    if not data.rows.is_unique and (shared := data.rows.duplicated(keep=False)[rows]).any():
+        raise ValueError(
+            f"{argument} has more than one row named {a_few(data.rows[rows[shared]].unique())}; "
+            "collapse the repeats or give them different names."
+        )
+
+
+def shared_rows(names: pd.Index, source: str, data: Matrix, argument: str) -> Ints:
+    """As `find_rows`, with a warning if some names are absent and an error if all are."""
+    rows = find_rows(names, data, argument)
+    absent = names[rows < 0]
+    if len(absent) == len(names):
+        raise ValueError(
+            f"None of the features in {source} ({a_few(names)}) is a row of {argument} "
+            f"({a_few(data.rows)}); use the same names in both.{transposed_hint(names, data)}"
+        )
+    if len(absent):
+        warn(
+            f"{argument} lacks {len(absent)} of the {len(names)} features in {source} "
+            f"({a_few(absent)}); the scores rest on the others."
+        )
+    return rows
+
+
+def transposed_hint(names: pd.Index, data: Matrix) -> str:
+    """A sentence for an error, if the features turn out to be the columns."""
+    found = is_named(data.columns) and (match(names, data.columns) >= 0).any()
+    return " The matrix looks transposed: features go in rows." if found else ""
+
+
+def _as_text(label: Any) -> str:
+    """A label as R's `as.character` writes it, so that 1 and 1.0 are the same group."""
+    if isinstance(label, bool | np.bool_):
+        return str(label).upper()
+    return f"{label:.15g}" if isinstance(label, float | np.floating) else str(label)

@@ -1,0 +1,164 @@
+"""The linear predictor score of Wright et al. (2003)."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from lps_py._prepare import Preparation
+from lps_py._records import LPSModel
+from lps_py._testing import classify
+from lps_py._training import Search, train
+
+
+def LPStraining(
+    trainDat: Any,
+    standardization: bool = False,
+    selectedTraits: Iterable[Any] | None = None,
+    groupInfo: Any = None,
+    refGroup: Any = None,
+    topN: int | None = None,
+    FDRcut: float | None = None,
+    weightMethod: str = "ttest",
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    *,
+    r_quirks: bool = False,
+) -> LPSModel:
+    """Choose and weight features, and train a linear predictor score (LPS) for two groups.
+
+    A sample's score is the sum of weight times value over its observed features. A normal
+    distribution, fitted to each group's scores, turns the score into a probability.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
+    standardization : bool, default False
+        Scale each feature to mean 0 and sd 1, after any imputing.
+    selectedTraits : list of names, optional
+        Consider only these features.
+    groupInfo : array-like of shape (n_samples,)
+        Required: two groups of at least two samples. Labels become text. A Series indexed by the
+        sample names is aligned by name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
+    topN : int, optional
+        Keep this many features, by FDR. Features with equal FDR keep their order in `trainDat`
+        (with limma, that of its B statistic).
+    FDRcut : float, optional
+        Keep only features with at most this Benjamini-Hochberg FDR, also when `topN` is given.
+    weightMethod : {"ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU"}
+        The weight: Welch's t, limma's moderated t, a correlation with the label, or the
+        rank-biserial correlation, which has the opposite sign to the others.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps. Otherwise they are skipped, and scores are not rescaled for them.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+    r_quirks : bool, default False
+        Give R's wrong "MannWhitneyU" weights for features with gaps (PRPS-1).
+
+    Returns
+    -------
+    LPSModel
+        `LPS_pars` (`weights`, `meansds`), `LPS_train`, `classCompare`, `classTable`, `labels`.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = LPStraining(X.T, groupInfo=y, refGroup="ALL", topN=50)
+    >>> fit.classTable
+    LPS_class  ALL  AML
+    groupInfo
+    ALL         27    0
+    AML          0   11
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    fields = train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return LPSModel(*fields)
+
+
+def LPStrainingWithWeights(
+    trainDat: Any,
+    weights: Any,
+    groupInfo: Any,
+    refGroup: Any = None,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    standardization: bool = False,
+) -> LPSModel:
+    """Train as `LPStraining` does, with given weights.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+    weights : Series or dict
+        By feature name. Those absent from `trainDat` add nothing, but stay listed as in R,
+        so `LPStesting` needs and uses them.
+    groupInfo : array-like of shape (n_samples,)
+        This and the arguments not listed here are those of `LPStraining`.
+
+    Returns
+    -------
+    LPSModel
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> weights = {"X95735_at": 2.0, "M27891_at": 1.5, "U22376_cds2_s_at": -1.0}
+    >>> fit = LPStrainingWithWeights(X.T, weights=weights, groupInfo=y)
+    >>> fit.LPS_pars.meansds.round(2).tolist()
+    [6.0, -3.67, 1.95, 2.04]
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    fields = train("LPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
+    return LPSModel(*fields)
+
+
+def LPStesting(
+    LPStrainObj: Mapping[str, Any],
+    newdat: Any,
+    standardization: bool = False,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+) -> pd.DataFrame:
+    """Score and classify new samples with a linear predictor score.
+
+    Parameters
+    ----------
+    LPStrainObj : LPSModel or mapping
+        A mapping needs `labels` (test, reference) and `LPS_pars`, with `weights` by feature name
+        and `meansds` (test mean, reference mean, test sd, reference sd).
+    newdat : DataFrame or array of shape (n_features, n_samples)
+        Must have all of the model's features, in any order. A Series is one sample.
+    standardization, classProbCut, imputeNA, byrow, imputeValue
+        As in `LPStraining`. Imputing and standardising use only the values in `newdat`.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, 4)
+        `LPS_score`, `LPS_class`, `LPS_prob_test` and `LPS_prob_ref`. A sample with no observed
+        feature has no score and is "UNCLASS".
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = LPStraining(X[::2].T, groupInfo=y, topN=50)
+    >>> LPStesting(fit, X[1::2].T).LPS_class.value_counts().to_dict()
+    {'ALL': 13, 'AML': 6}
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    return classify("LPS", LPStrainObj, "LPStrainObj", newdat, classProbCut, how)

@@ -1,0 +1,68 @@
+"""Counts, means and sums of squares of two groups, for every feature in one pass."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lps_py._sums import mean_sd
+from rbase_py.arrays import Bools, Floats, blocks
+
+
+class Moments(NamedTuple):
+    """Each array but `shift` has two rows, test and reference, and a column per feature."""
+
+    counts: Floats
+    shift: Floats
+    """A value of each feature. Measuring from it keeps the precision of data far from zero."""
+    offsets: Floats
+    """The group means, less `shift`."""
+    squares: Floats
+    """The sums of squared deviations from the group means."""
+
+    def difference(self) -> Floats:
+        """The test mean less the reference mean."""
+        return self.offsets[0] - self.offsets[1]
+
+    def between_squares(self) -> Floats:
+        """The part of the total sum of squares that the groups explain."""
+        return self.difference() ** 2 * self.counts.prod(axis=0) / self.counts.sum(axis=0)
+
+    def total_squares(self) -> Floats:
+        """The sum of squared deviations from the common mean; NaN if a group is empty."""
+        return self.squares.sum(axis=0) + self.between_squares()
+
+    def take(self, features: Bools) -> "Moments":
+        """The moments of some of the features."""
+        return self if features.all() else Moments(*(part[..., features] for part in self))
+
+
+@np.errstate(all="ignore")
+def group_moments(values: Floats, is_test: Bools) -> Moments:
+    """Summarise features x samples by group, skipping gaps."""
+    members = np.array([is_test, ~is_test])
+    indicator = members.astype(float)
+    counts, sums, raw = np.empty((3, 2, len(values)))
+    counts[:] = indicator.sum(axis=1, keepdims=True)
+    shift = values[:, 0].copy()
+    unset = np.isnan(shift)
+    shift[unset] = np.fmax.reduce(values[unset], axis=1)
+    for rows in blocks(*values.shape):
+        block = values[rows] - shift[rows, None]
+        sums[:, rows] = indicator @ block.T
+        if np.isnan(sums[:, rows]).any():
+            gaps = np.isnan(block)
+            np.copyto(block, 0.0, where=gaps)
+            counts[:, rows] -= indicator @ gaps.T.astype(float)
+            sums[:, rows] = indicator @ block.T
+        block *= block
+        raw[:, rows] = indicator @ block.T
+    offsets = sums / counts
+    squares = np.where(counts > 1, raw - sums * offsets, 0.0)
+    # The subtraction cancels for a tight group far from the shift, so those get a second pass.
+    for group, unsure in enumerate((squares < 1e-3 * raw) & (counts > 1)):
+        again = np.flatnonzero(unsure)
+        for part in blocks(len(again), len(is_test)):
+            at = again[part]
+            sds = mean_sd(values[at][:, members[group]])[1]
+            squares[group, at] = sds**2 * (counts[group, at] - 1)
+    return Moments(counts, shift, offsets, squares)

@@ -1,0 +1,138 @@
+"""The probability ratio score of Ennishi et al. (2018)."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from lps_py._prepare import Preparation
+from lps_py._records import PRPSModel
+from lps_py._testing import classify
+from lps_py._training import Search, train
+
+
+def PRPStraining(
+    trainDat: Any,
+    standardization: bool = False,
+    selectedTraits: Iterable[Any] | None = None,
+    groupInfo: Any = None,
+    refGroup: Any = None,
+    topN: int | None = None,
+    FDRcut: float | None = None,
+    weightMethod: str = "ttest",
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    *,
+    r_quirks: bool = False,
+) -> PRPSModel:
+    """Choose and weight features, and train a probability ratio score (PRPS) for two groups.
+
+    Each feature adds the size of its weight times the log10 ratio of two t tail probabilities:
+    of the sample's value in the test group, and in the reference group. A feature whose sd is
+    below 1e-4 in either group adds nothing.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+    groupInfo : array-like of shape (n_samples,)
+        Required. This and all other arguments are those of `LPStraining`.
+
+    Returns
+    -------
+    PRPSModel
+        `PRPS_pars` (`weights`, `meansds`, `traitsmeansds`, `dfs`), `PRPS_train`, `classCompare`,
+        `classTable`, `labels`.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = PRPStraining(X.T, groupInfo=y, refGroup="ALL", topN=50)
+    >>> fit.classTable
+    PRPS_class  ALL  AML
+    groupInfo
+    ALL          27    0
+    AML           0   11
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    fields = train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return PRPSModel(*fields)
+
+
+def PRPStrainingWithWeights(
+    trainDat: Any,
+    weights: Any,
+    groupInfo: Any,
+    refGroup: Any = None,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    standardization: bool = False,
+) -> PRPSModel:
+    """Train as `PRPStraining` does, with given weights.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+    weights : Series or dict
+        By feature name. Only their sizes count. Those absent from `trainDat` are removed.
+    groupInfo : array-like of shape (n_samples,)
+        This and the arguments not listed here are those of `LPStraining`.
+
+    Returns
+    -------
+    PRPSModel
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> weights = {"X95735_at": 2.0, "M27891_at": 1.5, "U22376_cds2_s_at": -1.0}
+    >>> fit = PRPStrainingWithWeights(X.T, weights=weights, groupInfo=y)
+    >>> fit.PRPS_pars.meansds.round(2).tolist()
+    [8.73, -9.11, 2.95, 2.81]
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    fields = train("PRPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
+    return PRPSModel(*fields)
+
+
+def PRPStesting(
+    PRPStrainObj: Mapping[str, Any],
+    newdat: Any,
+    standardization: bool = False,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+) -> pd.DataFrame:
+    """Score and classify new samples with a probability ratio score.
+
+    Parameters
+    ----------
+    PRPStrainObj : PRPSModel or mapping
+        A mapping needs `labels` and `PRPS_pars`, with `weights` and `meansds` as for
+        `LPStesting`, `traitsmeansds` (the same four figures for each feature) and `dfs`.
+    newdat : DataFrame or array of shape (n_features, n_samples)
+        This and the other arguments are those of `LPStesting`.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, 5)
+        `PRPS_score`, `PRPS_class`, `PRPS_prob_test`, `PRPS_prob_ref`, and `PRPS_class0`, which
+        is the test group if the score is above 0.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = PRPStraining(X[::2].T, groupInfo=y, topN=50)
+    >>> PRPStesting(fit, X[1::2].T).PRPS_class.value_counts().to_dict()
+    {'ALL': 16, 'AML': 3}
+    """
+    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    return classify("PRPS", PRPStrainObj, "PRPStrainObj", newdat, classProbCut, how)

@@ -1,0 +1,146 @@
+"""The prediction strength of Golub et al. (1999)."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from lps_py._prepare import Preparation
+from lps_py._records import PSModel
+from lps_py._testing import classify
+from lps_py._training import Search, train
+
+
+def PStraining(
+    trainDat: Any,
+    selectedTraits: Iterable[Any] | None = None,
+    groupInfo: Any = None,
+    refGroup: Any = None,
+    topN: int | None = None,
+    FDRcut: float | None = None,
+    weightMethod: str = "ttest",
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    *,
+    r_quirks: bool = False,
+) -> PSModel:
+    """Choose and weight features, and train a prediction strength (PS) for two groups.
+
+    Each standardised feature votes with its weight times its distance from the midpoint of the
+    group means. The score is the sum of the votes over the sum of their sizes, from -1 to 1.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+    groupInfo : array-like of shape (n_samples,)
+        Required. This and the arguments not listed here are those of `LPStraining`.
+    r_quirks : bool, default False
+        Give R's "MannWhitneyU" weights, which are wrong for features with gaps (PRPS-1) and
+        whose sign inverts the calls of `PStesting` (PRPS-2).
+
+    Returns
+    -------
+    PSModel
+        `PS_pars` (`weights`, `meansds`, `traits`), `PS_train`, `classCompare`, `classTable`,
+        `labels`.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = PStraining(X.T, groupInfo=y, refGroup="ALL", topN=50)
+    >>> fit.classTable
+    PS_class   ALL  AML
+    groupInfo
+    ALL         27    0
+    AML          0   11
+    """
+    how = Preparation(True, imputeNA, byrow, imputeValue)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    fields = train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return PSModel(*fields)
+
+
+def PStrainingWithWeights(
+    trainDat: Any,
+    groupInfo: Any,
+    refGroup: Any = None,
+    weights: Any = None,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+    *,
+    r_quirks: bool = False,
+) -> PSModel:
+    """Train as `PStraining` does, with given weights.
+
+    Parameters
+    ----------
+    trainDat : DataFrame or array of shape (n_features, n_samples)
+    weights : Series or dict
+        By feature name. Required. Those absent from `trainDat` are removed. Weights that score
+        the test group lower are negated, with a warning.
+    groupInfo : array-like of shape (n_samples,)
+        This and the arguments not listed here are those of `LPStraining`.
+    r_quirks : bool, default False
+        Never negate the weights, so that `PStesting` may invert its calls as in R (PRPS-2).
+
+    Returns
+    -------
+    PSModel
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> weights = {"X95735_at": 2.0, "M27891_at": 1.5, "U22376_cds2_s_at": -1.0}
+    >>> fit = PStrainingWithWeights(X.T, weights=weights, groupInfo=y)
+    >>> fit.PS_pars.meansds.round(2).tolist()
+    [0.99, -0.96, 0.03, 0.12]
+    """
+    how = Preparation(True, imputeNA, byrow, imputeValue)
+    fields = train("PS", trainDat, groupInfo, refGroup, weights, classProbCut, how, r_quirks)
+    return PSModel(*fields)
+
+
+def PStesting(
+    PStrainObj: Mapping[str, Any],
+    newdat: Any,
+    classProbCut: float = 0.9,
+    imputeNA: bool = False,
+    byrow: bool = True,
+    imputeValue: str = "median",
+) -> pd.DataFrame:
+    """Score and classify a batch of new samples by prediction strength.
+
+    As in R, the batch is standardised by itself, and the two normal distributions are fitted to
+    its own scores on either side of 0. It must therefore hold both groups. For single samples
+    or a one-sided cohort, use `omiclass.PSClassifier`.
+
+    Parameters
+    ----------
+    PStrainObj : PSModel or mapping
+        A mapping needs `labels` (test, reference) and `PS_pars`, with `weights` and `traits`
+        (the midpoints of the standardised group means), both by feature name.
+    newdat : DataFrame or array of shape (n_features, n_samples)
+        This and the other arguments are those of `LPStesting`.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, 5)
+        `PS_score`, `PS_class`, `PS_prob_test`, `PS_prob_ref`, and `PS_class0`, which is the test
+        group if the score is at least 0.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> fit = PStraining(X[::2].T, groupInfo=y, topN=50)
+    >>> PStesting(fit, X[1::2].T).PS_class.value_counts().to_dict()
+    {'ALL': 13, 'AML': 6}
+    """
+    how = Preparation(True, imputeNA, byrow, imputeValue)
+    return classify("PS", PStrainObj, "PStrainObj", newdat, classProbCut, how, refit=True)

@@ -1,0 +1,98 @@
+"""The three scores. Arrays are features x samples, and pairs are (test, reference)."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from lps_py._student import log_tail
+from lps_py._sums import mean_sd, row_means, row_sums
+from rbase_py.arrays import Bools, Floats, blocks
+
+Family = Literal["LPS", "PRPS", "PS"]
+
+
+class Signature(NamedTuple):
+    """All that a score needs."""
+
+    family: Family
+    weights: Floats
+    traits: Floats
+    """One row per feature. PRPS: test mean, reference mean, test sd, reference sd.
+    PS: midpoint, reference mean, test mean, of which only the first counts. LPS: no columns."""
+    dfs: tuple[float, float] = (np.nan, np.nan)
+    """For PRPS."""
+
+    def usable(self) -> Bools:
+        """The features that can add to a score."""
+        if self.family == "PRPS":
+            return self.traits[:, 2:].min(axis=1) >= 1e-4
+        return ~np.isnan(self.traits[:, :1].sum(axis=1))
+
+    @np.errstate(all="ignore")
+    def score(self, values: Floats) -> Floats:
+        """Score each sample on its observed features; NaN if none of them is usable."""
+        scores = np.empty(values.shape[1])
+        weights = np.where(self.usable(), self.weights, np.nan)
+        for samples in blocks(*values.T.shape):
+            block = values.T[samples]
+            if self.family == "LPS":
+                scores[samples] = row_sums(block * weights)
+            elif self.family == "PRPS":
+                scores[samples] = row_sums(self._log_ratios(block) * np.abs(weights))
+            else:
+                votes = (block - self.traits[:, 0]) * weights
+                scores[samples] = row_sums(votes) / row_sums(np.abs(votes))
+        return scores
+
+    def _log_ratios(self, block: Floats) -> Floats:
+        means, sds = self.traits.T[:2], self.traits.T[2:]
+        test, ref = (
+            log_tail((block - mean + 0.01) / (sd + 0.01), df)
+            for mean, sd, df in zip(means, sds, self.dfs, strict=True)
+        )
+        return test - ref
+
+
+def fit_signature(
+    family: Family, values: Floats, weights: Floats, is_test: Bools, is_ref: Bools
+) -> Signature:
+    """Describe each feature in the two groups. A sample may be in neither."""
+    if family == "LPS":
+        return Signature(family, weights, np.empty((len(weights), 0)))
+    if family == "PS":
+        test, ref = row_means(values[:, is_test]), row_means(values[:, is_ref])
+        return Signature(family, weights, np.column_stack([(test + ref) / 2, ref, test]))
+    dfs = int(is_test.sum()) - 1, int(is_ref.sum()) - 1
+    return Signature(family, weights, group_meansds(values, is_test, is_ref), dfs)
+
+
+def group_meansds(values: Floats, is_test: Bools, is_ref: Bools) -> Floats:
+    """Test mean, reference mean, test sd and reference sd: of scores, or of each row."""
+    rows = np.atleast_2d(values)
+    (test_mean, test_sd), (ref_mean, ref_sd) = mean_sd(rows[:, is_test]), mean_sd(rows[:, is_ref])
+    return np.column_stack([test_mean, ref_mean, test_sd, ref_sd]).reshape(*values.shape[:-1], 4)
+
+
+class Fit(NamedTuple):
+    """A signature with its training scores."""
+
+    signature: Signature
+    scores: Floats
+    meansds: Floats
+    negated: bool
+
+
+def fit_scores(
+    family: Family, values: Floats, weights: Floats, is_test: Bools, *, orient: bool = True
+) -> Fit:
+    """Fit a signature to labelled samples and score them.
+
+    PS calls rest on the sign of the score. With `orient`, PS weights that put the test group
+    below the reference group are negated.
+    """
+    signature = fit_signature(family, values, weights, is_test, ~is_test)
+    scores = signature.score(values)
+    meansds = group_meansds(scores, is_test, ~is_test)
+    if orient and family == "PS" and meansds[0] < meansds[1]:
+        return Fit(signature._replace(weights=-weights), -scores, meansds * [-1, -1, 1, 1], True)
+    return Fit(signature, scores, meansds, False)

@@ -1,0 +1,99 @@
+"""Weighting features and choosing the best of them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lps_py._limma import moderated_t
+from lps_py._moments import Moments, group_moments
+from lps_py._statistics import mann_whitney, pearson, spearman, welch
+from rbase_py.arguments import as_choice, as_count, as_number
+from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.rank import rank_rows
+
+STATISTIC_NAMES = {
+    "ttest": "tValue",
+    "limma": "limma_t",
+    "PearsonR": "Pearson_r",
+    "SpearmanR": "Spearman_r",
+    "MannWhitneyU": "Rank_biserial_r",
+}
+_TESTS = {"ttest": welch, "PearsonR": pearson, "SpearmanR": spearman, "MannWhitneyU": mann_whitney}
+
+
+class Criteria(NamedTuple):
+    """How features are weighted, and how many are kept."""
+
+    method: str
+    top_n: int | None
+    fdr_cut: float | None
+
+
+class Selection(NamedTuple):
+    """The chosen features, best first."""
+
+    rows: Ints
+    table: Floats
+    """Statistic, p-value and FDR of each."""
+    untested: Ints
+    """The rows that have no statistic."""
+
+
+def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, str]) -> Criteria:
+    """Check the three arguments, which the caller knows by `names`."""
+    return Criteria(
+        as_choice(method, STATISTIC_NAMES, names[0]),
+        None if top_n is None else as_count(top_n, names[1]),
+        None if fdr_cut is None else as_number(fdr_cut, names[2], 0, 1),
+    )
+
+
+@np.errstate(all="ignore")
+def select(values: Floats, is_test: Bools, criteria: Criteria) -> Selection:
+    """Test each row of features x samples, and rank by FDR. Equal FDRs keep their order."""
+    moments = group_moments(values, is_test)
+    n = moments.counts.sum(axis=0)
+    # A constant row with a gap stays in, as in R, where it moves limma's prior.
+    kept = (n > 0) & ~((n == len(is_test)) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
+    if criteria.method in ("SpearmanR", "MannWhitneyU"):
+        moments = _rank_moments(values, is_test)
+    if criteria.method == "limma":
+        statistic, p, log_odds = moderated_t(moments.take(kept))
+        order = np.argsort(-log_odds, kind="stable")
+    else:
+        statistic, p = _TESTS[criteria.method](moments.take(kept))
+        order = np.arange(len(p))
+    order = order[~np.isnan(statistic[order])]
+    fdr = benjamini_hochberg(p[order])
+    best = _smallest(fdr, criteria.top_n)
+    if criteria.fdr_cut is not None:
+        best = best[fdr[best] <= criteria.fdr_cut]
+    chosen, rows = order[best], np.flatnonzero(kept)
+    kept[rows[np.isnan(statistic)]] = False
+    table = np.column_stack([statistic[chosen], p[chosen], fdr[best]])
+    return Selection(rows[chosen], table, np.flatnonzero(~kept))
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    """False discovery rates. A missing p-value is not counted."""
+    n = np.count_nonzero(~np.isnan(p))
+    descending = np.argsort(p)[:n][::-1]
+    fdr = np.full(len(p), np.nan)
+    fdr[descending] = np.minimum.accumulate(n / np.arange(n, 0, -1) * p[descending])
+    return fdr
+
+
+def _smallest(fdr: Floats, count: int | None) -> Ints:
+    """The first `count` positions of a stable sort, without sorting the rest."""
+    near = np.arange(len(fdr))
+    if count is not None and count < len(fdr):
+        near = near[~(fdr > np.partition(fdr, count - 1)[count - 1])]
+    return near[np.argsort(fdr[near], kind="stable")[:count]]
+
+
+def _rank_moments(values: Floats, is_test: Bools) -> Moments:
+    parts = [
+        group_moments(rank_rows(values[rows]), is_test)
+        for rows in blocks(len(values), len(is_test), 1 << 18)
+    ]
+    return Moments(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))

@@ -1,0 +1,151 @@
+"""The one testing path: reading a model, whoever made it, and applying it to new samples."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lps_py._calls import as_cut, call_columns
+from lps_py._inputs import as_labels, as_weights, find_rows, transposed_hint
+from lps_py._prepare import Preparation, prepare
+from lps_py._scores import Family, Signature, group_meansds
+from lps_py._training import TRAITS, TRAITSMEANSDS, meansds_names
+from rbase_py.arrays import Floats
+from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.messages import a_few, warn
+from rbase_py.names import is_named, match
+from rbase_py.record import get_field
+
+
+def classify(
+    family: Family,
+    model: Any,
+    argument: str,
+    newdat: Any,
+    classProbCut: Any,
+    how: Preparation,
+    *,
+    labels: tuple[str, str] | None = None,
+    refit: bool = False,
+) -> pd.DataFrame:
+    """Score and call new samples with `model`, which the caller knows as `argument`.
+
+    `labels` stand in for the model's. `refit` gives the rules of `PStesting`: the two normals
+    come from the batch's own scores, and a score of 0 counts for the test group.
+    """
+    pars = get_field(model, f"{family}_pars", argument)
+    labels = labels or read_labels(model, family, argument)
+    cut = as_cut(classProbCut)
+    data = as_matrix(newdat, "newdat")
+    where = f"{argument}.{family}_pars"
+    signature, names = _read_signature(pars, family, data.rows, where)
+    rows = find_rows(names, data, "newdat")
+    if len(absent := names[rows < 0]):
+        raise ValueError(
+            f"newdat lacks {len(absent)} of the model's {len(names)} features ({a_few(absent)}), "
+            "and scores are not rescaled for absent ones. Train again on the shared features, or "
+            f"add these as empty rows to get R's numbers.{transposed_hint(absent, data)}"
+        )
+    scores = signature.score(prepare(data, rows, how, "newdat"))
+    meansds = _split_at_zero(scores) if refit else _read_meansds(pars, family, where)
+    columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=refit)
+    return pd.DataFrame(columns, index=data.columns)
+
+
+def read_labels(model: Any, family: Family, argument: str) -> tuple[str, str]:
+    """The test and the reference label: the model's `labels`, or else where R keeps them."""
+    if "labels" not in model and "classCompare" in model:
+        test = np.ravel(get_field(model["classCompare"], "positive", f"{argument}.classCompare"))[0]
+        seen = pd.Series(get_field(model, f"{family}_train", argument)["true_class"]).unique()
+        labels = [test, *(label for label in seen if label != test)]
+    else:
+        labels = model.get("labels")
+    if not isinstance(labels, Sequence | np.ndarray | pd.Series) or np.shape(labels) != (2,):
+        raise ValueError(
+            f"{argument} has the labels {labels!r}; give it a field 'labels' with the names of "
+            "the test and the reference group, in that order."
+        )
+    test, ref = labels
+    return as_labels(test, ref, f"{argument}.labels")
+
+
+def _split_at_zero(scores: Floats) -> Floats:
+    meansds = group_meansds(scores, scores >= 0, scores < 0)
+    if np.isnan(meansds).any():
+        warn(
+            "Every sample is UNCLASS: PStesting fits a normal to the batch's scores on each side "
+            "of 0, and one side has fewer than two. PS_class0 gives the side of each score."
+        )
+    return meansds
+
+
+def _read_signature(
+    pars: Any, family: Family, features: pd.Index, where: str
+) -> tuple[Signature, pd.Index]:
+    weights, names = as_weights(get_field(pars, "weights", where), features, f"{where}.weights")
+    if family == "LPS":
+        return Signature(family, weights, np.empty((len(names), 0))), names
+    if family == "PS":
+        field = "traitsmeans" if "traitsmeans" in pars else "traits"
+        return Signature(
+            family, weights, _read_traits(pars, field, [TRAITS[:1]], names, where)
+        ), names
+    spellings = [TRAITSMEANSDS, ("means2", "means1", "sds2", "sds1")]
+    traits = _read_traits(pars, "traitsmeansds", spellings, names, where)
+    dfs = _read_numbers(pars, "dfs", [("test", "ref")], where)
+    if (dfs <= 0).any():
+        raise ValueError(f"{where}.dfs is {dfs.tolist()}; give each group's size less 1.")
+    return Signature(family, weights, traits, (dfs[0], dfs[1])), names
+
+
+def _read_meansds(pars: Any, family: Family, where: str) -> Floats:
+    spellings = [meansds_names(family), meansds_names(family, ("high", "low")), TRAITSMEANSDS]
+    meansds = _read_numbers(pars, "meansds", spellings, where)
+    if (meansds[2:] < 0).any():
+        raise ValueError(
+            f"{where}.meansds is {meansds.tolist()}, with a negative sd; give the test mean, "
+            "reference mean, test sd and reference sd, in that order."
+        )
+    return meansds
+
+
+def _read_numbers(pars: Any, field: str, spellings: Sequence[Sequence[str]], where: str) -> Floats:
+    given, where = get_field(pars, field, where), f"{where}.{field}"
+    column = as_matrix(pd.Series(given) if isinstance(given, Mapping) else given, where)
+    require_finite(column, where)
+    if column.values.size != len(spellings[0]) or column.values.shape[1] != 1:
+        raise ValueError(f"{where} has {column.values.size} values; give {a_few(spellings[0])}.")
+    return _columns(Matrix(column.values.T, column.columns, column.rows), spellings, where)[0]
+
+
+def _read_traits(
+    pars: Any, field: str, spellings: Sequence[Sequence[str]], names: pd.Index, where: str
+) -> Floats:
+    """A table with a row per feature, in the order of the weights."""
+    given, where = get_field(pars, field, where), f"{where}.{field}"
+    if isinstance(given, Mapping):
+        by_column = any(spelling[0] in given for spelling in spellings)
+        given = pd.DataFrame(dict(given)) if by_column else pd.DataFrame.from_dict(given, "index")
+    table = as_matrix(
+        given.rename(spellings[0][0]) if isinstance(given, pd.Series) else given, where
+    )
+    require_finite(table, where, allow_gaps=True)
+    values = _columns(table, spellings, where)
+    if table.rows.equals(names) or (not is_named(table.rows) and len(values) == len(names)):
+        return values
+    rows = find_rows(names, table, where) if is_named(table.rows) else match(names, names[:0])
+    if (rows < 0).any():
+        raise ValueError(f"{where} has no row for {a_few(names[rows < 0])}; give one per weight.")
+    return values[rows]
+
+
+def _columns(table: Matrix, spellings: Sequence[Sequence[str]], where: str) -> Floats:
+    """The wanted columns: by one of the spellings of their names, or by position if unnamed."""
+    found, count = list(table.columns), len(spellings[0])
+    for spelling in spellings:
+        if set(spelling) <= set(found):
+            return table.values[:, [found.index(name) for name in spelling]]
+    if is_named(table.columns) or len(found) < count:
+        raise ValueError(f"{where} has {a_few(found)}; give {a_few(spellings[0])}.")
+    return table.values[:, :count]

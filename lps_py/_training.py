@@ -1,0 +1,151 @@
+"""The one training path of LPS, PRPS and PS."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lps_py._calls import as_cut, call_columns
+from lps_py._class_compare import compare_classes
+from lps_py._inputs import as_groups, as_weights, require_unique, shared_rows
+from lps_py._prepare import Preparation, prepare
+from lps_py._records import LPSParameters, PRPSParameters, PSParameters
+from lps_py._scores import Family, Fit, Signature, fit_scores
+from lps_py._select import STATISTIC_NAMES, as_criteria, select
+from lps_py._statistics import misplaced_rank_biserial
+from rbase_py.arrays import Bools, Floats
+from rbase_py.matrix import Matrix, as_matrix
+from rbase_py.messages import a_few, warn
+
+TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
+TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")
+
+
+class Search(NamedTuple):
+    """The arguments that choose and weight features, as the caller gave them."""
+
+    selectedTraits: Any
+    topN: Any
+    FDRcut: Any
+    weightMethod: Any
+
+
+def train(
+    family: Family,
+    trainDat: Any,
+    groupInfo: Any,
+    refGroup: Any,
+    weights: Any,
+    classProbCut: Any,
+    how: Preparation,
+    r_quirks: bool = False,
+) -> tuple[Any, ...]:
+    """The fields of a model, in order. `weights` are the caller's, or a `Search` for them."""
+    data = as_matrix(trainDat, "trainDat")
+    is_test, labels = as_groups(groupInfo, refGroup, data)
+    cut = as_cut(classProbCut)
+    if isinstance(weights, Search):
+        table, values = _search(data, is_test, weights, how, r_quirks)
+    else:
+        table, values = _take_given(family, data, weights, how)
+    fit = fit_scores(family, values, table.to_numpy()[:, 0], is_test, orient=not r_quirks)
+    check_usable(fit.signature, table.index, "trainDat")
+    for label, sd in zip(labels, fit.meansds[2:], strict=True):
+        if np.isnan(sd):
+            raise ValueError(
+                f"Fewer than two samples of group {label!r} have a score, as trainDat has no "
+                "usable value for the others; use more features or samples."
+            )
+    if fit.negated:
+        table.iloc[:, 0] = fit.signature.weights
+        if not isinstance(weights, Search):
+            warn(f"weights were negated, as they scored the test group {labels[0]!r} lower.")
+    columns = call_columns(
+        family, fit.scores, fit.meansds, labels, cut, zero_is_test=family == "PS"
+    )
+    truth = {f"{family}_score": fit.scores, "true_class": np.where(is_test, *labels).astype(object)}
+    return (
+        _parameters(fit, table),
+        pd.DataFrame(truth | columns, index=data.columns),
+        *compare_classes(columns[f"{family}_class"], is_test, labels, f"{family}_class"),
+        labels,
+    )
+
+
+def check_usable(signature: Signature, names: pd.Index, argument: str) -> None:
+    """Warn of features that can add nothing to a score, and refuse a signature of only those."""
+    idle = names[~signature.usable()]
+    cause = "no usable value in a group"
+    if signature.family == "PRPS":
+        cause = "an sd that is undefined or below 1e-4 in a group"
+    if len(idle) == len(names):
+        raise ValueError(
+            f"Every feature ({a_few(idle)}) has {cause} of {argument}, so nothing can be scored; "
+            "use other features, or a larger unit if the values are tiny."
+        )
+    if len(idle):
+        warn(f"{len(idle)} feature(s) add nothing to the score, having {cause}: {a_few(idle)}.")
+
+
+def _search(
+    data: Matrix, is_test: Bools, search: Search, how: Preparation, r_quirks: bool
+) -> tuple[pd.DataFrame, Floats]:
+    """The table of the chosen features, and their prepared values."""
+    criteria = as_criteria(
+        search.weightMethod, search.topN, search.FDRcut, ("weightMethod", "topN", "FDRcut")
+    )
+    rows = np.arange(len(data.rows))
+    if search.selectedTraits is None:
+        values = prepare(data, None, how, "trainDat")
+    else:
+        traits = search.selectedTraits
+        wanted = pd.Index(list(traits) if pd.api.types.is_list_like(traits) else [traits])
+        rows = shared_rows(wanted, "selectedTraits", data, "trainDat")
+        rows = pd.unique(rows[rows >= 0])
+        values = prepare(data, rows, how, "trainDat")
+    chosen = select(values, is_test, criteria)
+    untested = data.rows[rows[chosen.untested]]
+    cause = f"too few values or too little variation for {criteria.method}"
+    if len(untested) == len(rows):
+        raise ValueError(f"Every feature of trainDat ({a_few(untested)}) has {cause}.")
+    if not len(chosen.rows):
+        raise ValueError(f"No feature has an FDR of at most FDRcut, {search.FDRcut}; raise it.")
+    require_unique(rows[chosen.rows], data, "trainDat")
+    if len(untested):
+        warn(f"{len(untested)} feature(s) were dropped, having {cause}: {a_few(untested)}.")
+    values = values[chosen.rows]
+    if r_quirks and criteria.method == "MannWhitneyU":
+        chosen.table[:, 0] = misplaced_rank_biserial(values, is_test)
+    columns = [STATISTIC_NAMES[criteria.method], "pValue", "FDR"]
+    return pd.DataFrame(chosen.table, data.rows[rows[chosen.rows]], columns), values
+
+
+def _take_given(
+    family: Family, data: Matrix, given: Any, how: Preparation
+) -> tuple[pd.DataFrame, Floats]:
+    """The table of the caller's weights, and their features' prepared values."""
+    weights, names = as_weights(given, data.rows, "weights")
+    rows = shared_rows(names, "weights", data, "trainDat")
+    found = rows >= 0
+    values = prepare(data, rows[found], how, "trainDat")
+    if family == "LPS" and not found.all():  # R keeps absent features listed for LPS alone.
+        padded = np.full((len(rows), len(data.columns)), np.nan)
+        padded[found] = values
+        return pd.DataFrame({"weights": weights}, names), padded
+    return pd.DataFrame({"weights": weights[found]}, names[found]), values
+
+
+def _parameters(fit: Fit, weights: pd.DataFrame) -> LPSParameters:
+    family, _, traits, dfs = fit.signature
+    meansds = pd.Series(fit.meansds, meansds_names(family))
+    if family == "PRPS":
+        table = pd.DataFrame(traits, weights.index, list(TRAITSMEANSDS))
+        return PRPSParameters(weights, meansds, table, np.array(dfs))
+    if family == "PS":
+        return PSParameters(weights, meansds, pd.DataFrame(traits, weights.index, list(TRAITS)))
+    return LPSParameters(weights, meansds)
+
+
+def meansds_names(family: str, groups: tuple[str, str] = ("test", "ref")) -> list[str]:
+    """R's names for the four numbers, such as "testLPSmean"."""
+    return [f"{group}{family}{figure}" for figure in ("mean", "sd") for group in groups]
