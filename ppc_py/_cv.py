@@ -1,0 +1,160 @@
+"""Cross-validate the whole method, from the sites on."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_py._centroids import Centroids, nearest_class, probabilities
+from ppc_py._data import Data, get_array, get_classes, get_logmz, get_peaklist
+from ppc_py._match import match_sites
+from ppc_py._nearest import Candidates
+from ppc_py._parms import Parms, UserParms, as_parms
+from ppc_py._predict import get_thresholds
+from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
+from ppc_py._splits import Cuts, get_splits
+from rbase_py.arrays import Floats, Ints
+from rbase_py.factor import Factor
+from rbase_py.messages import a_few
+from rbase_py.random import RandomStream, Seed, as_stream
+from rbase_py.record import Record
+
+_MOST_FOLDS = 10
+
+
+class CVFit(Record):
+    """Held-out results at each threshold, from `ppc_cv`."""
+
+    err: Floats
+    """The share of the spectra that were misclassified."""
+    se: Floats
+    """Its standard error, from the spread between the folds."""
+    confusion: list[pd.DataFrame]
+    """Counts, with the true classes in rows and the predicted ones in columns."""
+    threshold: Floats
+    yhat: Ints
+    """(spectra, thresholds): class codes, which are positions in `y.categories`."""
+    prob: Floats
+    """(spectra, classes, thresholds)."""
+    y: pd.Categorical
+    folds: list[Ints]
+    """The spectra that each fold held out."""
+    numsites: Ints
+    """Copied from `ppc_fit`."""
+
+
+def ppc_cv(
+    ppc_fit: Any, data: Data, user_parms: UserParms, *, seed: Seed = None, r_quirks: bool = False
+) -> CVFit:
+    """Estimate the error at each threshold by cross-validation.
+
+    There are ten folds, balanced by class, or as many as the smallest class has spectra. Each
+    finds its own sites and cuts, and classifies with `metric="euclidean"` and `summ="mean"`.
+
+    Parameters
+    ----------
+    ppc_fit : PPCFit
+        Gives `threshold` and `numsites`.
+    data : mapping
+        Reads `peaklist`, `ytr`, and `logmz` or `mz`. Each class needs two or more spectra.
+    user_parms : mapping
+        The settings that made the sites and cuts.
+    seed : int or RandomStream, optional
+        Draws the folds and breaks ties, as R does after `set.seed(seed)`.
+    r_quirks : bool, default False
+        As in `ppc_predict`.
+
+    Returns
+    -------
+    CVFit
+
+    Examples
+    --------
+    >>> data = {"peaklist": [[[7, 5]], [[7, 5]], [[9, 4]], [[9, 4]]], "ytr": list("aabb")}
+    >>> fit = ppc_cv({"threshold": [0.1], "numsites": [2]}, data, {}, seed=1)
+    >>> fit.confusion[0]
+    predicted  a  b
+    true
+    a          2  0
+    b          0  2
+    """
+    parms, thresholds, peaklist = as_parms(user_parms), get_thresholds(ppc_fit), get_peaklist(data)
+    numsites = get_array(ppc_fit, "numsites", "ppc_fit", thresholds.shape).astype(np.intp)
+    classes, grid = get_classes(data, len(peaklist)), Candidates(get_logmz(data))
+    if (single := classes.counts() < 2).any():
+        raise ValueError(
+            f"data['ytr'] has only one spectrum of class {a_few(classes.levels[single])}; "
+            "cross-validation needs two or more of each class."
+        )
+    stream = as_stream(seed)
+    folds = balanced_folds(classes, stream)
+    yhat = np.empty((len(peaklist), len(thresholds)), dtype=np.intp)
+    prob = np.empty((len(peaklist), len(classes.levels), len(thresholds)))
+    for fold in folds:
+        distances = _held_out(fold, peaklist, classes, grid, thresholds, parms, stream, r_quirks)
+        yhat[fold], prob[fold] = (
+            nearest_class(distances, stream),
+            probabilities(distances, r_quirks),
+        )
+    wrong = yhat != classes.codes[:, None]
+    rates = np.array([wrong[fold].mean(axis=0) for fold in folds])
+    return CVFit(
+        err=wrong.mean(axis=0),
+        se=np.sqrt(rates.var(axis=0, ddof=1) / len(folds)),
+        confusion=_confusion_tables(classes, yhat),
+        threshold=thresholds,
+        yhat=yhat,
+        prob=prob,
+        y=pd.Categorical.from_codes(*classes),
+        folds=folds,
+        numsites=numsites,
+    )
+
+
+def balanced_folds(classes: Factor, stream: RandomStream) -> list[Ints]:
+    """Deal each class out in rounds, one spectrum per fold. A short round skips random folds."""
+    sizes = classes.counts()
+    n_folds = min(sizes.min(), _MOST_FOLDS)
+    cells = np.full((len(sizes), -(-sizes.max() // n_folds) * n_folds), -1)
+    for code, size in enumerate(sizes):
+        cells[code, :size] = np.flatnonzero(classes.codes == code)[stream.permutation(size)]
+    order = stream.uniforms(cells.size).reshape(-1, n_folds).argsort(axis=1, kind="stable")
+    rounds = np.take_along_axis(cells.reshape(-1, n_folds), order, axis=1)
+    return [fold[fold >= 0] for fold in rounds.T]
+
+
+def _held_out(
+    fold: Ints,
+    peaklist: list[Floats],
+    classes: Factor,
+    grid: Candidates,
+    thresholds: Floats,
+    parms: Parms,
+    stream: RandomStream,
+    r_quirks: bool,
+) -> Floats:
+    """The distances of the fold's spectra from centroids that were made without them."""
+    rest = np.delete(np.arange(len(peaklist)), fold)
+    positions = distinct_positions([peaklist[i] for i in rest])
+    if len(positions) == 0:  # With nothing to learn from, every class is as near as any other.
+        return np.zeros((len(fold), len(classes.levels), len(thresholds)))
+    cent, peak_gap = cut_into_sites(positions, *merge_neighbours(positions), parms)
+
+    def heights(spectra: Ints) -> Floats:
+        chosen = [peaklist[i] for i in spectra]
+        found = match_sites(cent[:, 0], peak_gap, grid, chosen, stream, r_quirks)
+        return found.ht * found.ind
+
+    splits = Cuts(heights(rest), parms).choose(Factor(classes.codes[rest], classes.levels), stream)
+    prhat, cuts = get_splits(splits, len(cent))
+    centroids = Centroids(prhat, splits.n_class.to_numpy())
+    return centroids.distances(heights(fold) > cuts[:, None], thresholds, "euclidean", "mean")
+
+
+def _confusion_tables(classes: Factor, yhat: Ints) -> list[pd.DataFrame]:
+    size = len(classes.levels)
+    true, predicted = classes.levels.rename("true"), classes.levels.rename("predicted")
+    tables = (np.bincount(classes.codes * size + codes, minlength=size**2) for codes in yhat.T)
+    return [
+        pd.DataFrame(table.reshape(size, size), true, predicted, copy=False) for table in tables
+    ]

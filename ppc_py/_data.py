@@ -1,0 +1,195 @@
+"""The `data` mapping: its fields are read, checked and completed here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rbase_py.arrays import Floats
+from rbase_py.factor import Factor, as_factor
+from rbase_py.matrix import as_matrix, require_finite
+from rbase_py.messages import a_few
+from rbase_py.names import is_named
+from rbase_py.record import get_field
+
+Data = Mapping[str, Any]
+_LARGEST_LOG = 709  # The exponential of anything larger overflows.
+
+
+def field(data: Data, name: str) -> Any:
+    """A field that `data` must have."""
+    if (value := get_field(data, name, "data")) is None:
+        raise ValueError(f"data[{name!r}] is None; this function needs it.")
+    return value
+
+
+def as_vector(values: Any, argument: str, *, finite: bool = True) -> Floats:
+    """Read a sequence of numbers."""
+    matrix = as_matrix(values, argument)
+    if 1 not in matrix.values.shape:
+        raise ValueError(f"{argument} has shape {matrix.values.shape}; give a vector.")
+    if finite:
+        require_finite(matrix, argument)
+    return matrix.values.ravel()
+
+
+def as_logmz(values: Any, argument: str) -> Floats:
+    """Read positions on the log scale."""
+    logmz = as_vector(values, argument)
+    _require_logs(logmz, argument)
+    return logmz
+
+
+def as_peaks(peaks: Any, argument: str) -> Floats:
+    """Read one spectrum's peaks: rows of (log m/z, height), or none at all."""
+    if not (isinstance(peaks, np.ndarray) and peaks.dtype == np.float64 and peaks.ndim == 2):
+        empty = hasattr(peaks, "__len__") and getattr(peaks, "ndim", 1) > 0 and len(peaks) == 0
+        peaks = np.empty((0, 2)) if empty else as_matrix(peaks, argument).values
+    if peaks.shape[1] != 2:
+        raise ValueError(
+            f"{argument} has shape {peaks.shape}; give one row of (log m/z, height) per peak."
+        )
+    if not np.isfinite(peaks).all():
+        require_finite(as_matrix(peaks, argument), argument)
+    _require_logs(peaks[:, 0], argument)
+    return peaks
+
+
+def as_peaklist(peaklist: Any, argument: str) -> list[Floats]:
+    """Read one peak matrix per spectrum."""
+    if isinstance(peaklist, Mapping):
+        peaklist = list(peaklist.values())
+    listed = isinstance(peaklist, Sequence | pd.Series | np.ndarray)
+    if not listed or isinstance(peaklist, str) or getattr(peaklist, "ndim", 1) not in (1, 3):
+        raise TypeError(
+            f"{argument} is a {type(peaklist).__name__}; give a list with one peak matrix per "
+            "spectrum, such as ppc_make_peaklist returns."
+        )
+    if len(peaklist) == 0:
+        raise ValueError(f"{argument} is empty; give one peak matrix per spectrum.")
+    return [as_peaks(peaks, f"{argument}[{i}]") for i, peaks in enumerate(peaklist)]
+
+
+def get_peaklist(data: Data) -> list[Floats]:
+    """`data["peaklist"]`, checked."""
+    if isinstance(data, Mapping) and data.get("peaklist") is None:
+        raise ValueError(
+            "data has no 'peaklist'; for raw spectra, store the result of ppc_make_peaklist there."
+        )
+    return as_peaklist(field(data, "peaklist"), "data['peaklist']")
+
+
+def get_spectra(data: Data) -> tuple[Floats, Floats, Floats]:
+    """`mz`, `logmz` and `xtr`, whose missing values are kept. `logmz` is NaN where m/z <= 0."""
+    xtr = as_matrix(field(data, "xtr"), "data['xtr']")
+    require_finite(xtr, "data['xtr']", allow_gaps=True)
+    mz, logmz = get_grid(data)
+    if len(mz) != len(xtr.rows):
+        hint = " The matrix looks transposed." if len(mz) == len(xtr.columns) else ""
+        raise ValueError(
+            f"data['xtr'] has {len(xtr.rows)} rows for {len(mz)} m/z values; "
+            f"give one row per m/z and one column per spectrum.{hint}"
+        )
+    return mz, logmz, xtr.values
+
+
+def get_grid(data: Data) -> tuple[Floats, Floats]:
+    """`mz` and `logmz`. One gives the other; with neither, peak lists give their own positions."""
+    mz, logmz = data.get("mz"), data.get("logmz")
+    if mz is None:
+        if logmz is None and (data.get("xtr") is not None or data.get("peaklist") is None):
+            raise ValueError("data has neither 'mz' nor 'logmz'; give the m/z of each point.")
+        if logmz is None:
+            logmz = np.concatenate(get_peaklist(data))[:, 0]
+        logmz = as_logmz(logmz, "data['logmz']")
+        return np.exp(logmz), logmz
+    mz = as_vector(mz, "data['mz']")
+    if logmz is None:
+        return mz, np.log(np.where(mz > 0, mz, np.nan))
+    logmz = as_vector(logmz, "data['logmz']", finite=False)
+    if len(logmz) != len(mz):
+        raise ValueError(
+            f"data has {len(mz)} values of 'mz' and {len(logmz)} of 'logmz'; "
+            "give one of each per point, or only one of the two fields."
+        )
+    return mz, logmz
+
+
+def get_logmz(data: Data) -> Floats:
+    """The positions that peaks are moved to before they are matched to sites."""
+    return require_positive_mz(get_grid(data)[1])
+
+
+def require_positive_mz(logmz: Floats) -> Floats:
+    """Refuse points that have no logarithm."""
+    if (bad := ~np.isfinite(logmz)).any():
+        raise ValueError(
+            f"data has {bad.sum()} point(s) with no finite log m/z, as at m/z <= 0; drop them "
+            "with ppc_subset_and_reshape and a positive user_parms['mz_min']."
+        )
+    _require_logs(logmz, "data['logmz']")
+    return logmz
+
+
+def get_samples(data: Data, count: int) -> pd.Index:
+    """`sample_labels`, or else the column names of `xtr`, or else numbers from 0."""
+    labels = data.get("sample_labels")
+    if labels is None:
+        columns = getattr(data.get("xtr"), "columns", ())
+        return pd.Index(columns) if len(columns) == count else pd.RangeIndex(count)
+    labels = labels if pd.api.types.is_list_like(labels) else [labels]
+    if len(labels) != count:
+        raise ValueError(
+            f"data['sample_labels'] has {len(labels)} labels for {count} spectra; "
+            "give one label per spectrum."
+        )
+    return pd.Index(labels)
+
+
+def get_labels(data: Data, name: str, count: int) -> Factor:
+    """A field with one label per spectrum, none missing. Unused levels are dropped."""
+    given, samples = field(data, name), get_samples(data, count)
+    labels = as_factor(given, f"data[{name!r}]", samples)
+    if (missing := labels.codes < 0).any():
+        which = samples[missing] if is_named(samples) else np.flatnonzero(missing)
+        raise ValueError(
+            f"data[{name!r}] has no label for {missing.sum()} of the spectra ({a_few(which)}); "
+            "label them, or leave them out."
+        )
+    return labels.drop_unused()
+
+
+def get_classes(data: Data, count: int) -> Factor:
+    """`ytr`, which must hold two or more classes."""
+    classes = get_labels(data, "ytr", count)
+    if len(classes.levels) < 2:
+        raise ValueError(
+            f"data['ytr'] holds only the class {a_few(classes.levels)}; give two or more classes."
+        )
+    return classes
+
+
+def get_array(fit: Any, name: str, argument: str, shape: tuple[int | None, ...]) -> Floats:
+    """A numeric field of an earlier step's result. None in `shape` stands for any length."""
+    values = np.asarray(get_field(fit, name, argument), dtype=np.float64)
+    if values.ndim == 0 and len(shape) == 1:
+        values = values[None]
+    if values.ndim != len(shape) or any(
+        found == 0 or wanted not in (None, found)
+        for wanted, found in zip(shape, values.shape, strict=True)
+    ):
+        wanted = " x ".join("any" if length is None else str(length) for length in shape)
+        raise ValueError(
+            f"{argument}[{name!r}] has shape {values.shape}, where {wanted} is needed; "
+            "give results that were made from the same sites and spectra."
+        )
+    return values
+
+
+def _require_logs(positions: Floats, argument: str) -> None:
+    if (largest := np.abs(positions).max(initial=0)) > _LARGEST_LOG:
+        raise ValueError(
+            f"{argument} holds the position {largest:g}, which cannot be a log m/z; "
+            "give the natural logarithm of m/z."
+        )

@@ -1,0 +1,91 @@
+"""Nearest neighbours on a line, with the ties and the draws of R's `class::knn1`.
+
+R scans every candidate for every query. A binary search gives the same answer wherever one value
+is clearly the nearest, so only the near ties are scanned here.
+"""
+
+import math
+
+import numpy as np
+
+from rbase_py.arrays import Floats, Ints
+from rbase_py.random import RandomStream
+
+_TIE = 1e-4  # R's tolerance on squared distances.
+_CLEAR = 1 + 3 * _TIE  # Two squared distances in a larger ratio cannot tie.
+_PADDING = np.full(2, np.inf)
+
+
+class Candidates:
+    """Positions to choose from, in any order and with any repeats."""
+
+    def __init__(self, positions: Floats) -> None:
+        self.positions = positions
+        self._order = positions.argsort(kind="stable")
+        distinct = positions[self._order]
+        self._starts = np.flatnonzero(
+            np.concatenate([[True], distinct[1:] > distinct[:-1], [True]])
+        )
+        self._has_repeats = len(self._starts) <= len(positions)
+        self._distinct = distinct[self._starts[:-1]]
+        self._padded = np.concatenate([-_PADDING, self._distinct, _PADDING])
+
+    def nearest(
+        self, queries: Floats, stream: RandomStream | None, *, any_repeat: bool = False
+    ) -> Ints:
+        """The candidate nearest to each query. Ties are drawn; with no stream, the first wins.
+
+        With `any_repeat`, the caller cares which of several equal candidates is chosen only where
+        two queries share them. The stream still moves as far as R's does.
+        """
+        slots, unclear = self._search(queries)
+        starts = self._starts[slots]
+        chosen = self._order[starts]
+        ties = {query: self._scan(queries[query]) for query in unclear.tolist()}
+        if self._has_repeats and stream is not None:
+            sizes = self._starts[slots + 1] - starts
+            repeats = np.flatnonzero(sizes > 1)
+            if any_repeat and not ties and len(np.unique(slots[repeats])) == len(repeats):
+                stream.skip(int((np.maximum(chosen - 1, 0) + sizes - 1)[repeats].sum()))
+                return chosen
+            for query in repeats.tolist():
+                ties.setdefault(query, self._order[starts[query] : starts[query] + sizes[query]])
+        for query in sorted(ties):
+            chosen[query] = _draw(ties[query], stream)
+        return chosen
+
+    def _search(self, queries: Floats) -> tuple[Ints, Ints]:
+        """Each query's nearest distinct value, and the queries whose runner-up is about as near."""
+        slots = self._distinct.searchsorted(queries)
+        above = self._padded[2:].take(slots) - queries
+        if not above.any():
+            return slots, slots[:0]
+        slots -= queries - self._padded[1:].take(slots) < above
+        left, best, right = ((self._padded[i:].take(slots) - queries) ** 2 for i in (1, 2, 3))
+        return slots, np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
+
+    def _scan(self, query: float) -> Ints:
+        """The candidates that R finds tied. It compares each with the last one that it accepted."""
+        squares = (self.positions - query) ** 2
+        # The accepted distance can creep upwards, but not across a clear gap.
+        ordered = np.sort(squares)
+        reach = ordered[np.append(ordered[1:] > ordered[:-1] * _CLEAR, True).argmax()]
+        near = np.flatnonzero(squares <= reach)
+        tied: list[int] = []
+        best = math.inf
+        for candidate, square in zip(near.tolist(), squares[near].tolist(), strict=True):
+            if square <= best * (1 + _TIE):
+                if square < best * (1 - _TIE):
+                    tied = []
+                tied.append(candidate)
+                best = square
+        return np.array(tied)
+
+
+def _draw(tied: Ints, stream: RandomStream | None) -> int:
+    if stream is None or len(tied) == 1:
+        return tied[0]
+    # R holds a vote among all candidates, and draws among the losers until it meets a winner.
+    stream.skip(max(int(tied[0]) - 1, 0))
+    replaces = np.flatnonzero(np.arange(2, len(tied) + 1) * stream.uniforms(len(tied) - 1) < 1)
+    return tied[replaces[-1] + 1 if len(replaces) else 0]

@@ -1,0 +1,220 @@
+"""Keep an m/z range, and lay each patient's batches end to end."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ppc_py._data import (
+    Data,
+    get_grid,
+    get_labels,
+    get_peaklist,
+    get_samples,
+    get_spectra,
+    require_positive_mz,
+)
+from ppc_py._parms import Parms, UserParms, as_parms
+from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.messages import a_few
+from rbase_py.names import match
+
+
+def ppc_subset_and_reshape(data: Data, user_parms: UserParms) -> dict[str, Any]:
+    """Cut raw spectra to an m/z range, and join each patient's batches into one spectrum.
+
+    Parameters
+    ----------
+    data : mapping
+        `xtr` (points x spectra), `mz` or `logmz`, and optionally `ytr` and `sample_labels`.
+        For batches, also `batch_labels` and `patient_labels`, one of each per spectrum.
+    user_parms : mapping
+        Reads `mz_min` and `mz_max`; points on a limit are kept. Batches need both limits.
+
+    Returns
+    -------
+    dict
+        A copy of `data` with new `mz`, `logmz`, `xtr`, `ytr` (a Categorical) and `sample_labels`.
+        With batches, `xtr` has one column per patient, in the order of the first batch. The
+        batches follow each other in sorted order, which `batches` gives, and each is shifted along
+        `mz` and `logmz` to clear the one before. `mz_labels` holds each row's true m/z and batch.
+
+    Examples
+    --------
+    >>> data = {"mz": [10, 20, 30], "xtr": [[1, 2], [3, 4], [5, 6]],
+    ...         "batch_labels": ["A", "B"], "patient_labels": ["p", "p"]}
+    >>> joined = ppc_subset_and_reshape(data, {"mz_min": 15, "mz_max": 40})
+    >>> joined["xtr"].ravel(), joined["mz_labels"]
+    (array([3., 5., 4., 6.]), ['20-A', '30-A', '20-B', '30-B'])
+    """
+    parms = as_parms(user_parms)
+    mz, logmz, xtr = get_spectra(data)
+    kept = _in_range(mz, parms)
+    mz, logmz, count = mz[kept], require_positive_mz(logmz[kept]), xtr.shape[1]
+    result = {**data, "mz": mz, "logmz": logmz, **_labels(data, count)}
+    if data.get("batch_labels") is None:
+        return result | {"xtr": xtr[kept]}
+    layout = _layout(data, count, None)
+    spectra = layout.spectra[np.argsort(layout.spectra[:, 0])]
+    patients = list(layout.patients[np.argsort(layout.spectra[:, 0])])
+    result |= _joined_grid(mz, layout.batches, *batch_shifts(parms, mz))
+    result |= {"sample_labels": patients, "patient_labels": patients}
+    result["xtr"] = np.vstack([xtr[np.ix_(kept, batch)] for batch in spectra.T])
+    if data.get("ytr") is not None:
+        result["ytr"] = result["ytr"][spectra[:, 0]]
+    return result
+
+
+def ppc_subset_and_reshape_peakdata(
+    data: Data, user_parms: UserParms, *, r_quirks: bool = False
+) -> dict[str, Any]:
+    """Cut peak lists to an m/z range, and join each patient's batches into one list.
+
+    Parameters
+    ----------
+    data : mapping
+        `peaklist`, and optionally `mz` or `logmz`, `ytr` and `sample_labels`. For batches, also
+        `batch_labels` and `patient_labels`, and `batches` to order them (default: sorted).
+    user_parms : mapping
+        Reads `mz_min` and `mz_max`; peaks on a limit are dropped. Batches need both limits.
+    r_quirks : bool, default False
+        Shift `mz` and `logmz` of later batches as R does: by another amount than their peaks, which
+        then match the wrong sites or none (PPC-6).
+
+    Returns
+    -------
+    dict
+        A copy of `data` with new `mz`, `logmz`, `peaklist`, `ytr` (a Categorical) and
+        `sample_labels`. With batches, there is one peak matrix per patient, in sorted order, the
+        classes are sorted too, and `mz_labels` holds the true m/z and batch of each `mz`.
+
+    Examples
+    --------
+    >>> data = {"peaklist": [[[2.0, 5.0], [4.0, 7.0]]]}
+    >>> ppc_subset_and_reshape_peakdata(data, {"mz_min": 10})["peaklist"]
+    [array([[4., 7.]])]
+    """
+    parms = as_parms(user_parms)
+    peaklist = get_peaklist(data)
+    mz, logmz = get_grid(data)
+    kept = _in_range(mz, parms)
+    mz, logmz, count = mz[kept], require_positive_mz(logmz[kept]), len(peaklist)
+    low = math.log(parms.mz_min) if parms.mz_min else -math.inf
+    high = math.log(parms.mz_max) if parms.mz_max else math.inf
+    peaklist = [peaks[(low < peaks[:, 0]) & (peaks[:, 0] < high)] for peaks in peaklist]
+    result = {**data, "mz": mz, "logmz": logmz, "peaklist": peaklist, **_labels(data, count)}
+    if data.get("batch_labels") is None:
+        return result
+    layout = _layout(data, count, data.get("batches"))
+    shift, log_shift = batch_shifts(parms, mz)
+    result["peaklist"] = [
+        np.vstack([peaklist[at] + (j * log_shift, 0) for j, at in enumerate(spectra)])
+        for spectra in layout.spectra
+    ]
+    if r_quirks:
+        shift, log_shift = 2 * np.ptp(mz), 2 * np.ptp(np.log(mz))
+    result |= _joined_grid(mz, layout.batches, shift, log_shift)
+    first = layout.spectra[:, 0]
+    named = data.get("sample_labels") is not None
+    result["sample_labels"] = list(get_samples(data, count)[first] if named else layout.patients)
+    if data.get("ytr") is not None:
+        result["ytr"] = pd.Categorical(np.asarray(result["ytr"])[first])
+    return result
+
+
+def batch_shifts(parms: Parms, mz: Floats) -> tuple[float, float]:
+    """How far each batch lies beyond the one before, in m/z and in log m/z."""
+    if parms.mz_min is None or parms.mz_max is None:
+        raise ValueError(
+            "data has batches, so user_parms needs both 'mz_min' and 'mz_max'; "
+            "give the same limits for training and new spectra."
+        )
+    log_shift = 2 * (math.log(parms.mz_max) - math.log(parms.mz_min + 1))
+    if log_shift <= math.log(parms.mz_max / (parms.mz_min or mz.min())):
+        raise ValueError(
+            f"With mz_min {parms.mz_min:g} and mz_max {parms.mz_max:g} in user_parms, the batches "
+            "would overlap in log m/z; give an mz_min of 1 or more and a wider range."
+        )
+    return 2 * (parms.mz_max - parms.mz_min), log_shift
+
+
+class _Layout(NamedTuple):
+    spectra: Ints
+    """Patients x batches: the position of each spectrum."""
+    patients: pd.Index
+    batches: pd.Index
+
+
+def _layout(data: Data, count: int, order: Any) -> _Layout:
+    """Pair the spectra by their labels. Patients come sorted; batches too, without an `order`."""
+    patients = get_labels(data, "patient_labels", count)
+    columns, batches = get_labels(data, "batch_labels", count)
+    if order is not None:
+        listed = pd.Index(order if pd.api.types.is_list_like(order) else [order])
+        places = match(batches, listed)
+        if len(listed) != len(batches) or (places < 0).any():
+            raise ValueError(
+                f"data['batches'] lists {a_few(listed)}, but data['batch_labels'] holds "
+                f"{a_few(batches)}; list each batch once."
+            )
+        columns, batches = places[columns], listed
+    cells = patients.codes * len(batches) + columns
+    cell, counts = np.unique(cells, return_counts=True)
+    if len(cell) != len(patients.levels) * len(batches) or len(cell) != count:
+        # The first cell that is skipped or repeated, or else the one after the last.
+        at = np.append((cell != np.arange(len(cell))) | (counts != 1), True).argmax()
+        patient, batch = divmod(at, len(batches))
+        raise ValueError(
+            f"data has {(cells == at).sum()} spectra of patient "
+            f"{a_few([patients.levels[patient]])} in batch {a_few([batches[batch]])}; "
+            "give one spectrum per patient and batch."
+        )
+    spectra = cells.argsort().reshape(-1, len(batches))
+    if data.get("ytr") is not None:
+        classes = get_labels(data, "ytr", count).codes[spectra]
+        if (mixed := (classes != classes[:, :1]).any(axis=1)).any():
+            raise ValueError(
+                f"data['ytr'] gives patient(s) {a_few(patients.levels[mixed])} different classes "
+                "in different batches; give each patient one class."
+            )
+    return _Layout(spectra, patients.levels, batches)
+
+
+def _in_range(mz: Floats, parms: Parms) -> Bools:
+    low = -math.inf if parms.mz_min is None else parms.mz_min
+    high = math.inf if parms.mz_max is None else parms.mz_max
+    kept = (low <= mz) & (mz <= high)
+    if not kept.any():
+        raise ValueError(
+            f"user_parms keeps m/z from {low:g} to {high:g}, but data runs from {mz.min():g} to "
+            f"{mz.max():g}; change mz_min and mz_max."
+        )
+    return kept
+
+
+def _labels(data: Data, count: int) -> dict[str, Any]:
+    """Labels in the order of the spectra, as the column names that aligned them are not kept."""
+    labels: dict[str, Any] = {"sample_labels": list(get_samples(data, count))}
+    if data.get("ytr") is not None:
+        labels["ytr"] = pd.Categorical.from_codes(*get_labels(data, "ytr", count))
+    return labels
+
+
+def _joined_grid(mz: Floats, batches: pd.Index, shift: float, log_shift: float) -> dict[str, Any]:
+    steps = np.arange(len(batches))[:, None]
+    rounded = [f"{value:.15g}" for value in _round_to_tenths(mz).tolist()]
+    return {
+        "mz": (mz + steps * shift).ravel(),
+        "logmz": (np.log(mz) + steps * log_shift).ravel(),
+        "mz_labels": [f"{value}-{batch}" for batch in batches for value in rounded],
+        "batches": list(batches),
+    }
+
+
+def _round_to_tenths(values: Floats) -> Floats:
+    """R's `round(values, 1)`: the nearer tenth in float64, or the even one if both are as near."""
+    tenths = np.floor(values * 10)
+    down, up = tenths / 10, np.ceil(values * 10) / 10
+    below, above = values - down, up - values
+    return np.where((below < above) | ((below == above) & (tenths % 2 == 0)), down, up)

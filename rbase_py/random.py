@@ -1,0 +1,98 @@
+"""R's default random stream: the Mersenne Twister, with R's seeding and rejection sampling."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rbase_py.arguments import as_count
+from rbase_py.arrays import Floats, Ints
+
+_STATE_WORDS = 624
+_LARGEST_SEED = 2**31 - 1
+
+
+class RandomStream:
+    """The draws that R (3.6 or later) makes after `set.seed(seed)`.
+
+    Pass one stream as `seed=` to several calls, and each goes on where the last one stopped, as
+    the calls of an R script do. A stream can be copied and pickled.
+
+    Parameters
+    ----------
+    seed : int, default 1
+
+    Examples
+    --------
+    >>> stream = RandomStream(1)
+    >>> stream.uniforms(2)  # runif(2)
+    array([0.26550866, 0.3721239 ])
+    >>> stream.permutation(5) + 1  # sample(5)
+    array([1, 2, 5, 3, 4])
+    """
+
+    def __init__(self, seed: int = 1) -> None:
+        word = as_count(seed, "seed", -_LARGEST_SEED, _LARGEST_SEED)
+        # R fills the state from a congruential generator, whose first 51 values it passes over.
+        words = [word := (69069 * word + 1) & 0xFFFFFFFF for _ in range(51 + _STATE_WORDS)]
+        self._twister = np.random.MT19937(0)
+        self._set_state(np.array(words[51:], dtype=np.uint32))
+        self._skipped = 0
+
+    def uniforms(self, count: int) -> Floats:
+        """Draw `count` numbers between 0 and 1, as `runif` does."""
+        # R keeps 0 out of the range.
+        return np.maximum(self._words(count) * 2.0**-32, 0.5 / (2**32 - 1))
+
+    def skip(self, count: int) -> None:
+        """Pass over `count` uniforms. The work is put off until the next draw."""
+        self._skipped += as_count(count, "count", 0)
+
+    def indices(self, sizes: Sequence[int]) -> Ints:
+        """Draw a position below each size in turn, as `sample.int(size, 1) - 1` does."""
+        if len(sizes) and not 1 <= min(sizes) <= max(sizes) <= _LARGEST_SEED:
+            raise ValueError(f"sizes run from {min(sizes)} to {max(sizes)}; give 1 to 2**31 - 1.")
+        chosen: list[int] = []
+
+        def halves() -> Iterator[int]:
+            while True:  # Each open size takes a word or more, so none is drawn in vain.
+                yield from (self._words(len(sizes) - len(chosen)) >> 16).tolist()
+
+        draw = halves().__next__
+        for size in map(int, sizes):
+            mask, value = (1 << (size - 1).bit_length()) - 1, size
+            while value >= size:
+                value = (draw() if mask < 0xFFFF else draw() << 16 | draw()) & mask
+            chosen.append(value)
+        return np.array(chosen, dtype=np.intp)
+
+    def permutation(self, count: int) -> Ints:
+        """Shuffle the positions below `count`, as `sample.int(count) - 1` does."""
+        left, order = list(range(count)), []
+        for at in self.indices(range(count, 0, -1)).tolist():
+            order.append(left[at])
+            left[at] = left[-1]
+            left.pop()
+        return np.array(order, dtype=np.intp)
+
+    def _words(self, count: int) -> NDArray[np.uint64]:
+        if self._skipped:
+            self._twister.random_raw(self._skipped, output=False)
+            self._skipped = 0
+        return self._twister.random_raw(count)
+
+    def _set_state(self, key: NDArray[np.uint32]) -> None:
+        self._twister.state = {
+            "bit_generator": "MT19937",
+            "state": {"key": key, "pos": _STATE_WORDS},
+        }
+
+
+Seed = int | RandomStream | None
+
+
+def as_stream(seed: Seed) -> RandomStream:
+    """The caller's own stream, or a new one. No seed means seed 1, so every run is the same."""
+    if isinstance(seed, RandomStream):
+        return seed
+    return RandomStream() if seed is None else RandomStream(seed)
