@@ -7,7 +7,7 @@ import numpy as np
 
 from rbase_py.arrays import Bools, Floats, blocks
 
-_GENES_PER_BLOCK = 1024
+_GENES_PER_BLOCK = 4096
 # Below this share of the sum of squares, the subtraction that gives a variance has lost digits.
 _TRUSTED_SHARE = 1e-3
 _SAFE_SIZES = (1e-100, 1e100)
@@ -17,19 +17,20 @@ def pearson(x: Floats, y: Floats) -> Floats:
     """Correlate all genes. A sample that is constant or not finite gives NaN."""
     left = _Shifted(x)
     right = left if y is x else _Shifted(y)
-    products = None
+    products, x_squares, y_squares = None, np.zeros(x.shape[1]), np.zeros(y.shape[1])
     for genes in _gene_blocks(x, y):
-        u = left.block(genes)
-        v = u if y is x else right.block(genes)
+        u = v = left.block(genes)
+        if y is not x:
+            v = right.block(genes)
+            x_squares += _squares(u)
+            y_squares += _squares(v)
         products = u.T @ v if products is None else np.add(products, u.T @ v, out=products)
     assert products is not None
+    if y is x:
+        x_squares = y_squares = products.diagonal().copy()
     for rows in blocks(*products.shape):
-        _finish(
-            products[rows],
-            len(x),
-            (left.sums[rows, None], left.squares[rows, None]),
-            (right.sums, right.squares),
-        )
+        x_moments = left.sums[rows, None], x_squares[rows, None]
+        _finish(products[rows], len(x), x_moments, (right.sums, y_squares))
     return products
 
 
@@ -65,7 +66,7 @@ def unit_columns(x: Floats) -> Floats:
     shifted = _Shifted(x)
     units = shifted.block(slice(None))
     units -= shifted.sums / len(x)
-    units /= np.sqrt(shifted.squares - shifted.sums**2 / len(x))
+    units /= np.sqrt(_squares(units))
     return units
 
 
@@ -85,13 +86,12 @@ class _Shifted:
         size = np.abs(probe).max(axis=0, where=finite, initial=0).astype(float)
         extreme = (size > 0) & ((size < _SAFE_SIZES[0]) | (size > _SAFE_SIZES[1]))
         self.unit = np.where(extreme, size, 1) if extreme.any() else None
-        self.sums, self.squares = np.zeros((2, values.shape[1]))
+        self.sums = np.zeros(values.shape[1])
 
     def block(self, genes: slice) -> Floats:
-        """The shifted genes, which are also added to `sums` and `squares`."""
+        """The shifted genes, which are also added to `sums`."""
         block = self._shift(genes)
         self.sums += np.ones(len(block)) @ block
-        self.squares += np.einsum("ij,ij->j", block, block)
         return block
 
     def observed_block(self, genes: slice) -> tuple[Floats, Floats]:
@@ -104,6 +104,10 @@ class _Shifted:
     def _shift(self, genes: slice) -> Floats:
         block = self.values[genes] - self.shift
         return block if self.unit is None else block / self.unit
+
+
+def _squares(block: Floats) -> Floats:
+    return np.einsum("ij,ij->j", block, block)
 
 
 def _gene_blocks(x: Floats, y: Floats) -> list[slice]:

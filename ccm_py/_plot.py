@@ -64,6 +64,8 @@ def plot_ccm(
     }
     if no_plot:
         return by_class
+    if all(part.isna().all() for part in by_class.values()):
+        raise ValueError(f"Sample {tests[row]} has no correlations to draw: its row is all NaN.")
 
     fills, outlier = colours(col, len(by_class)), markers(pch, 1)[0]
     figure, ax = panel(ax, width=max(4.5, 0.8 * len(by_class)))

@@ -36,6 +36,8 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
     r_alone_failed = case.failure and problem is None
     if case.call == "cor_by_class" and r_alone_failed:
         return "CCM-14" if (pd.Series(case.args["y"]).value_counts() == 1).any() else None
+    if case.call == "plot_ccm" and r_alone_failed:
+        return "CCM-12" if case.args["x"].iloc[case.args["index"] - 1].isna().all() else None
     if case.call == "predict_ccm":
         empty = predict_ccm(case.args["object"], case.args["y"], ret_scores=True).isna().to_numpy()
         if r_alone_failed and empty.all(axis=0).any():

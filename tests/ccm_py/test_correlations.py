@@ -47,7 +47,7 @@ def test_inputs_are_left_as_they_were(rng, method, use):
 
 
 @pytest.mark.parametrize("method", ["pearson", "spearman", "kendall"])
-@pytest.mark.parametrize("shape", [(20, 150), (4000, 4)])
+@pytest.mark.parametrize("shape", [(20, 150), (5000, 4)])
 def test_pairwise_agrees_with_pandas_across_blocks_and_routes(method, shape):
     x = simulate(np.random.default_rng(0), *shape)
     x["s1"] = x["s1"].fillna(0.5)

@@ -114,6 +114,8 @@ def test_ccm_12_an_empty_row_gets_no_label(func):
     gappy = np.array([[np.nan] * 4, K[1]])
     assert predict_ccm(gappy, Y, func).fillna("none").tolist() == ["none", "A"]
     assert predict_ccm(gappy, Y, func, ret_scores=True).isna().all().tolist() == [True, False]
+    with pytest.raises(ValueError, match="Sample 0 has no correlations"):
+        plot_ccm(gappy, Y, 0)
 
 
 def test_ccm_13_func_needs_no_na_rm():
