@@ -5,13 +5,26 @@ A port of the R package ppc 1.01, by Balasubramanian Narasimhan, R. Tibshirani a
 
 from ppc_py._cv import CVFit, ppc_cv
 from ppc_py._fdr import FDRFit, ppc_fdr
+from ppc_py._filenames import ppc_remove_beforeslash_and_suffix, ppc_remove_suffix
+from ppc_py._load import ppc_load, ppc_load_new
 from ppc_py._match import PeakFit, ppc_predict_peaks, ppc_predict_peaks1
 from ppc_py._peaks import ppc_make_peaklist, ppc_peaks
+from ppc_py._plot_errors import ppc_plotcv, ppc_plotcvprob, ppc_plotfdr
+from ppc_py._plot_hist import ppc_plot_hist
 from ppc_py._predict import PPCFit, PPCFit1, ppc_predict, ppc_predict1
+from ppc_py._read import (
+    PeakLists,
+    RawSpectra,
+    ppc_read_peaks_batch,
+    ppc_read_peaks_nobatch,
+    ppc_read_raw_batch,
+    ppc_read_raw_nobatch,
+)
 from ppc_py._reshape import ppc_subset_and_reshape, ppc_subset_and_reshape_peakdata
 from ppc_py._sites import CentroidFit, ClustTree, ppc_make_centroid_list
 from ppc_py._splits import SplitFit, ppc_find_splits
 from ppc_py._summary import ppc_peak_summary
+from ppc_py._train import PPCModel, ppc_train
 from rbase_py.random import RandomStream
 
 __all__ = [
@@ -21,20 +34,36 @@ __all__ = [
     "FDRFit",
     "PPCFit",
     "PPCFit1",
+    "PPCModel",
     "PeakFit",
+    "PeakLists",
     "RandomStream",
+    "RawSpectra",
     "SplitFit",
     "ppc_cv",
     "ppc_fdr",
     "ppc_find_splits",
+    "ppc_load",
+    "ppc_load_new",
     "ppc_make_centroid_list",
     "ppc_make_peaklist",
     "ppc_peak_summary",
     "ppc_peaks",
+    "ppc_plot_hist",
+    "ppc_plotcv",
+    "ppc_plotcvprob",
+    "ppc_plotfdr",
     "ppc_predict",
     "ppc_predict1",
     "ppc_predict_peaks",
     "ppc_predict_peaks1",
+    "ppc_read_peaks_batch",
+    "ppc_read_peaks_nobatch",
+    "ppc_read_raw_batch",
+    "ppc_read_raw_nobatch",
+    "ppc_remove_beforeslash_and_suffix",
+    "ppc_remove_suffix",
     "ppc_subset_and_reshape",
     "ppc_subset_and_reshape_peakdata",
+    "ppc_train",
 ]

@@ -1,0 +1,155 @@
+"""Peak Probability Contrasts as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.base import Classifier, feature_means, fill_gaps
+from ppc_py import ppc_train
+from ppc_py._data import as_vector
+from ppc_py._parms import Parms, as_parms
+from rbase_py.arrays import Floats, Ints
+from rbase_py.matrix import Matrix
+from rbase_py.messages import a_few
+from rbase_py.names import is_named
+
+
+class PPCClassifier(Classifier):
+    """Classify mass spectra by the peaks that they have: `ppc_py.ppc_train`, samples in rows.
+
+    Parameters
+    ----------
+    mz : array-like of shape (n_features,), optional
+        The m/z of each column. By default the column labels, if they are numbers; otherwise
+        1, 2, 3, and so on.
+    peaks : bool, optional
+        Whether `X` is a table of peak heights, with 0 or NaN for an absent peak, and not raw
+        spectra. By default it is if it has fewer columns than the window `span`.
+    threshold : float, optional
+        The shrinkage. By default it is chosen by cross-validation.
+    span, smoothing_span, stn, minht, peak_gap, nsplits, mz_min, mz_max
+        As in `user_parms`: the peak window, the background window, the least height over the
+        background and in all, the width of a site in log m/z, the cuts to try, and the range.
+    metric : {"euclidean", "binomial", "absolute"}
+    seed : int, optional
+        For the folds and for equally good cuts. Without it, every fit is still the same.
+
+    Attributes
+    ----------
+    peaks_ : DataFrame
+        The discriminating peaks, strongest first: `mz`, the height `cut`, and the share of each
+        class above it.
+    threshold_ : float
+    model_ : PPCModel
+        The result of each step, for the plots of `ppc_py`.
+    selected_features_ : Index
+        The columns within the m/z range, all of which serve to find the peaks.
+
+    Examples
+    --------
+    >>> from omiclass import PPCClassifier, load_spectra
+    >>> X, y = load_spectra()
+    >>> classifier = PPCClassifier(span=51).fit(X, y)
+    >>> list(classifier.peaks_.columns)
+    ['mz', 'cut', 'share_cancer', 'share_control']
+    >>> classifier.predict_proba(X).shape
+    (16, 2)
+    """
+
+    def __init__(
+        self,
+        mz: Any = None,
+        *,
+        peaks: bool | None = None,
+        threshold: float | None = None,
+        span: float = 201,
+        smoothing_span: float = 0.05,
+        stn: float = 1.0,
+        minht: float = 0.0,
+        peak_gap: float = 0.005,
+        nsplits: int = 10,
+        mz_min: float | None = None,
+        mz_max: float | None = None,
+        metric: str = "euclidean",
+        seed: int | None = None,
+    ) -> None:
+        self.mz = mz
+        self.peaks = peaks
+        self.threshold = threshold
+        self.span = span
+        self.smoothing_span = smoothing_span
+        self.stn = stn
+        self.minht = minht
+        self.peak_gap = peak_gap
+        self.nsplits = nsplits
+        self.mz_min = mz_min
+        self.mz_max = mz_max
+        self.metric = metric
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from spectra of shape (n_samples, n_points), and one label for each."""
+        super().fit(X, y)
+        if self._is_table:  # There a gap is an absent peak, not an unknown height.
+            self._means = np.zeros(len(self._mz))
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The `prob` of `ppc_predict`. It ranks well, but stays near 1 / n_classes."""
+        return self._apply(X, self._scorer)[0]
+
+    def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
+        user_parms = {name: v for name, v in self.get_params().items() if name in Parms._fields}
+        parms, mz = as_parms(user_parms), self._column_mz(data.columns)
+        self._is_table = len(mz) < parms.span if self.peaks is None else self.peaks
+        within = (mz > 0) & (mz >= (parms.mz_min or 0)) & (mz <= (parms.mz_max or np.inf))
+        used = np.flatnonzero(within) if within.any() else np.arange(len(mz))
+        self._mz = mz[used]
+        values = data.values if len(used) == len(mz) else data.values[:, used]
+        if has_gaps and not self._is_table:
+            values = fill_gaps(values, feature_means(values, has_gaps))
+        labels = {
+            "ytr": pd.Categorical.from_codes(codes, self.classes_),
+            "sample_labels": data.rows,
+        }
+        self.model_ = ppc_train(
+            self._spectra(values) | labels,
+            user_parms,
+            threshold=self.threshold,
+            metric=self.metric,
+            seed=self.seed,
+        )
+        self.peaks_, self.threshold_ = self.model_.peaks, self.model_.threshold
+        return used
+
+    def _scores(self, values: Floats) -> Floats:
+        return self.model_.predict_proba(self._spectra(values)).to_numpy()
+
+    def _spectra(self, values: Floats) -> dict[str, Any]:
+        if not self._is_table:
+            return {"mz": self._mz, "xtr": values.T}
+        logmz = np.log(self._mz)
+        peaklist = [np.column_stack([logmz, row])[row > max(self.minht, 0)] for row in values]
+        return {"mz": self._mz, "peaklist": peaklist}
+
+    def _column_mz(self, columns: pd.Index) -> Floats:
+        if self.mz is not None:
+            mz = as_vector(self.mz, "mz")
+            if len(mz) != len(columns):
+                raise ValueError(
+                    f"mz has {len(mz)} values, but X has {len(columns)} columns; "
+                    "give one m/z per column, with the spectra in rows."
+                )
+            return mz
+        if is_named(columns) and columns.nlevels == 1:
+            # A table that was read from a file has its m/z labels as text.
+            mz = np.asarray(pd.to_numeric(columns, errors="coerce"), dtype=np.float64)
+            if np.isfinite(mz).all():
+                return mz
+            if np.isfinite(mz).mean() > 0.5:
+                raise ValueError(
+                    f"X has column(s) {a_few(columns[~np.isfinite(mz)])} among its m/z values; "
+                    "leave them out."
+                )
+        return np.arange(1.0, len(columns) + 1)

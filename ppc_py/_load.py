@@ -1,0 +1,218 @@
+"""From a folder of spectra to the `data` mapping that every other function takes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ppc_py._file import read_points
+from ppc_py._filenames import as_path, list_folder, ppc_remove_beforeslash_and_suffix
+from ppc_py._read import read_peaks, read_raw
+from rbase_py.arrays import Floats
+from rbase_py.files import FilePath
+from rbase_py.messages import a_few, warn
+from rbase_py.record import get_field
+
+
+class _Spectrum(NamedTuple):
+    path: str
+    group: str
+    batch: str | None
+    name: str
+
+
+def ppc_load(folder: FilePath, *, mz: Any = None, peaks: bool | None = None) -> dict[str, Any]:
+    """Read labelled spectra from `folder/class/file` or `folder/class/batch/file`.
+
+    Parameters
+    ----------
+    folder : path
+        With batches, a patient's file has the same name in each of them.
+    mz : array-like, optional
+        The grid for raw spectra; by default, the first file's. It is sorted, and cut to the
+        positive m/z that every file covers.
+    peaks : bool, optional
+        Whether the files are peak lists. By default they are if their m/z values are unevenly
+        spaced and differ from file to file.
+
+    Returns
+    -------
+    dict
+        `mz`, `logmz`, `xtr` (n_points, n_spectra) or `peaklist`, `ytr`, `sample_labels` and
+        `filenames`; with batches also `batch_labels`, `patient_labels` and `batches`. A sample
+        is named after its file, or as "class/file" if classes share file names.
+
+    Examples
+    --------
+    >>> for name in ("cancer/p1.csv", "control/p2.csv"):
+    ...     Path("serum", name).parent.mkdir(parents=True)
+    ...     np.savetxt(Path("serum", name), [[100, 1], [101, 3], [102, 2]], delimiter=",")
+    >>> data = ppc_load("serum")
+    >>> data["xtr"].shape, data["ytr"], data["sample_labels"]
+    ((3, 2), ['cancer', 'control'], ['p1', 'p2'])
+    """
+    top = as_path(folder, "folder")
+    strays, classes = list_folder(top)
+    if not classes:
+        raise ValueError(
+            f"{top} has no class folders; put each spectrum in {top}/CLASS/ or {top}/CLASS/BATCH/."
+        )
+    if strays:
+        warn(f"Left out {len(strays)} file(s) of {top} that are in no class: {a_few(strays)}.")
+    spectra = [spectrum for name in classes for spectrum in _find(f"{top}/{name}", name)]
+    _check_batches(spectra, top)
+    labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
+    if peaks is None:
+        peaks = mz is None and _are_peak_lists(paths)
+    if peaks and mz is not None:
+        raise ValueError("mz is given with peaks=True; peak lists need no grid, so leave it out.")
+    values = _peak_lists(paths) if peaks else _common_range(paths, mz)
+    return values | {"ytr": [spectrum.group for spectrum in spectra]} | labels
+
+
+def ppc_load_new(folder: FilePath, training: Mapping[str, Any]) -> dict[str, Any]:
+    """Read unlabelled spectra from `folder/file` or `folder/batch/file`, like the training ones.
+
+    Parameters
+    ----------
+    folder : path
+        Without batches, it may also be a single file.
+    training : mapping
+        The result of `ppc_load` or of `ppc_train`. It says whether the files are peak lists,
+        and gives the grid and the batches.
+
+    Returns
+    -------
+    dict
+        As from `ppc_load`, without `ytr`. `xtr` is NaN where a file does not reach.
+
+    Examples
+    --------
+    >>> np.savetxt("p3.csv", [[99, 0], [101, 4]], delimiter=",")
+    >>> training = {"mz": [100, 101, 102], "xtr": [[1], [3], [2]]}
+    >>> ppc_load_new("p3.csv", training)["xtr"].ravel()
+    array([ 2.,  4., nan])
+    """
+    top = as_path(folder, "folder")
+    mz = get_field(training, "mz", "training")
+    spectra = [_spectrum(top, "", None)] if Path(top).expanduser().is_file() else _find(top, "")
+    batches = training.get("batches")
+    wanted = set() if batches is None else set(map(str, batches))
+    found = {spectrum.batch for spectrum in spectra if spectrum.batch is not None}
+    if found != wanted:
+        advice = "give one folder for each" if wanted else "give a folder that holds only files"
+        raise ValueError(
+            f"{top} has the batch folders {sorted(found)}, but the training data has the "
+            f"batches {sorted(wanted)}; {advice}."
+        )
+    _check_batches(spectra, top)
+    labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
+    if mz is None or ("peaklist" in training and training.get("xtr") is None):
+        return _peak_lists(paths) | labels
+    raw, _ = read_raw(paths, mz)
+    return {"mz": raw.mz, "logmz": np.log(raw.mz), "xtr": raw.xtr} | labels
+
+
+def _find(folder: str, group: str) -> list[_Spectrum]:
+    files, batches = list_folder(folder)
+    if files and batches:
+        raise ValueError(
+            f"{folder} holds both files ({a_few(files, 3)}) and folders ({a_few(batches, 3)}); "
+            "keep only spectra in it, or only batch folders."
+        )
+    spectra = [_spectrum(f"{folder}/{file}", group, None) for file in files]
+    for batch in batches:
+        files, deeper = list_folder(f"{folder}/{batch}")
+        if deeper:
+            raise ValueError(
+                f"{folder}/{batch} should be a batch, but holds folders ({a_few(deeper, 3)}); "
+                "keep only spectra in it."
+            )
+        spectra += [_spectrum(f"{folder}/{batch}/{file}", group, batch) for file in files]
+    return spectra
+
+
+def _spectrum(path: str, group: str, batch: str | None) -> _Spectrum:
+    unpacked = path.removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")
+    return _Spectrum(path, group, batch, ppc_remove_beforeslash_and_suffix(unpacked))
+
+
+def _check_batches(spectra: list[_Spectrum], top: str) -> None:
+    """Every sample needs exactly one file in every batch."""
+    files: dict[tuple[str, str], dict[str | None, str]] = {}
+    for path, group, batch, name in spectra:
+        if (other := files.setdefault((group, name), {}).setdefault(batch, path)) != path:
+            raise ValueError(f"{other} and {path} name the same sample; remove or rename one.")
+    batches = {spectrum.batch for spectrum in spectra}
+    if None in batches and len(batches) > 1:
+        raise ValueError(f"{top} has batch folders in only some classes; give all the same layout.")
+    for own in files.values():
+        if lacking := batches - own.keys():
+            raise ValueError(
+                f"{next(iter(own.values()))} has no file of the same name in batch "
+                f"{a_few(sorted(map(str, lacking)))}; give each patient one file in every batch."
+            )
+
+
+def _labels(spectra: list[_Spectrum]) -> dict[str, Any]:
+    names = [spectrum.name for spectrum in spectra]
+    if len(set(names)) < len({(spectrum.group, spectrum.name) for spectrum in spectra}):
+        names = [f"{spectrum.group}/{spectrum.name}" for spectrum in spectra]
+    labels = {"sample_labels": names, "filenames": [spectrum.path for spectrum in spectra]}
+    if batches := [spectrum.batch for spectrum in spectra if spectrum.batch is not None]:
+        return labels | {
+            "batch_labels": batches,
+            "patient_labels": list(names),
+            "batches": sorted(set(batches)),
+        }
+    return labels
+
+
+def _are_peak_lists(paths: list[str]) -> bool:
+    """An instrument samples m/z at smoothly changing steps, while peaks fall anywhere."""
+    grids = [np.unique(read_points(path).mz) for path in paths[:3]]
+    if len(grids) > 1 and all(np.array_equal(grid, grids[0]) for grid in grids):
+        return False
+    # Steps over several points even out the rounding of the printed m/z.
+    steps = [np.diff(grid[:: min(8, len(grid) // 25 + 1)]) for grid in grids]
+    changes = np.concatenate([np.abs(np.diff(np.log(step))) for step in steps])
+    return bool(np.count_nonzero(changes > 0.3) > 0.2 * len(changes))
+
+
+def _peak_lists(paths: list[str]) -> dict[str, Any]:
+    peaks = read_peaks(paths)
+    return {"mz": np.exp(peaks.logmz), "logmz": peaks.logmz, "peaklist": peaks.peaklist}
+
+
+def _common_range(paths: list[str], mz: Any) -> dict[str, Floats]:
+    raw, ranges = read_raw(paths, mz)
+    low, high = ranges[:, 0].max(), ranges[:, 1].min()
+    grid, rows = np.unique(raw.mz, return_index=True)
+    kept = (grid > 0) & (grid >= low) & (grid <= high)
+    if mz is None:
+        _report_loss(pd.DataFrame(ranges, index=paths, columns=["low", "high"]))
+    if not kept.any():
+        raise ValueError(
+            f"No positive m/z of the grid lies in the range that all the files cover "
+            f"({low:g} to {high:g}); check mz, and {paths[0]}."
+        )
+    grid, rows = grid[kept], rows[kept]
+    in_order = (np.diff(rows) == 1).all()  # Then a view will do.
+    xtr = raw.xtr[rows[0] : rows[-1] + 1] if in_order else raw.xtr[rows]
+    return {"mz": grid, "logmz": np.log(grid), "xtr": xtr}
+
+
+def _report_loss(ranges: pd.DataFrame) -> None:
+    """One short or foreign file must not quietly narrow all the others."""
+    low, high = ranges["low"].quantile(0.25), ranges["high"].quantile(0.75)
+    share = (ranges["high"].min() - ranges["low"].max()) / (high - low)
+    if share > 0.95:
+        return
+    worst = (ranges["high"].clip(upper=high) - ranges["low"].clip(lower=low)).idxmin()
+    found = "{} covers m/z {:g} to {:g}".format(worst, *ranges.loc[worst])
+    found += f", while others cover {low:g} to {high:g}"
+    if share < 0.5:
+        raise ValueError(f"{found}; remove it if it is cut off, or choose the range with mz=.")
+    warn(f"{found}; only the {share:.0%} that all the files cover is kept.")

@@ -1,0 +1,242 @@
+"""Read folders of raw spectra or of peak lists."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ppc_py._data import as_vector
+from ppc_py._file import Points, read_points
+from ppc_py._filenames import as_list, as_path, list_folder
+from rbase_py.arrays import Floats
+from rbase_py.files import FilePath
+from rbase_py.messages import a_few, warn
+from rbase_py.record import Record
+
+
+class RawSpectra(Record):
+    """Raw spectra on one m/z grid.
+
+    Attributes
+    ----------
+    xtr : ndarray of shape (n_points, n_spectra)
+        Intensities; NaN where a file does not reach.
+    mz : ndarray of shape (n_points,)
+    filenames : list of str
+    """
+
+    xtr: Floats
+    mz: Floats
+    filenames: list[str]
+
+
+class PeakLists(Record):
+    """One list of peaks per spectrum.
+
+    Attributes
+    ----------
+    peaklist : list of ndarray of shape (n_peaks, 2)
+        Log m/z and height, in the order of the file.
+    filenames : list of str
+    logmz : ndarray
+        The positions of all the peaks, file after file.
+    """
+
+    peaklist: list[Floats]
+    filenames: list[str]
+    logmz: Floats
+
+
+def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = None) -> RawSpectra:
+    """Read raw spectra from `directory/file` or `directory/class/file`.
+
+    Parameters
+    ----------
+    directory : path, or list of paths
+        Each file has an m/z value and an intensity per line. Classes and files are read in the
+        order of their names.
+    mz : array-like of shape (n_points,), optional
+        The grid onto which each file is interpolated. By default, the first file's.
+
+    Returns
+    -------
+    RawSpectra
+        `xtr`, `mz`, and `filenames` with their folders.
+
+    Examples
+    --------
+    >>> Path("serum").mkdir()
+    >>> np.savetxt("serum/p1.csv", [[100, 1], [200, 3]], delimiter=",")
+    >>> ppc_read_raw_nobatch("serum", mz=[150, 200, 250]).xtr.ravel()
+    array([ 2.,  3., nan])
+    """
+    folders = [as_path(folder, "directory") for folder in as_list(directory)]
+    if not folders:
+        raise ValueError("directory is an empty list; name at least one folder.")
+    return read_raw([f"{folder}/{name}" for folder in folders for name in _names(folder)], mz)[0]
+
+
+def ppc_read_raw_batch(dir: FilePath, batches: Any, mz: Any = None) -> RawSpectra:
+    """Read raw spectra from `dir/batch/file` or `dir/class/batch/file`.
+
+    Parameters
+    ----------
+    dir : path
+    batches : list of str
+        The batch folders, in the order in which to read them within each class.
+    mz : array-like of shape (n_points,), optional
+        The grid onto which each file is interpolated. By default, the first file's.
+
+    Returns
+    -------
+    RawSpectra
+        `xtr`, `mz`, and `filenames` with their folders.
+
+    Examples
+    --------
+    >>> Path("serum/ph4").mkdir(parents=True)
+    >>> np.savetxt("serum/ph4/p1.csv", [[100, 1], [200, 3]], delimiter=",")
+    >>> ppc_read_raw_batch("serum", ["ph4"]).filenames
+    ['serum/ph4/p1.csv']
+    """
+    return read_raw(_batch_paths(dir, batches), mz)[0]
+
+
+def ppc_read_peaks_nobatch(dir: FilePath) -> PeakLists:
+    """Read peak lists from `dir/file` or `dir/class/file`.
+
+    Parameters
+    ----------
+    dir : path
+        Each line of a file starts with a peak's m/z and height. Peaks at an m/z of 0 or less
+        are dropped.
+
+    Returns
+    -------
+    PeakLists
+        `peaklist`, `filenames` without `dir`, and `logmz`.
+
+    Examples
+    --------
+    >>> Path("peaks").mkdir()
+    >>> np.savetxt("peaks/p1.txt", [[100, 1], [200, 3]])
+    >>> ppc_read_peaks_nobatch("peaks").peaklist[0].round(2)
+    array([[4.61, 1.  ],
+           [5.3 , 3.  ]])
+    """
+    folder = as_path(dir, "dir")
+    names = _names(folder)
+    peaks = read_peaks([f"{folder}/{name}" for name in names])
+    return PeakLists(peaks.peaklist, names, peaks.logmz)
+
+
+def ppc_read_peaks_batch(dir: FilePath, batches: Any) -> PeakLists:
+    """Read peak lists from `dir/batch/file` or `dir/class/batch/file`.
+
+    Parameters
+    ----------
+    dir : path
+    batches : list of str
+        The batch folders, in the order in which to read them within each class.
+
+    Returns
+    -------
+    PeakLists
+        `peaklist`, `filenames` with their folders, and `logmz`.
+
+    Examples
+    --------
+    >>> Path("peaks/ph4").mkdir(parents=True)
+    >>> np.savetxt("peaks/ph4/p1.txt", [[100, 1], [200, 3]])
+    >>> ppc_read_peaks_batch("peaks", ["ph4"]).logmz.round(2)
+    array([4.61, 5.3 ])
+    """
+    return read_peaks(_batch_paths(dir, batches))
+
+
+def read_raw(paths: list[str], mz: Any = None) -> tuple[RawSpectra, Floats]:
+    """Interpolate files onto `mz`, or the first one's grid. Also give each file's m/z range."""
+    files = _each_file(paths)
+    first = next(files)
+    grid = (first.mz if mz is None else as_vector(mz, "mz")).copy()
+    xtr = np.empty((len(grid), len(paths)), order="F")
+    ranges = np.empty((len(paths), 2))
+    for column, (own, intensity, _) in enumerate(chain([first], files)):
+        xtr[:, column], ranges[column] = interpolate(own, intensity, grid, paths[column], np.nan)
+    return RawSpectra(xtr, grid, paths), ranges
+
+
+def read_peaks(paths: list[str]) -> PeakLists:
+    """Read files as peak lists."""
+    peaklist = []
+    for mz, height, _ in _each_file(paths):
+        kept = (mz > 0) & ~np.isnan(height)
+        peaklist.append(np.column_stack([np.log(mz[kept]), height[kept]]))
+    return PeakLists(peaklist, paths, np.concatenate([peaks[:, 0] for peaks in peaklist]))
+
+
+def interpolate(
+    mz: Floats, intensity: Floats, grid: Floats, name: str, outside: float | None = None
+) -> tuple[Floats, Floats]:
+    """R's `approx`: linear across gaps, with repeated m/z averaged. Also give the range covered.
+
+    Beyond that range the result is `outside`, or by default the nearest intensity.
+    """
+    if (missing := np.isnan(intensity)).any():
+        mz, intensity = mz[~missing], intensity[~missing]
+    if not (mz[1:] > mz[:-1]).all():
+        mz, place = np.unique(mz, return_inverse=True)
+        intensity = np.bincount(place, intensity) / np.bincount(place)
+    if len(mz) < 2:
+        raise ValueError(f"{name} has {len(mz)} point(s); a raw spectrum needs at least two.")
+    if not np.array_equal(mz, grid):
+        intensity = np.interp(grid, mz, intensity, left=outside, right=outside)
+    return intensity, mz[[0, -1]]
+
+
+def _each_file(paths: list[str]) -> Iterator[Points]:
+    left_out = {}
+    for path in paths:
+        points = read_points(path)
+        if points.left_out:
+            left_out[path] = points.left_out
+        yield points
+    if left_out:
+        warn(
+            f"Left out {sum(left_out.values())} line(s) that lack an m/z value or an intensity, "
+            f"in {len(left_out)} file(s): {a_few(left_out, 3)}."
+        )
+
+
+def _names(folder: str) -> list[str]:
+    """The files of a folder or, if it has none, those of its class folders."""
+    files, classes = list_folder(folder)
+    if files:
+        return _files_only(folder)
+    return [f"{name}/{file}" for name in classes for file in _files_only(f"{folder}/{name}")]
+
+
+def _batch_paths(dir: Any, batches: Any) -> list[str]:
+    top = as_path(dir, "dir")
+    names = [str(batch) for batch in as_list(batches)]
+    if batches is None or not names or len(set(names)) < len(names):
+        raise ValueError(f"batches is {batches!r}; name each batch folder once.")
+    inside = list_folder(top).folders
+    by_class = inside and not any(Path(top, name).expanduser().is_dir() for name in names)
+    parents = [f"{top}/{name}" for name in inside] if by_class else [top]
+    folders = [f"{parent}/{name}" for parent in parents for name in names]
+    return [f"{folder}/{file}" for folder in folders for file in _files_only(folder)]
+
+
+def _files_only(folder: str) -> list[str]:
+    files, folders = list_folder(folder)
+    if not files:
+        raise ValueError(
+            f"{folder} holds only folders ({a_few(folders)}); if they are batches, "
+            "use ppc_load or one of the batch readers."
+        )
+    if folders:
+        warn(f"Left out {len(folders)} folder(s) in {folder}: {a_few(folders)}.")
+    return files

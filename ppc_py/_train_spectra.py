@@ -1,0 +1,98 @@
+"""Bring training spectra and new ones to the same form: one peak matrix per patient."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_py._data import Data, get_grid, get_samples, get_spectra
+from ppc_py._parms import UserParms, as_parms
+from ppc_py._peaks import ppc_make_peaklist
+from ppc_py._read import interpolate
+from ppc_py._reshape import batch_shifts, ppc_subset_and_reshape, ppc_subset_and_reshape_peakdata
+from rbase_py.arrays import Floats, Ints
+from rbase_py.messages import a_few, warn
+
+
+def with_limits(data: Data, user_parms: UserParms) -> dict[str, Any]:
+    """A copy of the settings, with the m/z limits that the data needs and the caller left open."""
+    as_parms(user_parms)
+    given = {key: value for key, value in (user_parms or {}).items() if value is not None}
+    mz = get_grid(data)[0]
+    lowest = float(mz[mz > 0].min(initial=np.inf))
+    if data.get("batch_labels") is not None and lowest < np.inf:
+        # The margins keep a new spectrum's peaks at the outermost sites.
+        low, high = max(1, math.floor(0.95 * lowest)), math.ceil(1.05 * mz.max())
+        return {"mz_min": low, "mz_max": high} | given
+    return {"mz_min": lowest} | given if mz.min() < lowest < np.inf else given
+
+
+def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
+    """Cut to the limits, join the batches and find the peaks. The raw spectra are not kept."""
+    if data.get("mz_labels") is not None and data.get("batch_labels") is not None:
+        raise ValueError("data has its batches joined already; give it as it was read.")
+    if data.get("xtr") is not None:
+        joined = ppc_subset_and_reshape(data, user_parms)
+        joined["peaklist"] = ppc_make_peaklist(joined, user_parms)
+        del joined["xtr"]
+        return joined
+    # To draw among repeated positions as R does takes quadratic time, and changes no match.
+    mz, logmz = get_grid(data)
+    logmz, first = np.unique(logmz, return_index=True)
+    distinct = {**data, "mz": mz[first], "logmz": logmz}
+    return ppc_subset_and_reshape_peakdata(distinct, user_parms)
+
+
+def onto_grid(data: Data, grid: Floats) -> Data:
+    """Raw spectra on `grid` and without gaps, each of which would hide the peaks around it."""
+    mz, _, xtr = get_spectra(data)
+    missing = np.isnan(xtr.min(axis=0))
+    if np.array_equal(mz, grid) and not missing.any():
+        return data
+    samples = get_samples(data, xtr.shape[1])
+    filled = np.empty((len(grid), len(samples)), order="F")
+    bridged = []
+    for column, sample in enumerate(samples):
+        name = f"Spectrum {a_few([sample])}"
+        filled[:, column], (low, high) = interpolate(mz, xtr[:, column], grid, name)
+        if missing[column] and np.isnan(xtr[(low < mz) & (mz < high), column]).any():
+            bridged.append(sample)
+    if bridged:
+        warn(f"Missing intensities in {len(bridged)} spectra ({a_few(bridged)}) were interpolated.")
+    return {**data, "mz": grid, "logmz": None, "xtr": filled, "sample_labels": list(samples)}
+
+
+def true_positions(sites: Floats, data: Data, user_parms: UserParms) -> tuple[Floats, Ints]:
+    """Undo the shift that joined the batches: each site's m/z, and its place in `batches`."""
+    if data.get("batch_labels") is None:
+        return np.exp(sites), np.zeros(len(sites), dtype=np.intp)
+    starts = data["logmz"].reshape(len(data["batches"]), -1).min(axis=1)
+    shift = batch_shifts(as_parms(user_parms), data["mz"])[1]
+    # Rounding may leave a site at the very start of a batch a hair below it.
+    batch = np.searchsorted(starts[1:], sites + 1e-9)
+    return np.exp(sites - batch * shift), batch
+
+
+def require_measured(data: Data, peaks: pd.DataFrame, peak_gap: float) -> None:
+    """Refuse a raw spectrum that has no values around a peak, which would pass for absent."""
+    mz, _, xtr = get_spectra(data)
+    order = mz.argsort()
+    mz, places = mz[order], peaks["mz"].to_numpy()
+    reach = places * max(peak_gap / 2, 1e-9)
+    # The points within reach of each peak or, on a coarse grid, the two next to it.
+    starts = np.minimum(mz.searchsorted(places - reach), mz.searchsorted(places) - 1).clip(0)
+    ends = np.maximum(mz.searchsorted(places + reach), mz.searchsorted(places) + 1)
+    outside = (places + reach < mz[0]) | (places - reach > mz[-1])
+    for column in np.flatnonzero(np.isnan(xtr.min(axis=0)) | outside.any()):
+        seen = np.append(0, np.cumsum(~np.isnan(xtr[order, column])))
+        unseen = outside | (seen.take(ends, mode="clip") == seen[starts])
+        if "batch" in peaks:
+            unseen &= (peaks["batch"] == data["batch_labels"][column]).to_numpy()
+        if unseen.any():
+            raise ValueError(
+                f"Spectrum {a_few(get_samples(data, xtr.shape[1])[[column]])} has no values around "
+                f"{unseen.sum()} of the model's {len(peaks)} peaks (m/z "
+                f"{a_few(places[unseen].round(1))}); leave it out, or train on the range that "
+                "it covers, with mz_min and mz_max."
+            )

@@ -1,0 +1,182 @@
+"""ppc_py from files to calls: the readers, `ppc_train`, the plots and `PPCClassifier`."""
+
+import atexit
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import omiclass
+import ppc_py
+from scripts.benchmark.workload import Size, Workload
+
+MARKERS = (1800.0, 2950.0, 4400.0, 6100.0, 7700.0, 8800.0)
+"""The m/z of the planted peaks. Marker j belongs to class j modulo the number of classes."""
+_SHARED_PEAKS = (1300.0, 2300.0, 3600.0, 5200.0, 6900.0, 9400.0)
+
+
+def planted_spectra(
+    count: int, points: int = 4000, classes: int = 2, effect: float = 0.8, seed: int = 0
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Simulate spectra x points: noise and peaks on a falling baseline.
+
+    A marker's chance to appear is `effect` higher in its own class than in the others.
+    """
+    rng = np.random.default_rng(seed)
+    mz, codes = np.linspace(1000**0.5, 100, points) ** 2, np.arange(count) % classes
+    values = rng.normal(size=(count, points))
+    values += 10 + 40 * np.exp(-mz / 2500)
+    chances = [0.5 + effect * ((codes == j % classes) - 0.5) for j in range(len(MARKERS))]
+    for centre, chance in zip(MARKERS + _SHARED_PEAKS, chances + [0.9] * 6, strict=True):
+        near = np.abs(mz / centre - 1) < 0.01
+        heights = rng.lognormal(3, 0.3, count) * (rng.random(count) < chance)
+        offsets = mz[near] / centre - rng.normal(1, 2e-4, (count, 1))
+        values[:, near] += heights[:, None] * np.exp(-((offsets / 2e-3) ** 2))
+    names = [f"s{i}" for i in range(count)]
+    X = pd.DataFrame(values, index=names, columns=mz, copy=False)
+    return X, pd.Series([f"c{code}" for code in codes], index=names)
+
+
+def _spectra(**shapes: tuple[int, int]) -> Callable[[Size], dict[str, Any]]:
+    return lambda size: dict(zip("Xy", planted_spectra(*shapes[size]), strict=True))
+
+
+_STUDY = _spectra(small=(16, 2000), goal=(60, 20_000), large=(60, 200_000))
+_COHORT = _spectra(small=(16, 2000), goal=(200, 20_000), large=(2000, 20_000))
+
+
+def _train(X: pd.DataFrame, y: pd.Series) -> ppc_py.PPCModel:
+    return ppc_py.ppc_train({"xtr": X.T, "mz": X.columns, "ytr": y})
+
+
+def _model(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
+    return {"m": _train(X[:60], y[:60])}
+
+
+def _folder(peaks: bool) -> Callable[[Size], dict[str, Any]]:
+    """Files as `folder/class/batch/file`, with one class and one batch, so that R can read them."""
+
+    def write(size: Size) -> dict[str, Any]:
+        count, points = {"small": (4, 2000), "goal": (60, 20_000), "large": (60, 200_000)}[size]
+        folder = Path(tempfile.mkdtemp(), "c", "b")
+        folder.mkdir(parents=True)
+        atexit.register(shutil.rmtree, folder.parents[1])
+        X, _ = planted_spectra(count, points // 40 if peaks else points)
+        line = "{:.4f} {:.3f} 1.5 20 800 0.2 1\n" if peaks else "{:.4f},{:.3f}\n"
+        for name, row in zip(X.index, X.to_numpy(), strict=True):
+            (folder / f"{name}.csv").write_text("".join(map(line.format, X.columns, row.tolist())))
+        return {"paths": np.array([folder.parents[1], folder.parent, folder], dtype=str)}
+
+    return write
+
+
+def _names(size: Size) -> dict[str, Any]:
+    count = {"small": 5, "goal": 10_000, "large": 100_000}[size]
+    return {"names": np.array([f"serum/control/patient{i}.csv" for i in range(count)])}
+
+
+def _with_r(name: str, data: Callable[[Size], Any], ours: Callable[..., Any], r: str) -> Workload:
+    return Workload(name, data, ours, r=r, r_prepare="library(ppc)")
+
+
+def _plot(name: str, draw: Callable[..., Any], prepare: Callable[..., Any] = _model) -> Workload:
+    def render(X: pd.DataFrame, y: pd.Series, m: Any) -> None:
+        from matplotlib import pyplot
+
+        draw(m).canvas.draw()
+        pyplot.close("all")
+
+    return Workload(name, _STUDY, render, prepare)
+
+
+def _fdr(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
+    m = _train(X, y)
+    return {"m": ppc_py.ppc_fdr(m.data, m.centroid_fit, m.peak_fit, m.split_fit, m.ppc_fit, {})}
+
+
+WORKLOADS = [
+    Workload(
+        "`ppc_train`, 1000 spectra x 40,000 points",
+        # Ten times the points would pass 3 GB, so this row does not grow.
+        _spectra(small=(16, 2000), goal=(1000, 40_000), large=(1000, 40_000)),
+        _train,
+        seconds=30,
+    ),
+    Workload("`ppc_train`, 60 x 20,000", _STUDY, _train),
+    Workload(
+        "`PPCClassifier.fit`, 60 x 20,000",
+        _STUDY,
+        lambda X, y: omiclass.PPCClassifier().fit(X, y),
+        peer=_train,
+        peer_name="`ppc_train`",
+        times_peer=1 / 1.2,
+    ),
+    Workload(
+        "`PPCModel.predict`, 200 x 20,000",
+        _COHORT,
+        lambda X, y, m: m.predict({"xtr": X.T}),
+        _model,
+    ),
+    Workload(
+        "`PPCClassifier.predict`, 200 x 20,000",
+        _COHORT,
+        lambda X, y, m: m.predict(X),
+        lambda X, y: {"m": omiclass.PPCClassifier().fit(X[:60], y[:60])},
+    ),
+    Workload(
+        "`ppc_load`, 60 files x 20,000", _folder(False), lambda paths: ppc_py.ppc_load(paths[0])
+    ),
+    Workload(
+        "`ppc_load_new`, the same files",
+        _folder(False),
+        lambda paths, training: ppc_py.ppc_load_new(paths[1], training),
+        lambda paths: {"training": ppc_py.ppc_load(paths[0])},
+    ),
+    _with_r(
+        "`ppc_read_raw_nobatch`, the same files",
+        _folder(False),
+        lambda paths: ppc_py.ppc_read_raw_nobatch(paths[2], np.arange(1000, 10_000)),
+        "ppc.read.raw.nobatch(paths[3], 1000:9999)",
+    ),
+    _with_r(
+        "`ppc_read_raw_batch`, the same files",
+        _folder(False),
+        lambda paths: ppc_py.ppc_read_raw_batch(paths[1], "b"),
+        "ppc.read.raw.batch(paths[2], 'b')",
+    ),
+    _with_r(
+        "`ppc_read_peaks_nobatch`, 60 files x 500 peaks",
+        _folder(True),
+        lambda paths: ppc_py.ppc_read_peaks_nobatch(paths[2]),
+        "ppc.read.peaks.nobatch(paths[3])",
+    ),
+    _with_r(
+        "`ppc_read_peaks_batch`, the same files",
+        _folder(True),
+        lambda paths: ppc_py.ppc_read_peaks_batch(paths[1], "b"),
+        "ppc.read.peaks.batch(paths[2], 'b')",
+    ),
+    _with_r(
+        "`ppc_remove_suffix`, 10,000 names",
+        _names,
+        lambda names: ppc_py.ppc_remove_suffix(names),
+        "ppc.remove.suffix(names)",
+    ),
+    _with_r(
+        "`ppc_remove_beforeslash_and_suffix`, 10,000 names",
+        _names,
+        lambda names: ppc_py.ppc_remove_beforeslash_and_suffix(names),
+        "ppc.remove.beforeslash.and.suffix(names)",
+    ),
+    _plot(
+        "`ppc_plot_hist`, 25 sites",
+        lambda m: ppc_py.ppc_plot_hist(m.peak_fit, m.ppc_fit, m.centroid_fit, m.split_fit, m.data),
+    ),
+    _plot("`ppc_plotcv`", lambda m: ppc_py.ppc_plotcv(m.cv)),
+    _plot("`ppc_plotcvprob`", lambda m: ppc_py.ppc_plotcvprob(m.cv, m.data, 0.1)),
+    _plot("`ppc_plotfdr`", ppc_py.ppc_plotfdr, _fdr),
+]
