@@ -61,7 +61,7 @@ def read_labels(
     else:
         table = find_table(text, path, _is_header)
         columns = _columns(table)
-        if counts_rows(table) and len(columns) > 2 and _could_name(*columns[1]):
+        if len(columns) > 2 and _only_numbers_rows(table, columns):
             del columns[0]
         names_at = _names_column(columns)
     if samples is not None:
@@ -69,6 +69,7 @@ def read_labels(
     _, names = columns.pop(names_at)
     at = _only_choice(columns, path) if column is None else _find(column, "column", columns, path)
     heading, labels = columns[at]
+    _refuse_cut_label(text, labels, path)
     by_name = _by_name(names, labels, path)
     _warn_of_lookalikes(by_name, path)
     values = [label or None for label in by_name.values()]
@@ -79,7 +80,9 @@ def _is_header(rows: list[list[str]]) -> bool:
     first, *others = rows
     if not first[0] or NAMES_HEADING.fullmatch(first[0]):
         return True
-    return any(map(_LABELS_HEADING.fullmatch, first)) and not _recurs(first, others)
+    numbered = [bool(re.search(r"\d", row[0])) for row in rows]
+    stands_out = len(rows) > 2 and not numbered[0] and all(numbered[1:])
+    return (stands_out or any(map(_LABELS_HEADING.fullmatch, first))) and not _recurs(first, others)
 
 
 def _recurs(first: list[str], others: list[list[str]]) -> bool:
@@ -88,7 +91,7 @@ def _recurs(first: list[str], others: list[list[str]]) -> bool:
 
 
 def _columns(table: Table) -> Columns:
-    """Read the sheet whole. It may have no header, and its rows may lack their last cells."""
+    """Read the sheet whole. It may have no header."""
     header, lines, width = table.header, table.rows, len(table.header)
     if not _is_header([header, *table.first_rows]) and _recurs(header, table.first_rows):
         header, lines = [""] * width, chain([table.header_line], lines)
@@ -108,16 +111,21 @@ def _blank_r_missing(cells: list[str], lines: list[str]) -> list[str]:
     """NA is a name, unless it stands bare among quoted text or numbers, as R writes a gap."""
     if "NA" not in cells:
         return cells
-    others = [(cell, line) for cell, line in zip(cells, lines, strict=True) if cell != "NA"]
+    others = [
+        (cell, line) for cell, line in zip(cells, lines, strict=True) if cell not in ("NA", "")
+    ]
     if not all(f'"{cell}"' in line or re.fullmatch(r"-?[\d.]+", cell) for cell, line in others):
         return cells
     pairs = zip(cells, lines, strict=True)
     return ["" if cell == "NA" and '"NA"' not in line and others else cell for cell, line in pairs]
 
 
-def _could_name(heading: str, cells: list[str]) -> bool:
-    unique = len(set(cells)) == len(cells)
-    return bool(NAMES_HEADING.fullmatch(heading)) or (unique and not "".join(cells).isdigit())
+def _only_numbers_rows(table: Table, columns: Columns) -> bool:
+    """Whether R or pandas put row numbers before the column of names."""
+    (corner, numbers), (heading, cells) = columns[:2]
+    if counts_rows(table) and len(set(cells)) == len(cells) and not "".join(cells).isdigit():
+        return True
+    return not corner and "".join(numbers).isdigit() and bool(NAMES_HEADING.fullmatch(heading))
 
 
 def _names_column(columns: Columns) -> int:
@@ -157,6 +165,16 @@ def _only_choice(columns: Columns, path: FilePath) -> int:
             f"{a_few((columns[at][0] for at in found), 30)}. Name one with column (--column)."
         )
     return found[0]
+
+
+def _refuse_cut_label(text: str, labels: list[str], path: FilePath) -> None:
+    *others, last = labels
+    whole = min((label for label in others if label.startswith(last)), default=last)
+    if last and text.endswith(last) and whole != last:
+        raise ValueError(
+            f"{path} seems to be cut off: it ends in {last!r}, the start of {whole!r}. "
+            "If that label is right, end the last line."
+        )
 
 
 def _by_name(names: list[str], labels: list[str], path: FilePath) -> dict[str, str]:

@@ -38,14 +38,15 @@ def lines_of(text: str, path: FilePath) -> Iterator[Line]:
                 f"{path} has a NUL character in line {number}, so it is damaged or is not text; "
                 "save the table as CSV, TSV or xlsx."
             )
-        if _CONTENT.search(line):
+        if _CONTENT.search(line) or line.count('"') % 2:
             yield Line(number, line)
 
 
 def join_quoted(lines: Iterator[Line], separator: str, path: FilePath) -> Iterator[Line]:
     """Put the rows back together that have a line break inside a quoted cell."""
     # A quote only counts at the start of a cell: `3" end` is plain text.
-    quoted = re.compile(rf'(?:^|{separator}) *+"(?:[^"]++|"")*+("?)')
+    padding = "" if separator == " " else " *+"
+    quoted = re.compile(rf'(?:^|{separator}){padding}"(?:[^"]++|"")*+("?)')
     closing = re.compile(rf'(?:[^"]++|"")*+(?:(") *(?={separator}|$)|$)')
 
     def left_open(text: str) -> bool:

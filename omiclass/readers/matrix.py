@@ -106,8 +106,7 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
         raise ValueError(f"{path} holds no values.")
     numbers = Numbers(table, names_at, decimal or decimal_mark(table))
     values = numbers.read(len(text))
-    if text.endswith(table.separator) and np.isnan(values[-1, -1]) and np.isnan(values).sum() == 1:
-        raise ValueError(f"{path} ends just before its last number; it seems to be cut off.")
+    _refuse_cut_number(text, table, values)
     columns = [at for at in range(len(table.header)) if at != names_at]
     samples, notes = _sort_columns(
         table, numbers, dict(zip(columns, values.T, strict=True)), unwanted
@@ -136,13 +135,32 @@ def _is_header(rows: list[list[str]]) -> bool:
 
 def _refuse_missing_header(table: Table) -> None:
     corner, *names = table.header
-    fractions = [name for name in names if _FRACTION.fullmatch(name)]
     # Numbers may well name columns (ids, doses, m/z), but then the corner says what the rows are.
-    if corner and not NAMES_HEADING.fullmatch(corner) and 2 * len(fractions) > len(names):
+    # Whole ones so often do that they only count beside a name such as TP53 or ENSG00000141510.
+    number = NUMERAL if re.search(r"[^\W\d].*\d", corner[:100]) else _FRACTION
+    numbers = [name for name in names if number.fullmatch(name) and not re.match(r"0\d", name)]
+    if corner and not NAMES_HEADING.fullmatch(corner) and 2 * len(numbers) > len(names):
         raise ValueError(
             f"{table.path} seems to have no header: line {table.header_line.number} holds numbers "
-            f"({a_few(fractions, 3)}). Add a line of sample names; if these are the names, "
+            f"({a_few(numbers, 3)}). Add a line of sample names; if these are the names, "
             "make the line's first cell 'id'."
+        )
+
+
+def _refuse_cut_number(text: str, table: Table, values: Floats) -> None:
+    """A cut inside the last cell leaves every row its length, but may show in the cell itself."""
+    last = text[-100:].rpartition(table.separator)[2]
+    if last:
+        cells = [last, *(row[-1] for row in table.first_rows[:-1])]
+        ours, *theirs = (len(re.sub(r"^-?\d*", "", cell)) for cell in cells)
+        fixed_decimals = len(theirs) >= 10 and len(set(theirs)) == 1
+        cut = fixed_decimals and ours < theirs[0] and re.fullmatch(r"[-\d.,]+", last)
+    else:
+        cut = np.isnan(values[-1, -1]) and np.isnan(values).sum() == 1
+    if cut:
+        raise ValueError(
+            f"{table.path} seems to be cut off in its last number. If that cell is right, "
+            "end the last line."
         )
 
 
@@ -150,13 +168,22 @@ def _names_column(table: Table) -> int:
     """The first column, unless it holds row numbers or measurements and another holds text."""
     rows = [row for row in table.first_rows if len(row) >= len(table.header)]
     fractions = sum(bool(_FRACTION.fullmatch(row[0])) for row in rows)
-    measured = 2 * fractions > len(rows) and not NAMES_HEADING.fullmatch(table.header[0])
+    named = re.fullmatch(r"(?i)|m.?z|mass", table.header[0]) or NAMES_HEADING.fullmatch(
+        table.header[0]
+    )
+    measured = 2 * fractions > len(rows) and not named
     if measured or counts_rows(table):
         for at in range(1, len(table.header)) if measured else [1]:
             cells = [row[at] for row in rows if row[at] not in MISSING]
             words = cells and not any(map(NUMERAL.fullmatch, cells))
             if words or _GENE_IDS.fullmatch(table.header[at]):
                 return at
+    if measured:
+        raise ValueError(
+            f"{table.path} seems to have no gene names: its first column holds numbers "
+            f"({a_few((row[0] for row in rows), 3)}). Add a column of names; if these are the "
+            "names, head the column 'id'."
+        )
     return 0
 
 

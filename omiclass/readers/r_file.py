@@ -16,6 +16,8 @@ from omiclass.readers.extras import require
 from rbase_py.files import FilePath, read_bytes
 
 _START = re.compile(rb"(RD[XA][23]\r?\n)?([XA])\r?\n")
+# What the parser raises, beside the usual errors, when the bytes are not what it expects.
+_CONFUSION = (AssertionError, AttributeError, EOFError, OverflowError, TypeError)
 
 
 class _PastLimit(Exception):
@@ -35,12 +37,12 @@ def parse_r_file(path: FilePath) -> tuple[Any, bool, str]:
         reader.check_complete()
     except _PastLimit as error:
         raise ValueError(str(error)) from None
-    except (NotImplementedError, KeyError, RecursionError, Warning) as error:
-        raise ValueError(
-            f"{path} holds something that cannot be read outside R ({error}); "
-            "save just the matrix, data frame or model with saveRDS."
-        ) from None
-    except (ValueError, AssertionError, EOFError, IndexError, TypeError, AttributeError):
+    except (ValueError, LookupError, RuntimeError, Warning, *_CONFUSION) as error:
+        if isinstance(error, RuntimeError | KeyError | Warning) or "RObjectType" in str(error):
+            raise ValueError(
+                f"{path} holds something that cannot be read outside R, such as a function of a "
+                f"package ({error}); save just the matrix, data frame or model with saveRDS."
+            ) from None
         raise ValueError(f"{path} is cut off or damaged; copy it again.") from None
     return parsed.object, bool(start[1]), parsed.extra.encoding or "utf-8"
 
@@ -68,12 +70,17 @@ def _guarded(parser: Any, is_ascii: bool, path: FilePath) -> Any:
     def numbers_as_text(state: Any) -> tuple[Any, Any]:
         numbers = state.value[0].value
         spend(len(numbers), limits.R_ITEMS, "strings, vectors and lists")
-        # R prints 15 significant digits, and leaves a missing number missing.
-        gaps = np.ma.getmaskarray(numbers) | np.isnan(np.ma.getdata(numbers))
-        state.value[0].value = [float(f"{number:.15g}") for number in np.ma.getdata(numbers)]
+        # R prints whole numbers in full and others to 15 digits, and leaves a gap missing.
+        values = np.ma.filled(np.ma.asarray(numbers, dtype=np.float64), np.nan)
+        state.value[0].value = [float(f"{value:.15g}") for value in values]
         info, strings = parser.DEFAULT_ALTREP_MAP[b"deferred_string"](state)
-        for string, gap in zip(strings, gaps, strict=True):
-            string.value = None if gap else string.value.replace(b"inf", b"Inf")
+        for string, value in zip(strings, values, strict=True):
+            if np.isnan(value):
+                string.value = None
+            elif numbers.dtype.kind == "i":
+                string.value = b"%d" % value
+            elif np.isinf(value):
+                string.value = string.value.title()
         return info, strings
 
     compact_forms = {

@@ -13,7 +13,7 @@ from rbase_py.messages import a_few
 
 # Classes whose whole content is in their values and names. An object's first class decides.
 _CLASSES = {
-    *("matrix", "array", "table", "xtabs", "list", "AsIs", "factor", "ordered", "Date"),
+    *("matrix", "array", "table", "xtabs", "list", "AsIs", "factor", "ordered", "Date", "POSIXct"),
     *("data.frame", "tbl_df", "spec_tbl_df", "data.table", "confusionMatrix"),
 }
 _UNREAD = {
@@ -144,12 +144,15 @@ class _Converter:
             values = values.astype(np.float64).filled(np.nan)
         else:
             values = np.asarray(values, dtype=bool if values.dtype == bool else np.int64)
+        if "POSIXct" in classes:
+            return pd.to_datetime(values, unit="s", utc=True)
         return pd.to_datetime(values, unit="D") if "Date" in classes else values
 
     def array(self, values: Any, attributes: dict[str, Any], where: str) -> Any:
         shape = attributes["dim"].value.tolist()
         if len(shape) > 2 or not isinstance(values, np.ndarray):
-            raise self.refuse(where, f"an array of {len(shape)} dimensions, or of factors or dates")
+            content = f"{len(shape)} dimensions" if len(shape) > 2 else "factors or dates"
+            raise self.refuse(where, f"an array of {content}")
         axes: Any = [None] * len(shape)
         if names := attributes.get("dimnames"):
             titles = self.strings(dict(self.pairs(names.attributes)).get("names"), where) or axes

@@ -56,6 +56,8 @@ def load_text(path: FilePath, encoding: str | None, sheet: str | None) -> str:
         return workbook_text(content, path, sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{path} is an old or encrypted Excel workbook; save it as xlsx or CSV.")
+    if content.startswith((b"X\n\0", b"RDX2\n", b"RDX3\n")):
+        raise ValueError(f"{path} was saved by R; read it with read_r, or use R's write.csv.")
     if sheet is not None:
         raise ValueError(f"sheet is {sheet!r}, but {path} is not a workbook; leave it out.")
     return as_text(content, path, encoding)
@@ -116,7 +118,8 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
         first.append(line)
         size += len(line.text)
         uncommented += not line.text.startswith("#")
-        if uncommented >= _FIRST_LINES or (uncommented >= 12 and size > _FIRST_CHARACTERS):
+        enough = uncommented >= (12 if size > _FIRST_CHARACTERS else _FIRST_LINES)
+        if enough or (size > limits.LINE_LENGTH and len(first) > 2):
             break
     return first
 

@@ -1,0 +1,64 @@
+"""Input past a limit is refused. The limits are lowered here, to keep the files small."""
+
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from omiclass import read_labels, read_matrix, read_r
+from omiclass.readers import limits
+
+TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
+
+
+@pytest.mark.parametrize("reader", [read_matrix, read_labels, read_r])
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_a_small_file_that_unpacks_hugely(file, monkeypatch, reader, packer):
+    monkeypatch.setattr(limits, "BYTES", 1 << 16)
+    with pytest.raises(ValueError, match="more than the limit"):
+        reader(file(packer.compress(bytes(1 << 17))))
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "what"),
+    [
+        ("LINES", 11, "lines"),
+        ("LINE_LENGTH", 8, "characters"),
+        ("COLUMNS", 3, "columns"),
+        ("CELLS", 20, "cells"),
+    ],
+)
+def test_text_at_and_past_a_limit(file, monkeypatch, limit, size, what):
+    monkeypatch.setattr(limits, limit, size)
+    assert read_matrix(file(TEXT)).shape == (10, 2)
+    monkeypatch.setattr(limits, limit, size - 1)
+    with pytest.raises(ValueError, match=f"limit of {size - 1} {what}"):
+        read_matrix(file(TEXT))
+
+
+def test_sample_sheet(file, monkeypatch):
+    monkeypatch.setattr(limits, "SAMPLE_SHEET_CELLS", 29)
+    with pytest.raises(ValueError, match="limit of 29 cells"):
+        read_labels(file(TEXT), "a")
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "what"),
+    [("BYTES", 20_000, "bytes when unpacked"), ("WORKBOOK_CELLS", 5, "cells")],
+)
+def test_workbook(workbook, monkeypatch, limit, size, what):
+    monkeypatch.setattr(limits, limit, size)
+    with pytest.raises(ValueError, match=f"limit of {size:,} {what}"):
+        read_matrix(workbook(data=[["gene", "a" * 30_000], ["g", 1], ["h", 2]]))
+
+
+def test_r_sequence_that_is_stored_by_its_ends(saved):
+    with pytest.raises(ValueError, match=r"limit of .* numbers"):
+        read_r(saved / "long_sequence.rds")
+
+
+def test_r_items(saved, monkeypatch):
+    monkeypatch.setattr(limits, "R_ITEMS", 40)
+    with pytest.raises(ValueError, match="limit of 40 strings"):
+        read_r(saved / "new.rds")

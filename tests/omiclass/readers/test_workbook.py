@@ -1,0 +1,83 @@
+import datetime
+import sys
+import zipfile
+
+import pytest
+
+from omiclass import read_labels, read_matrix
+from tests.omiclass.readers.test_matrix_forms import assert_clean
+
+ROWS = [["gene", "01005", "TCGA-AB-1"], [7157, 1.5, 4], ["NA", None, 0.1], ["HLA-A", -3, 1e-20]]
+
+
+def rewrite(path, old, new):
+    """Change the first sheet's XML, for what openpyxl does not write."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    assert old in members["xl/worksheets/sheet1.xml"]
+    members["xl/worksheets/sheet1.xml"] = members["xl/worksheets/sheet1.xml"].replace(old, new)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_plain_sheet(workbook):
+    assert_clean(read_matrix(workbook(data=ROWS)))
+
+
+def test_notes_first_then_a_title_and_a_margin(workbook):
+    rows = [[None, "Table S1"], [], *([None, *row] for row in ROWS)]
+    assert_clean(read_matrix(workbook(notes=[["Read me"]], data=rows)))
+
+
+def test_a_number_shown_with_leading_zeros_keeps_them(workbook):
+    def edit(sheet):
+        sheet["B1"] = 1005
+        sheet["B1"].number_format = "00000"
+
+    assert_clean(read_matrix(workbook(edit, data=ROWS)))
+
+
+def test_gaps_at_the_end_of_a_row(workbook):
+    matrix = read_matrix(workbook(data=[*ROWS, ['a "b"', 1]]))
+    assert matrix.loc['a "b"'].isna().tolist() == [False, True]
+
+
+def test_several_tables(workbook):
+    path = workbook(data=ROWS, samples=[["sample", "grade"], [1005, 1], [1006, 2]])
+    with pytest.warns(UserWarning, match="more tables, on 'samples'. Sheet 'data' was read"):
+        assert_clean(read_matrix(path))
+    assert read_labels(path, sheet="samples").to_dict() == {"1005": "1", "1006": "2"}
+    with pytest.raises(ValueError, match="use one of 'data', 'samples'"):
+        read_matrix(path, sheet="other")
+
+
+def test_gene_stored_as_a_date(workbook):
+    with pytest.raises(ValueError, match=r"turned into dates \('2021-03-01'\)"):
+        read_matrix(workbook(data=[*ROWS, [datetime.date(2021, 3, 1), 1, 2]]))
+
+
+def test_formula_gives_its_stored_result_or_a_message(workbook):
+    path = workbook(data=[ROWS[0], ROWS[1], ["NA", None, "=1/10"], ROWS[3]])
+    with pytest.raises(ValueError, match="formula with no stored result in row 3"):
+        read_matrix(path)
+    assert_clean(read_matrix(rewrite(path, b"</f><v />", b"</f><v>0.1</v>")))
+
+
+def test_wrong_stated_size_cuts_nothing(workbook):
+    assert_clean(read_matrix(rewrite(workbook(data=ROWS), b'ref="A1:C4"', b'ref="A1:B2"')))
+
+
+def test_cut_off_or_damaged(workbook, file):
+    path = workbook(data=ROWS)
+    for broken in (file(path.read_bytes()[:-100]), rewrite(path, b"</sheetData>", b"")):
+        with pytest.raises(ValueError, match="cut off, damaged or not an xlsx"):
+            read_matrix(broken)
+
+
+def test_without_openpyxl(workbook, monkeypatch):
+    path = workbook(data=ROWS)
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    with pytest.raises(ImportError, match=r"needs openpyxl.*omiclass\[excel\]"):
+        read_matrix(path)
