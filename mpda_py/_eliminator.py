@@ -1,0 +1,199 @@
+"""Backward elimination of variables."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mpda_py._crossval import Validation, choose_dimension, p_value
+from mpda_py._inputs import as_prior, as_validation, read_many_classes, read_two_classes
+from mpda_py._lda import class_pairs
+from mpda_py._pls import Centred, fit_pls, importance
+from mpda_py._problem import Problem, one_pair, root_sum_of_squares
+from rbase_py.arguments import as_number
+from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.messages import a_few, progress
+from rbase_py.record import Record
+
+_TIE = 1e-12  # VIPs this close are equal: rounding must not choose between identical variables.
+
+
+class EliminationPath(Record):
+    """What `eliminator` returns. Rows are labelled "Iteration 1", "Iteration 2", ...
+
+    Attributes
+    ----------
+    Elimination : DataFrame of shape (n_iterations, 3)
+        `N_variables`, the cross-validated `Accuracy`, and the `P_value` of McNemar's test
+        against the latest best iteration so far.
+    Selected : boolean DataFrame of shape (n_iterations, n_variables)
+    """
+
+    Elimination: pd.DataFrame
+    Selected: pd.DataFrame
+
+
+def eliminator(
+    y: Any,
+    X: Any,
+    reg: float = 0.5,
+    prior: Any = None,
+    max_dim: int | None = None,
+    frac: float = 0.25,
+    vip_lim: float = 1.0,
+    n_seg: int = 10,
+    verbose: bool = True,
+) -> EliminationPath:
+    """Drop the least important variables round by round, and follow the accuracy.
+
+    Each round runs `pdaDim`, then rates the variables with `vipCriterion` at that dimension.
+    It ends when one variable is left, or none is below `vip_lim`. All samples take part in the
+    rating, so the accuracies after the first round flatter the model.
+
+    Parameters
+    ----------
+    y, X, reg, prior, max_dim, n_seg, verbose
+        As in `pdaDim`, but `n_seg` may not exceed the number of samples.
+    frac : float, default 0.25
+        The share of the variables below `vip_lim` that a round drops; at least one goes.
+    vip_lim : float, default 1.0
+
+    Returns
+    -------
+    EliminationPath
+
+    Examples
+    --------
+    >>> X = [[1, 2, 5], [2, 1, 3], [3, 4, 4], [4, 3, 1], [6, 3, 2], [7, 6, 2], [8, 4, 6], [9, 5, 1]]
+    >>> eliminator(list("aaaabbbb"), X, n_seg=4).Selected.iloc[-1].tolist()
+    [True, False, False]
+    """
+    plan, rule = as_validation(reg, max_dim, n_seg), _as_rule(frac, vip_lim)
+    problem, data, _ = read_two_classes(y, X, prior, None, "mEliminator")
+    path = list(progress(_eliminate(problem, plan, rule), "Rounds", verbose))
+    masks, accuracies, p_values = map(np.array, zip(*path, strict=True))
+    names = pd.Index([f"Iteration {k + 1}" for k in range(len(path))])
+    table = {"N_variables": masks.sum(axis=1), "Accuracy": accuracies, "P_value": p_values}
+    return EliminationPath(
+        pd.DataFrame(table, index=names), pd.DataFrame(masks, names, data.columns, copy=False)
+    )
+
+
+def mEliminator(
+    y: Any,
+    X: Any,
+    reg1: float = 0.5,
+    reg2: float = 1.0,
+    prior: Any = None,
+    max_dim: int | None = None,
+    frac: float = 0.25,
+    vip_lim: float = 1.0,
+    n_seg: int = 10,
+    verbose: bool = True,
+) -> pd.DataFrame:
+    """Select variables for each pair of classes with `eliminator`.
+
+    Parameters
+    ----------
+    y, X, prior
+        As in `mpda`.
+    reg1 : float, default 0.5
+        The `reg` of `eliminator`.
+    reg2 : float, default 1.0
+        The last iteration with a p-value of at least this is taken. Losing one sample gives a
+        p-value of 1, so even the default may give up a sample for fewer variables.
+    max_dim, frac, vip_lim, n_seg, verbose
+        As in `eliminator`.
+
+    Returns
+    -------
+    boolean DataFrame of shape (n_pairs, n_variables)
+        The `selected` of `mpda`. Rows are labelled with their two classes.
+
+    Examples
+    --------
+    >>> X = [[1, 2], [2, 1], [1, 1], [6, 2], [7, 2], [8, 1], [1, 9], [2, 8], [2, 9]]
+    >>> mEliminator(list("aaabbbccc"), X, n_seg=3).to_numpy().tolist()
+    [[True, False], [False, True], [False, True]]
+    """
+    plan, rule = as_validation(reg1, max_dim, n_seg, "reg1"), _as_rule(frac, vip_lim)
+    reg2 = as_number(reg2, "reg2", high=1)
+    data, labels = read_many_classes(y, X, "eliminator")
+    prior = as_prior(prior, labels.levels)
+    pairs = class_pairs(len(labels.levels))
+    chosen = []
+    for pair in progress(pairs, "Pairs", verbose):
+        path = _eliminate(one_pair(data, labels, pair, prior, None)[0], plan, rule)
+        # A best iteration has a p-value of 1, so this is never before the last of them.
+        chosen.append([step.mask for step in path if step.p_value >= reg2][-1])
+    index = pd.MultiIndex(levels=[labels.levels] * 2, codes=np.transpose(pairs))
+    return pd.DataFrame(np.array(chosen), index, data.columns, copy=False)
+
+
+class _Rule(NamedTuple):
+    frac: float
+    vip_lim: float
+
+
+class _Round(NamedTuple):
+    mask: Bools
+    accuracy: float
+    p_value: float
+
+
+def _as_rule(frac: Any, vip_lim: Any) -> _Rule:
+    return _Rule(as_number(frac, "frac", 0, 1), as_number(vip_lim, "vip_lim"))
+
+
+def _eliminate(problem: Problem, plan: Validation, rule: _Rule) -> Iterator[_Round]:
+    """The rounds, in order. They overwrite the problem's data."""
+    n_samples, n_variables = problem.data.values.shape
+    if n_variables == 1:
+        raise ValueError("X has one variable, so there is nothing to eliminate; give more.")
+    if plan.n_seg > n_samples:
+        raise ValueError(
+            f"n_seg is {plan.n_seg}, but the classes {a_few(problem.labels.levels)} have only "
+            f"{n_samples} samples; give at most that."
+        )
+    mask, best = np.ones(n_variables, dtype=bool), np.zeros(n_samples, dtype=bool)
+    while True:
+        dimension, corrects = choose_dimension(problem, plan)
+        right = corrects[:, dimension - 1]
+        if right.sum() >= best.sum():
+            best = right
+        yield _Round(mask.copy(), right.mean(), 1.0 if best is right else p_value(best, right))
+        if len(problem.data.origin) == 1:
+            return
+        fit = fit_pls(problem.data, problem.second, dimension)
+        keep = _survivors(importance(fit.weights, fit.explained()), rule)
+        if keep.all():
+            return
+        mask[np.flatnonzero(mask)] = keep
+        problem = problem._replace(data=_compact(problem.data, np.flatnonzero(keep)))
+
+
+def _survivors(vips: Floats, rule: _Rule) -> Bools:
+    """Drop the lowest VIPs, the leftmost first among equals, but never the last variable."""
+    unimportant = np.count_nonzero(vips < rule.vip_lim * (1 - _TIE))
+    if not unimportant:
+        return np.ones(len(vips), dtype=bool)
+    count = min(max(1, math.ceil(rule.frac * unimportant)), len(vips) - 1)
+    cut = np.partition(vips, count - 1)[count - 1]
+    drop = vips < cut * (1 - _TIE)
+    tied = np.flatnonzero(~drop & (vips <= cut * (1 + _TIE)))
+    drop[tied[: count - np.count_nonzero(drop)]] = True
+    return ~drop
+
+
+def _compact(data: Centred, columns: Ints) -> Centred:
+    """Keep some columns by moving them to the front of the same memory."""
+    by_variable = data.values.flags.f_contiguous
+    source = data.values.T if by_variable else data.values
+    shape = (len(columns), source.shape[1]) if by_variable else (len(source), len(columns))
+    target = source.ravel()[: math.prod(shape)].reshape(shape)
+    for part in blocks(*shape):
+        target[part] = source[columns[part]] if by_variable else source[part].take(columns, axis=1)
+    values = target.T if by_variable else target
+    return Centred(values, data.origin[columns], root_sum_of_squares(values))

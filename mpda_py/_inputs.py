@@ -1,0 +1,133 @@
+"""Checks of the arguments that the public functions share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpda_py._crossval import Validation
+from mpda_py._problem import Problem, two_classes
+from rbase_py.arguments import as_count, as_number
+from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.factor import Factor, as_factor
+from rbase_py.matrix import Matrix, as_matrix
+from rbase_py.messages import a_few, warn
+from rbase_py.names import by_name, is_named, match, repeated
+
+
+def read_two_classes(
+    y: Any, X: Any, prior: Any, selected: Any, alternative: str = "mpda"
+) -> tuple[Problem, Matrix, Bools | None]:
+    """The problem, the whole matrix, and `selected` as a mask of its columns."""
+    data, labels = _read(y, X)
+    if (missing := labels.codes < 0).any():
+        raise ValueError(
+            f"y is missing for sample(s) {a_few(data.rows[missing])}; label them or leave them out."
+        )
+    if len(labels.levels) != 2:
+        advice = f"use {alternative} for more than two" if len(labels.levels) > 2 else "give two"
+        raise ValueError(f"y has {_classes(labels)}; {advice}.")
+    mask = None if selected is None else as_selection(selected, data.columns, 1)[0]
+    columns = None if mask is None else np.flatnonzero(mask)
+    return two_classes(data, labels, as_prior(prior, labels.levels), columns), data, mask
+
+
+def read_many_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]:
+    """The matrix and labels of three or more classes. Labels may be missing."""
+    data, labels = _read(y, X)
+    if len(labels.levels) < 3:
+        raise ValueError(f"y has {_classes(labels)}; give three or more, or use {alternative}.")
+    if (missing := labels.codes < 0).any():
+        warn(f"Left out {missing.sum()} sample(s) without a label: {a_few(data.rows[missing])}.")
+    return data, labels
+
+
+def _read(y: Any, X: Any) -> tuple[Matrix, Factor]:
+    data = as_matrix(X, "X")
+    return data, as_factor(y, "y", data.rows, len(data.columns)).drop_unused()
+
+
+def _classes(labels: Factor) -> str:
+    return f"{len(labels.levels)} class(es), {a_few(labels.levels) or 'as all are missing'}"
+
+
+def as_max_dim(max_dim: Any) -> int | None:
+    """A limit on the dimensions, or None."""
+    return None if max_dim is None else as_count(max_dim, "max_dim")
+
+
+def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> Validation:
+    """The three arguments that steer the choice of dimension."""
+    return Validation(as_number(reg, reg_name), as_max_dim(max_dim), as_count(n_seg, "n_seg", 2))
+
+
+def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | None:
+    """One positive share per class: by name from a dict, and otherwise by position, as in R."""
+    if prior is None:
+        return None
+    wanted = f"give one positive number for each of the {len(levels)} classes ({a_few(levels)})"
+    by_name = isinstance(prior, Mapping) and set(prior) == set(levels)
+    try:
+        values = np.array([prior[level] for level in levels] if by_name else prior, dtype=float)
+    except (TypeError, ValueError):
+        raise TypeError(f"prior is {prior!r}; {wanted}.") from None
+    if values.shape != levels.shape or not (np.isfinite(values) & (values > 0)).all():
+        raise ValueError(f"prior is {values.tolist()}; {wanted}.")
+    if not rescale and round(values.sum(), 5) != 1:
+        raise ValueError(f"prior sums to {values.sum():g}; give probabilities that sum to 1.")
+    names = list(prior.index) if isinstance(prior, pd.Series) else []
+    if set(names) == set(levels) and names != list(levels):
+        warn(f"prior is read in the order {a_few(levels)}, as in R; give a dict to go by name.")
+    return values / values.sum()
+
+
+def as_selection(selected: Any, variables: pd.Index, n_models: int) -> Bools:
+    """A mask of models x variables. Named variables are matched by name."""
+    mask = as_matrix(selected, "selected", vector="row")
+    if mask.values.shape != (n_models, len(variables)):
+        rows = f", in one row for each of the {n_models} pairs of classes" if n_models > 1 else ""
+        raise ValueError(
+            f"selected has shape {np.shape(selected)}; "
+            f"give True or False for each of the {len(variables)} columns of X{rows}."
+        )
+    chosen = mask.values == 1
+    if not (chosen | (mask.values == 0)).all():
+        raise ValueError("selected holds other values than True and False; give a boolean mask.")
+    if (empty := ~chosen.any(axis=1)).any():
+        where = f" in row {empty.argmax()}" if n_models > 1 else ""
+        raise ValueError(f"selected has no True value{where}; select at least one variable.")
+    columns = locate(mask.columns, variables, None, "selected")
+    return chosen if columns is None else chosen[:, columns]
+
+
+def as_newdata(newdata: Any, variables: pd.Index) -> Matrix:
+    """New samples. A vector is one sample, unless the model has a single variable."""
+    one_sample = len(variables) > 1 or (
+        isinstance(newdata, pd.Series) and is_named(variables) and variables[0] in newdata.index
+    )
+    return as_matrix(newdata, "newdata", vector="row" if one_sample else "column")
+
+
+def locate(names: pd.Index, variables: pd.Index, used: Ints | None, argument: str) -> Ints | None:
+    """Where the `used` ones of `variables` stand among `names`. None means all, in order."""
+    if not by_name(names, variables) or names.equals(variables):
+        if len(names) != len(variables):
+            raise ValueError(
+                f"{argument} has {len(names)} columns; "
+                f"give all {len(variables)} columns of the training data, with samples in rows."
+            )
+        return used
+    wanted = variables if used is None else variables[used]
+    columns = match(wanted, names)
+    if len(absent := wanted[columns < 0]):
+        raise ValueError(
+            f"{argument} lacks {len(absent)} of the {len(wanted)} variables ({a_few(absent)}); "
+            "give them as columns, named as in the training data."
+        )
+    if len(twice := wanted[wanted.isin(repeated(names)) | wanted.isin(repeated(variables))]):
+        raise ValueError(
+            f"{argument} cannot be matched by name, as {a_few(twice.unique())} occur more than "
+            "once; give the columns in the order of the training data."
+        )
+    return columns

@@ -1,0 +1,145 @@
+"""Fit and apply a model of three or more classes."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpda_py._inputs import as_newdata, as_prior, as_selection, as_validation, read_many_classes
+from mpda_py._lda import class_pairs, mean_posteriors
+from mpda_py._pairs import fit_pairs
+from mpda_py._pda import PDAModel, fit_model
+from mpda_py._predict import log_odds, new_scores
+from mpda_py._problem import Problem
+from rbase_py.arrays import Bools, Ints
+from rbase_py.factor import Factor
+from rbase_py.messages import a_few, warn
+from rbase_py.record import Record
+
+
+class MPDAModel(list[PDAModel]):
+    """A list of `pda` models, for the classes (0, 1), (0, 2), ..., (1, 2), ... in that order.
+
+    Attributes
+    ----------
+    X : DataFrame of shape (n_samples, n_variables)
+        A copy of the training data.
+    Levels : Index
+        The classes.
+    """
+
+    def __init__(self, models: Iterable[PDAModel], X: pd.DataFrame, Levels: pd.Index) -> None:
+        super().__init__(models)
+        self.X, self.Levels = X, Levels
+
+    def __getitem__(self, key: Any) -> Any:
+        return vars(self)[key] if isinstance(key, str) else super().__getitem__(key)
+
+    def __repr__(self) -> str:
+        return f"MPDAModel({len(self)} pairs of the classes {a_few(self.Levels, 10)})"
+
+
+class MPDAPrediction(Record):
+    """What `predict_mpda` returns.
+
+    Attributes
+    ----------
+    Classifications : Series of shape (n_samples,)
+        The first class with the largest mean.
+    Post_means : DataFrame of shape (n_samples, n_classes)
+        Each class's mean posterior over its pairs. A row sums to `n_classes / 2`.
+    """
+
+    Classifications: pd.Series
+    Post_means: pd.DataFrame
+
+
+def mpda(
+    y: Any,
+    X: Any,
+    reg: float = 0.5,
+    prior: Any = None,
+    selected: Any = None,
+    max_dim: int | None = None,
+    n_seg: int = 10,
+    verbose: bool = True,
+) -> MPDAModel:
+    """Fit a `pda` model to each pair of classes, with the dimension that `pdaDim` chooses.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Three or more classes. Samples without a label are left out.
+    X : DataFrame or array of shape (n_samples, n_variables)
+    reg : float, default 0.5
+        As in `pdaDim`. With 0 or less there is no cross-validation, and `max_dim` is used.
+    prior : array-like of shape (n_classes,) or dict, optional
+        Positive weights, in the order of the classes. By default their shares of the samples.
+    selected : boolean array-like of shape (n_pairs, n_variables), optional
+        The variables of each pair, as `mEliminator` returns them.
+    max_dim, n_seg, verbose
+        As in `pdaDim`.
+
+    Returns
+    -------
+    MPDAModel
+
+    Examples
+    --------
+    >>> X = [[1, 2], [2, 1], [1, 1], [6, 3], [7, 2], [8, 3], [4, 9], [5, 8], [3, 8]]
+    >>> mpda(list("aaabbbccc"), X)
+    MPDAModel(3 pairs of the classes 'a', 'b', 'c')
+    """
+    plan = as_validation(reg, max_dim, n_seg)
+    data, labels = read_many_classes(y, X, "pda")
+    n_pairs = len(class_pairs(len(labels.levels)))
+    masks = None if selected is None else as_selection(selected, data.columns, n_pairs)
+
+    def fit(problem: Problem, count: int, rows: Ints, mask: Bools | None) -> PDAModel:
+        return fit_model(problem, count, data.rows[rows], data.columns, mask)
+
+    models = fit_pairs(fit, data, labels, as_prior(prior, labels.levels), masks, plan, verbose)
+    kept = pd.DataFrame(data.values.copy(order="K"), data.rows, data.columns, copy=False)
+    return MPDAModel(models, kept, labels.levels)
+
+
+def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAPrediction:
+    """Classify samples by each class's mean posterior over the pairs that it belongs to.
+
+    Parameters
+    ----------
+    object : MPDAModel
+    newdata : DataFrame or array of shape (n_samples, n_variables), optional
+        As in `predict_pda`.
+    **kwargs
+        Ignored, as in R, but with a warning.
+
+    Returns
+    -------
+    MPDAPrediction
+
+    Examples
+    --------
+    >>> X = [[1, 2], [2, 1], [1, 1], [6, 3], [7, 2], [8, 3], [4, 9], [5, 8], [3, 8]]
+    >>> predict_mpda(mpda(list("aaabbbccc"), X), [[7, 3], [4, 8]]).Classifications.tolist()
+    ['b', 'c']
+    """
+    require_mpda(object, "object")
+    if kwargs:
+        warn(f"predict_mpda ignores {a_few(kwargs)}, as R does; give any prior to mpda.")
+    data = as_newdata(object.X if newdata is None else newdata, object.X.columns)
+    odds = [log_odds(model, new_scores(model, data))[:, -1] for model in object]
+    means = mean_posteriors(odds, len(object.Levels))
+    codes = np.where(np.isnan(means).any(axis=1), -1, means.argmax(axis=1))
+    return MPDAPrediction(
+        Classifications=Factor(codes, object.Levels).label(codes, data.rows),
+        Post_means=pd.DataFrame(means, data.rows, object.Levels, copy=False),
+    )
+
+
+def require_mpda(model: Any, argument: str) -> None:
+    """Refuse anything but a result of `mpda`."""
+    if not isinstance(model, MPDAModel):
+        hint = " Two-class models have functions ending in _pda." * isinstance(model, Mapping)
+        raise TypeError(f"{argument} is a {type(model).__name__}; give a result of mpda.{hint}")

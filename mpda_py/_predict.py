@@ -1,0 +1,123 @@
+"""Classify samples with a two-class model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpda_py._inputs import as_newdata, as_prior, locate
+from mpda_py._lda import METHODS, Discriminant, posteriors
+from mpda_py._pls import project
+from rbase_py.arguments import as_choice
+from rbase_py.arrays import Floats
+from rbase_py.factor import Factor
+from rbase_py.matrix import Matrix, require_finite
+from rbase_py.record import Record, get_field
+
+
+class PDAPrediction(Record):
+    """The calls of the model with one number of dimensions.
+
+    Attributes
+    ----------
+    Dimension : int
+    Classifications : Series of shape (n_samples,)
+        The class with the larger posterior, or the first if they tie.
+    Posteriors : DataFrame of shape (n_samples, 2)
+    Scores : DataFrame of shape (n_samples, Dimension)
+    """
+
+    Dimension: int
+    Classifications: pd.Series
+    Posteriors: pd.DataFrame
+    Scores: pd.DataFrame
+
+
+def predict_pda(
+    object: Any, newdata: Any = None, *, prior: Any = None, method: str = "plug-in"
+) -> list[PDAPrediction]:
+    """Classify samples with each number of dimensions that a `pda` model has.
+
+    Parameters
+    ----------
+    object : PDAModel
+    newdata : DataFrame or array of shape (n_samples, n_variables), optional
+        By default the training samples. Named columns are matched by name; unnamed ones must be
+        all those of the training data. A sample with a gap gets NaN and no class.
+    prior : array-like of shape (2,) or dict, optional
+        Probabilities that sum to 1, in place of the model's.
+    method : {"plug-in", "predictive", "debiased"}
+        How LDA allows for its estimated parameters, as in `predict.lda` of R's MASS.
+
+    Returns
+    -------
+    list of PDAPrediction
+        Item k uses k + 1 dimensions.
+
+    Examples
+    --------
+    >>> from mpda_py import pda
+    >>> model = pda(list("aaabbb"), [[1, 2], [2, 1], [3, 4], [6, 3], [7, 6], [8, 4]])
+    >>> predict_pda(model, [[2, 2], [7, 5]])[-1].Classifications.tolist()
+    ['a', 'b']
+    """
+    method = as_choice(method, METHODS, "method", partial=True)
+    training = get_field(get_field(object, "PLS", "object"), "scores", "object.PLS")
+    levels = pd.Index(get_field(object, "LDA", "object")[0]["lev"])
+    prior = as_prior(prior, levels, rescale=False)
+    if newdata is None:
+        scores, samples = training.to_numpy(), training.index
+    else:
+        data = as_newdata(newdata, variables_of(object))
+        scores, samples = new_scores(object, data), data.rows
+    odds = log_odds(object, scores, prior, method).T
+    codes = np.where(np.isnan(odds), -1, odds > 0)
+    probabilities = posteriors(odds)
+    return [
+        PDAPrediction(
+            Dimension=a + 1,
+            Classifications=Factor(codes[a], levels).label(codes[a], samples),
+            Posteriors=pd.DataFrame(probabilities[a], samples, levels, copy=False),
+            Scores=pd.DataFrame(scores[:, : a + 1], samples, training.columns[: a + 1], copy=True),
+        )
+        for a in range(len(odds))
+    ]
+
+
+def variables_of(model: Any) -> pd.Index:
+    """The names of all columns of the training data, selected or not."""
+    selected = get_field(model, "Selected", "object")
+    return (model["PLS"]["Xmeans"] if selected is None else selected).index
+
+
+def new_scores(model: Any, data: Matrix) -> Floats:
+    """Samples x dimensions. A sample with a gap in a variable that the model uses gets NaN."""
+    pls, selected = model["PLS"], model["Selected"]
+    used = None if selected is None else np.flatnonzero(selected.to_numpy())
+    columns = locate(data.columns, variables_of(model), used, "newdata")
+    with np.errstate(all="ignore"):
+        scores = project(
+            data.values, columns, pls["Xmeans"].to_numpy(), pls["projection"].to_numpy()
+        )
+    if (bad := ~np.isfinite(scores).all(axis=1)).any():
+        values = data.values[bad] if columns is None else data.values[np.ix_(bad, columns)]
+        require_finite(
+            Matrix(values, data.rows[bad], pls["Xmeans"].index), "newdata", allow_gaps=True
+        )
+        scores[bad] = np.nan
+    return scores
+
+
+def log_odds(
+    model: Any, scores: Floats, prior: Floats | None = None, method: str = "plug-in"
+) -> Floats:
+    """Samples x dimensions: the log-odds of the second class."""
+    pls, first = model["PLS"], model["LDA"][0]
+    q = pls["Yloadings"].to_numpy()[0]
+    explained = ((q * pls["scores"].to_numpy()) ** 2).sum(axis=0).cumsum()
+    rss = (pls["residuals"].to_numpy() ** 2).sum(axis=0)
+    n0, n1 = first["counts"].to_numpy()
+    prior0, prior1 = first["prior"].to_numpy() if prior is None else prior
+    lda = Discriminant(n0, n1, prior0, prior1, explained, rss)
+    with np.errstate(over="ignore"):
+        return lda.log_odds((scores * q).cumsum(axis=1), method, np.cumsum(q != 0))

@@ -1,0 +1,109 @@
+"""Two classes cut from the caller's data, centred and found fit for training."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mpda_py._lda import Discriminant
+from mpda_py._pls import Centred, Fit
+from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.factor import Factor
+from rbase_py.matrix import Matrix, require_finite
+from rbase_py.messages import a_few
+
+_SMALLEST, _LARGEST = 1e-100, 1e100  # Squares, and their inverses at an exact fit, stay finite.
+
+
+class Problem(NamedTuple):
+    """What every two-class kernel needs."""
+
+    data: Centred
+    labels: Factor
+    prior: Floats | None
+    """Sums to 1. With None, each fit takes the class shares of its own training samples."""
+
+    @property
+    def second(self) -> Bools:
+        """The response: whether each sample is of the second class."""
+        return self.labels.codes == 1
+
+    def dimensions(self, max_dim: int | None, held_out: int = 0) -> int:
+        """The most dimensions that the data allow, with `held_out` samples set aside."""
+        n_samples, n_variables = self.data.values.shape
+        return min(n_samples - held_out - 1, n_variables, max_dim or n_variables)
+
+    def discriminant(self, fit: Fit) -> Discriminant:
+        """The LDA models on the first 1, 2, ... dimensions of a fit to all samples."""
+        n0, n1 = counts = self.labels.counts()
+        prior0, prior1 = counts / (n0 + n1) if self.prior is None else self.prior
+        return Discriminant(n0, n1, prior0, prior1, fit.explained().cumsum(), fit.rss)
+
+
+def two_classes(
+    X: Matrix, labels: Factor, prior: Floats | None, columns: Ints | None, rows: Ints | None = None
+) -> Problem:
+    """Pose the problem of the given rows and columns (None for all). `labels` fit those rows."""
+    problem = Problem(centre(X, rows, columns), labels, prior)
+    _require_difference(problem)
+    return problem
+
+
+def one_pair(
+    X: Matrix, labels: Factor, pair: tuple[int, int], prior: Floats | None, columns: Ints | None
+) -> tuple[Problem, Ints]:
+    """Pose the problem of two among several classes. Also return its rows of `X`."""
+    rows = np.flatnonzero((labels.codes == pair[0]) | (labels.codes == pair[1]))
+    both = Factor((labels.codes[rows] == pair[1]).astype(np.intp), labels.levels.take(pair))
+    weights = both.counts() if prior is None else prior[list(pair)]
+    return two_classes(X, both, weights / weights.sum(), columns, rows), rows
+
+
+def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
+    """Copy some rows and columns, less their means. Only these need to be finite."""
+    values = _take(X.values, rows, columns)
+    with np.errstate(all="ignore"):
+        # Taking off one sample first leaves a constant variable at exactly 0.
+        first = values[0].copy()
+        values = np.subtract(values, first, out=None if values is X.values else values)
+        shift = np.ones(len(values)) @ values / len(values)
+        values -= shift
+        data = Centred(values, first + shift, root_sum_of_squares(values))
+        largest = data.size + np.abs(data.origin).max()
+    if not largest < _LARGEST or (data.size < _SMALLEST and values.any()):
+        samples = X.rows if rows is None else X.rows[rows]
+        variables = X.columns if columns is None else X.columns[columns]
+        require_finite(Matrix(_take(X.values, rows, columns), samples, variables), "X")
+        raise ValueError(f"X has a size outside {_SMALLEST:g} to {_LARGEST:g}; rescale it.")
+    return data
+
+
+def root_sum_of_squares(values: Floats) -> float:
+    """The Frobenius norm, in one pass for either memory order."""
+    flat = values.ravel(order="K")
+    return math.sqrt(flat @ flat)
+
+
+def _take(values: Floats, rows: Ints | None, columns: Ints | None) -> Floats:
+    if values.flags.f_contiguous and not values.flags.c_contiguous:
+        return values if rows is None and columns is None else _take(values.T, columns, rows).T
+    if columns is None:
+        return values if rows is None else values[rows]
+    return values.take(columns, axis=1) if rows is None else values[np.ix_(rows, columns)]
+
+
+def _require_difference(problem: Problem) -> None:
+    """Refuse data in which no variable's class means differ by more than rounding."""
+    values, origin, size = problem.data
+    counts = problem.labels.counts()
+    contrast = np.where(problem.second, 1 / counts[1], -1 / counts[0])
+    for part in blocks(values.shape[1], len(values), cells=1 << 12):
+        block = values[:, part]
+        rounding = 1e-14 * np.abs(contrast) @ np.abs(block) + math.ulp(1) * np.abs(origin[part])
+        if (np.abs(contrast @ block) > rounding).any():
+            return
+    found = "has equal class means in every variable" if size else "is constant"
+    raise ValueError(
+        f"X {found} for the classes {a_few(problem.labels.levels)}; "
+        "give variables in which the classes differ."
+    )
