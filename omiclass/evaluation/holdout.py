@@ -85,6 +85,9 @@ def repeated_holdout(
     """
     data = as_matrix(X, "X")
     require_finite(data, "X")
+    largest = max(data.values.max(), -data.values.min())
+    if largest > 1e100 or 0 < largest < 1e-100:
+        raise ValueError(f"X has values of size {largest:g}, too extreme to square; rescale it.")
     classes = _as_classes(y, data)
     n_genes = len(data.columns)
     top_n = n_genes if top_n is None else min(as_count(top_n, "top_n"), n_genes)

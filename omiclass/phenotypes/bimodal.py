@@ -165,7 +165,7 @@ def _e_step(z: Floats, n: np.ndarray, mixture: _Mixture) -> tuple[Floats, Floats
     intercept, slope = (x / 2 for x in mixture.log_odds())
     sums = np.zeros((4, len(n)))
     for rows in blocks(len(z), 1, cells=1000):  # A product of 1000 factors up to 2 is finite.
-        for part in blocks(len(n), rows.stop - rows.start, cells=1 << 15):
+        for part in blocks(len(n), rows.stop - rows.start):
             values = z[rows, part]
             h = values * slope[part]
             h += intercept[part]
