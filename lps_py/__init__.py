@@ -4,6 +4,7 @@ Data are features (rows) by samples (columns).
 """
 
 from lps_py._lps import LPStesting, LPStraining, LPStrainingWithWeights
+from lps_py._plots import plotTesting, plotTraining
 from lps_py._prps import PRPStesting, PRPStraining, PRPStrainingWithWeights
 from lps_py._ps import PStesting, PStraining, PStrainingWithWeights
 from lps_py._records import (
@@ -15,6 +16,15 @@ from lps_py._records import (
     PSModel,
     PSParameters,
 )
+from lps_py._self_training import (
+    PRPSSLextension,
+    PRPSSLModel,
+    PRPSstableSLwithWeights,
+    PSSLextension,
+    PSSLModel,
+    PSSLParameters,
+    PSstableSLwithWeights,
+)
 
 __all__ = [
     "ClassCompare",
@@ -25,12 +35,21 @@ __all__ = [
     "LPStrainingWithWeights",
     "PRPSModel",
     "PRPSParameters",
+    "PRPSSLModel",
+    "PRPSSLextension",
+    "PRPSstableSLwithWeights",
     "PRPStesting",
     "PRPStraining",
     "PRPStrainingWithWeights",
     "PSModel",
     "PSParameters",
+    "PSSLModel",
+    "PSSLParameters",
+    "PSSLextension",
+    "PSstableSLwithWeights",
     "PStesting",
     "PStraining",
     "PStrainingWithWeights",
+    "plotTesting",
+    "plotTraining",
 ]

@@ -1,0 +1,168 @@
+"""The one self-training path of PRPS and PS."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lps_py._calls import NEITHER, REF, TEST, as_cut, call_columns, name_calls
+from lps_py._inputs import as_weights, shared_rows
+from lps_py._mixture import Mixture, two_normals
+from lps_py._plot_pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
+from lps_py._prepare import Preparation, prepare, standardize
+from lps_py._scores import Family, Signature, fit_signature, group_meansds
+from lps_py._self_training_search import (
+    Split,
+    degrees_of_freedom,
+    ratio_grid,
+    split_at,
+    stable_groups,
+)
+from lps_py._sums import mean_sd
+from lps_py._training import check_usable
+from rbase_py.arrays import Bools, Floats
+from rbase_py.matrix import as_matrix
+from rbase_py.messages import a_few, warn
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Settings(NamedTuple):
+    """The arguments that both self-trainings share, as the caller gave them."""
+
+    plotName: Any
+    ratioRange: Any
+    stepby: Any
+    classProbCut: Any
+    breaks: Any
+
+
+class SelfFit(NamedTuple):
+    """What both kinds of model are made of."""
+
+    weights: pd.DataFrame
+    signature: Signature
+    meansds: Floats
+    table: pd.DataFrame
+    swapped: bool
+    """Whether PRPS took the mixture's class 1 for the high group."""
+
+
+def self_train(
+    family: Family,
+    newdat: Any,
+    given_weights: Any,
+    labels: tuple[str, str],
+    settings: Settings,
+    how: Preparation,
+    r_quirks: bool = False,
+) -> SelfFit:
+    """Find the stable groups, train on them, and call every sample."""
+    path, breaks = as_path(settings.plotName), as_breaks(settings.breaks)
+    ratios, cut = ratio_grid(settings.ratioRange, settings.stepby), as_cut(settings.classProbCut)
+    data = as_matrix(newdat, "newdat")
+    weights, names = as_weights(given_weights, data.rows, "weights")
+    rows = shared_rows(names, "weights", data, "newdat")
+    weights, names = weights[rows >= 0], names[rows >= 0]
+    values = prepare(data, rows[rows >= 0], how, "newdat")
+
+    # An empty sample must not count towards the ratios of the others.
+    seen = ~np.isnan(values).all(axis=0)
+    splits, swapped = _search(family, values if seen.all() else values[:, seen], weights, ratios)
+    low, high = np.zeros((2, values.shape[1]), dtype=np.bool_)
+    low[seen], high[seen] = stable_groups(splits)
+    if min(low.sum(), high.sum()) < 2:
+        raise ValueError(
+            f"The stable groups have {high.sum()} and {low.sum()} samples, but each needs two. "
+            "Try a narrower ratioRange, such as (0.15, 0.85) or (0.4, 0.6); if that fails too, "
+            "these weights find no two groups in newdat."
+        )
+    if swapped:
+        low, high = high, low
+
+    signature = fit_signature(family, values, weights, high, low)
+    if r_quirks:
+        for column, group in enumerate((high, low)):
+            signature.traits[np.isnan(values[:, group]).any(axis=1), column::2] = np.nan
+    check_usable(signature, names, "newdat")
+    scores = signature.score(values)
+    if family == "PRPS":
+        meansds = group_meansds(scores, high, low)
+    else:
+        meansds = group_meansds(scores, scores >= 0, scores < 0)
+        high_mean, low_mean = group_meansds(scores, high, low)[:2]
+        if high_mean <= low_mean:
+            low, high = high, low
+    if np.isnan(meansds).any():
+        warn("Every sample is UNCLASS, as the high or the low group has fewer than two scores.")
+
+    columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=False)
+    columns["stable_class"] = name_calls(np.where(high, TEST, np.where(low, REF, NEITHER)), labels)
+    renamed = {f"{family}_prob_test": f"{family}_prob1", f"{family}_prob_ref": f"{family}_prob2"}
+    table = pd.DataFrame({renamed.get(k, k): v for k, v in columns.items()}, index=data.columns)
+    if path is not None:
+        write_pdf(path, _histograms(f"{family} score", splits, scores, breaks))
+    return SelfFit(pd.DataFrame({"weights": weights}, names), signature, meansds, table, swapped)
+
+
+def _search(
+    family: Family, values: Floats, weights: Floats, ratios: Floats
+) -> tuple[list[Split], bool]:
+    """The splits at the usable ratios, and whether PRPS's class 1 scores higher than class 2."""
+    n = values.shape[1]
+    if n < 4:
+        raise ValueError(
+            f"newdat has {n} sample(s) with a usable value of the weighted features; "
+            "self-training needs at least 4, and features that vary."
+        )
+    if family == "PRPS":
+        ratios = _with_two_a_side(ratios, n)
+    else:
+        # R standardises once more here. That moves only last bits, but where a quantile falls
+        # within rounding of a value, they decide its side.
+        values = standardize(values, *mean_sd(values))
+    runs = np.r_[ratios, ratios, [np.median(ratios)] if family == "PRPS" else []]
+    negated = np.arange(len(runs)) // len(ratios) == 1
+    splits = split_at(family, values, weights, runs, negated)
+    middle = splits.pop().fit if family == "PRPS" else None
+
+    usable = [split for split in splits if split.classes.any()]
+    if not usable:
+        raise ValueError(
+            "The samples' scores do not vary at any ratio, as the weighted features of newdat are "
+            "constant or mostly tied; use other features, or a larger unit if the values are tiny."
+        )
+    if flat := sorted({split.ratio for split in splits if not split.classes.any()}):
+        warn(f"Skipped {len(flat)} ratio(s) at which the scores do not vary: {_some(flat)}.")
+    return usable, middle is not None and middle.means[1] <= middle.means[0]
+
+
+def _with_two_a_side(ratios: Floats, n: int) -> Floats:
+    kept: Bools = np.array([min(degrees_of_freedom(ratio, n)) >= 1 for ratio in ratios])
+    cause = f"fewer than two of the {n} samples on one side"
+    if not kept.any():
+        raise ValueError(f"Every ratio of ratioRange leaves {cause}; move it nearer to 0.5.")
+    if not kept.all():
+        warn(f"Skipped {(~kept).sum()} ratio(s) that leave {cause}: {_some(ratios[~kept])}.")
+    return ratios[kept]
+
+
+def _some(ratios: Any) -> str:
+    return a_few(f"{ratio:g}" for ratio in ratios).replace("'", "")
+
+
+def _histograms(name: str, splits: list[Split], final: Floats, breaks: Any) -> Iterator[Figure]:
+    def page(scores: Floats, fit: Mixture | None, title: str) -> Figure:
+        ax = new_page(for_file=True)
+        draw_histogram(ax, scores, fit, breaks, name, title)
+        return ax.figure.figure
+
+    for ratio, negated, scores, fit, classes in splits:
+        title = f"{name} at ratio {ratio:g}{', weights negated' if negated else ''}"
+        yield page(scores[classes > 0], fit, title)
+    final = final[~np.isnan(final)]
+    yield page(final, two_normals(final[None])[0], f"Final {name}")

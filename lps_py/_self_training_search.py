@@ -1,0 +1,115 @@
+"""The search for stable groups: samples that keep their class whatever share is assumed high."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lps_py._mixture import Mixture, two_normals
+from lps_py._scores import Family, Signature
+from rbase_py.arguments import as_number
+from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.quantile import quantile
+
+_MOST_RATIOS = 1001
+
+
+class Split(NamedTuple):
+    """The samples' scores at one ratio, and their two classes."""
+
+    ratio: float
+    negated: bool
+    """Whether the weights were negated, which should turn the classes round."""
+    scores: Floats
+    fit: Mixture | None
+    classes: Ints
+    """1 or 2; 0 for a sample without a score, and for all if the scores do not vary."""
+
+
+def ratio_grid(ratioRange: Any, stepby: Any) -> Floats:
+    """The ratios to try, with the rounding of R's `seq`, which decides the degrees of freedom."""
+    if np.shape(ratioRange) != (2,):
+        raise ValueError(f"ratioRange is {ratioRange!r}; give two ratios, such as (0.15, 0.85).")
+    low, high = (as_number(end, "an end of ratioRange", 0, 1) for end in ratioRange)
+    if low > high:
+        raise ValueError(f"ratioRange is ({low:g}, {high:g}); give the smaller ratio first.")
+    step = as_number(stepby, "stepby", 0, ends=False)
+    steps = (high - low) / step + 1e-10
+    if steps >= _MOST_RATIOS:
+        raise ValueError(f"stepby is {step:g}, which gives over {_MOST_RATIOS} ratios; raise it.")
+    return np.minimum(low + np.arange(int(steps) + 1) * step, high)
+
+
+def degrees_of_freedom(ratio: float, n: int) -> tuple[int, int]:
+    """Those of PRPS's high and low side, if a share `ratio` of `n` samples is high."""
+    high = int(ratio * n)
+    return high - 1, n - high - 1
+
+
+def split_at(
+    family: Family, values: Floats, weights: Floats, ratios: Floats, negated: Bools
+) -> list[Split]:
+    """Score and split the samples (columns) once per ratio, with the weights negated or not."""
+    signs = np.where(negated, -1.0, 1.0)
+    scores = np.empty((len(ratios), values.shape[1]))
+    for block in blocks(len(ratios), len(weights)):
+        signed = signs[block, None] * weights
+        sides = side_meansds(values, signed < 0, ratios[block])
+        traits = sides if family == "PRPS" else sides[..., :2].mean(axis=2, keepdims=True)
+        for i, ratio in enumerate(ratios[block]):
+            dfs = degrees_of_freedom(ratio, values.shape[1])
+            scores[block][i] = Signature(family, signed[i], traits[i], dfs).score(values)
+
+    highest, lowest = np.fmax.reduce(scores, axis=1), np.fmin.reduce(scores, axis=1)
+    varied = np.flatnonzero(highest > lowest).tolist()
+    scored = ~np.isnan(scores[varied]).any(axis=0)
+    fits = {}
+    if scored.any():
+        fits = dict(zip(varied, two_normals(scores[varied][:, scored]), strict=True))
+    classes = np.zeros(scores.shape, dtype=np.intp)
+    for i, fit in fits.items():
+        # No mixture fits scores that sit on two points, and those points are the two classes.
+        second = fit.second if fit else scores[i, scored] > (highest[i] + lowest[i]) / 2
+        classes[i, scored] = 1 + second
+    return [
+        Split(ratios[i], negated[i], scores[i], fits.get(i), classes[i]) for i in range(len(ratios))
+    ]
+
+
+def stable_groups(splits: list[Split]) -> tuple[Bools, Bools]:
+    """The samples that are always in class 1, and always in class 2, reversed where negated."""
+    classes = np.array([3 - split.classes if split.negated else split.classes for split in splits])
+    return (classes == 1).all(axis=0), (classes == 2).all(axis=0)
+
+
+def side_meansds(values: Floats, falling: Bools, ratios: Floats) -> Floats:
+    """Cut each feature so that a share `ratio` of its values is on its high side.
+
+    That side holds the largest values, or the smallest where `falling`, of shape
+    (ratios, features), says so; values on the cut join it. Returns the high mean, low mean, high
+    sd and low sd, as (ratios, features, 4), with NaN where a side is too small.
+    """
+    meansds = np.empty((*falling.shape, 4))
+    for block in blocks(len(values), values.shape[1], cells=1 << 13):
+        ordered, falls = np.sort(values[block], axis=1), falling[:, block].T
+        cuts = np.where(
+            falls, np.nextafter(quantile(ordered, ratios), np.inf), quantile(ordered, 1 - ratios)
+        )
+        below = np.count_nonzero(ordered[:, None] < cuts[..., None], axis=2)
+        above = np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True) - below
+        lower = _leading_moments(ordered, below)
+        upper = _leading_moments(-np.sort(-ordered, axis=1), above)
+        meansds[:, block, 0::2] = np.where(falls, lower, upper).T
+        meansds[:, block, 1::2] = np.where(falls, upper, lower).T
+    return meansds
+
+
+def _leading_moments(ordered: Floats, counts: Ints) -> Floats:
+    """The mean and sd of each row's first values, for several counts per row."""
+    # Measured from a value that is in every run, an offset costs no digits and ties give sd 0.
+    first = ordered[:, :1]
+    shifted, last = ordered - first, np.maximum(counts - 1, 0)
+    with np.errstate(all="ignore"):
+        sums = np.take_along_axis(shifted.cumsum(axis=1), last, axis=1)
+        squares = np.take_along_axis(np.square(shifted).cumsum(axis=1), last, axis=1)
+        means = sums / counts
+        return np.array([first + means, np.sqrt((squares - sums * means) / last)])
