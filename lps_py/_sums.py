@@ -1,7 +1,9 @@
 """Sums, means and standard deviations of rows, skipping gaps and as exact as R's.
 
 R adds in extended precision. Its last bits decide whether an imputed mean ties with an observed
-value and whether a standard deviation is zero, and they carry the signal in data far from zero.
+value and on which side of a quantile a value falls, and they carry the signal in data far from
+zero. Here each sum has two parts: the terms' leading bits, on a grid so coarse that adding them
+rounds nothing, and their small remainders.
 """
 
 import numpy as np
@@ -11,53 +13,70 @@ from rbase_py.arrays import Floats, blocks
 
 def row_sums(values: Floats) -> Floats:
     """The sum of each row's observed values; NaN for a row that has none."""
-    coarse, fine, counts, _ = _split_sums(values)
+    coarse, fine, counts = _split_sums(values)
     return np.where(counts > 0, coarse + fine, np.nan)
 
 
-@np.errstate(all="ignore")
 def row_means(values: Floats) -> Floats:
     """The mean of each row's observed values; NaN for a row that has none."""
-    coarse, fine, counts, anchor = _split_sums(values)
-    rough = coarse / counts + anchor - anchor
-    return rough + (coarse - rough * counts + fine) / counts
+    return _divide(*_split_sums(values))
 
 
 @np.errstate(all="ignore")
 def mean_sd(values: Floats) -> tuple[Floats, Floats]:
     """Each row's mean and sd. The sd is exactly 0 for equal values, and NaN for under two."""
-    means, sds = row_means(values), np.empty(len(values))
+    *parts, counts = _split_sums(values)
+    means = _divide(parts[0], parts[1], counts)
+    coarse, fine = np.empty((2, len(values)))
     for rows in blocks(*values.shape):
-        deviations = values[rows] - means[rows, None]
-        df = np.maximum(_zero_gaps(deviations) - 1, 0)
-        sds[rows] = np.sqrt(np.einsum("ij,ij->i", deviations, deviations) / df)
-    return means, sds
+        block, mean = values[rows], means[rows, None]
+        if counts[rows].min() < block.shape[1]:
+            block = np.where(np.isnan(block), mean, block)
+        rest = block - mean
+        size = np.sqrt(_dot(rest, rest))[:, None]
+        # The mean is split on the same grid, so that the deviations themselves are not rounded.
+        leading, centre = _leading(rest, size, 24), _leading(mean, size, 24)
+        np.subtract(block, leading + centre, out=rest)
+        rest -= mean - centre
+        coarse[rows] = _dot(leading, leading)
+        fine[rows] = 2 * _dot(leading, rest) + _dot(rest, rest)
+    return means, np.sqrt(_divide(coarse, fine, np.maximum(counts - 1, 0)))
 
 
 @np.errstate(all="ignore")
 def _split_sums(values: Floats) -> Floats:
-    """Add each row in two parts: leading bits, whose sum is exact, and the small remainders.
-
-    Adding and subtracting `anchor` rounds a value to a grid on which no partial sum is rounded.
-    """
-    coarse, fine, counts, anchor = out = np.empty((4, len(values)))
+    """Three rows: the two parts of each sum, and the number of terms."""
+    coarse, fine, counts = out = np.empty((3, len(values)))
     ones = np.ones(values.shape[1])
+    counts[:] = len(ones)
     for rows in blocks(*values.shape):
-        block = values[rows].copy(order="K")
-        counts[rows] = _zero_gaps(block)
-        leading = np.abs(block)
-        anchor[rows] = np.ldexp(6.0, np.frexp(leading @ ones)[1])
-        np.add(block, anchor[rows, None], out=leading)
-        leading -= anchor[rows, None]
-        block -= leading
-        coarse[rows], fine[rows] = leading @ ones, block @ ones
+        block = values[rows]
+        size = np.abs(block) @ ones
+        if np.isnan(size).any():
+            gaps = np.isnan(block)
+            counts[rows] -= gaps @ ones
+            block = np.where(gaps, 0.0, block)
+            size = np.abs(block) @ ones
+        part = _leading(block, size[:, None], 50)
+        coarse[rows] = part @ ones
+        fine[rows] = np.subtract(block, part, out=part) @ ones
     return out
 
 
-def _zero_gaps(block: Floats) -> Floats:
-    """Put 0 in each gap, and count each row's other values."""
-    gaps = np.isnan(block)
-    if not gaps.any():
-        return np.full(len(block), float(block.shape[1]))
-    np.copyto(block, 0.0, where=gaps)
-    return block.shape[1] - gaps @ np.ones(block.shape[1])
+@np.errstate(all="ignore")
+def _divide(coarse: Floats, fine: Floats, counts: Floats) -> Floats:
+    rough = (coarse + fine) / counts
+    rough = _leading(rough, rough, 26)  # Short enough for its product with a count to be exact.
+    return rough + (coarse - rough * counts + fine) / counts
+
+
+def _leading(values: Floats, size: Floats, bits: int) -> Floats:
+    """Round to the grid on which a number of the given size keeps so many bits."""
+    anchor = np.ldexp(1.5, np.frexp(size)[1] + 52 - bits)
+    rounded = values + anchor
+    rounded -= anchor
+    return rounded
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("ij,ij->i", a, b)

@@ -17,6 +17,9 @@ from rbase_py.messages import a_few, warn
 from rbase_py.names import is_named, match
 from rbase_py.record import get_field
 
+_SELF_TRAINED = ("means2", "means1", "sds2", "sds1"), ("means1", "means2", "sds1", "sds2")
+"""Self-training puts the high group first, whichever number the mixture gave it."""
+
 
 def classify(
     family: Family,
@@ -91,8 +94,7 @@ def _read_signature(
         return Signature(
             family, weights, _read_traits(pars, field, [TRAITS[:1]], names, where)
         ), names
-    spellings = [TRAITSMEANSDS, ("means2", "means1", "sds2", "sds1")]
-    traits = _read_traits(pars, "traitsmeansds", spellings, names, where)
+    traits = _read_traits(pars, "traitsmeansds", [TRAITSMEANSDS, *_SELF_TRAINED], names, where)
     dfs = _read_numbers(pars, "dfs", [("test", "ref")], where)
     if (dfs <= 0).any():
         raise ValueError(f"{where}.dfs is {dfs.tolist()}; give each group's size less 1.")
@@ -143,7 +145,7 @@ def _read_traits(
 def _columns(table: Matrix, spellings: Sequence[Sequence[str]], where: str) -> Floats:
     """The wanted columns: by one of the spellings of their names, or by position if unnamed."""
     found, count = list(table.columns), len(spellings[0])
-    for spelling in spellings:
+    for spelling in sorted(spellings, key=lambda names: list(names) != found):
         if set(spelling) <= set(found):
             return table.values[:, [found.index(name) for name in spelling]]
     if is_named(table.columns) or len(found) < count:
