@@ -81,7 +81,8 @@ class CCMClassifier(Classifier):
     def _class_centroids(self, training: Floats) -> Floats:
         totals = np.zeros((len(training), len(self.classes_)))
         counts = np.zeros(len(self.classes_))
-        for part in blocks(*training.T.shape, cells=1 << 20):
+        # Fewer samples at a time would waste most of each cache line if genes are in rows.
+        for part in blocks(*training.T.shape, cells=max(1 << 20, 32 * len(training))):
             units = self._units(training[:, part])
             constant = np.isnan(units[0])
             units[:, constant] = 0
