@@ -36,11 +36,11 @@ def correlations(size):
     return {"K": np.tanh(K / 20), "y": y}
 
 
-def samples_in_rows(size):
+def samples_in_rows(size, n_test):
     n_test, n_train, genes = {
         "small": (20, 20, 100),
-        "goal": (5000, 20_000, 2000),
-        "large": (50_000, 20_000, 2000),
+        "goal": (n_test, 20_000, 2000),
+        "large": (10 * n_test, 20_000, 2000),
     }[size]
     train, y = expression(genes, n_train, 5)
     return {"test": expression(genes, n_test, 5, seed=1)[0].T, "train": train.T, "y": y}
@@ -63,10 +63,10 @@ def summary(name, goal):
     )
 
 
-def estimator(name):
+def estimator(name, n_test):
     return Workload(
-        f"`CCMClassifier.predict`, 5000 against 20,000 x 2000, {name}",
-        samples_in_rows,
+        f"`CCMClassifier.predict`, {n_test} against 20,000 x 2000, {name}",
+        partial(samples_in_rows, n_test=n_test),
         lambda test, model, **_: model.predict(test),
         prepare=lambda train, y, **_: {"model": CCMClassifier(func=name).fit(train, y)},
     )
@@ -149,6 +149,6 @@ WORKLOADS = [
         peer_name="`create_ccm`",
         times_peer=1 / 1.2,
     ),
-    estimator("mean"),
-    estimator("max"),
+    estimator("mean", 5000),
+    estimator("max", 500),
 ]
