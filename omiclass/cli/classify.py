@@ -1,0 +1,41 @@
+"""`omiclass classify`."""
+
+from argparse import Namespace
+
+import pandas as pd
+
+import omiclass
+from omiclass.cli.figures import plot_scores
+from omiclass.cli.inputs import load_labels, load_matrix, load_spectra
+from omiclass.cli.output import as_csv, deliver
+from omiclass.cli.parser import CLASSIFIERS
+from omiclass.readers.align import align_features, align_labels
+from ppc_py import ppc_load_new, ppc_train
+
+
+def run(args: Namespace) -> None:
+    """Train, and write each new sample's class and scores."""
+    calls, scores, kind = (_call_spectra if args.method == "ppc" else _call_samples)(args)
+    table = scores.add_prefix("prob_" if kind == "probability" else "score_")
+    table.insert(0, "class", calls)
+    title = f"{args.method.upper()} {kind}"
+    deliver(args, as_csv(table.reset_index(names="sample")), lambda: plot_scores(scores, title))
+
+
+def _call_samples(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
+    train = load_matrix(args.matrix, args, args.transpose_train)
+    labels = align_labels(train, load_labels(args))
+    train, test = align_features(train, load_matrix(args.test, args, args.transpose_test))
+    model = getattr(omiclass, CLASSIFIERS[args.method])().fit(train.T, labels)
+    scores = model.class_scores(test.T)
+    calls = scores.idxmax(axis=1)
+    if not hasattr(model, "predict_proba"):
+        return calls, scores, "score"
+    return calls, pd.DataFrame(model.predict_proba(test.T), *scores.axes), "probability"
+
+
+def _call_spectra(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
+    data = load_spectra(args)
+    new = ppc_load_new(args.test, data)
+    model = ppc_train(data, seed=args.seed)
+    return model.predict(new), model.predict_proba(new), "probability"

@@ -1,0 +1,49 @@
+"""The figures of `classify` and `evaluate`, which the demo shows too."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rbase_py.graphics import CLASS_COLOURS, colours, decorate, legend, literal, panel
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from omiclass.evaluation.holdout import Holdout
+
+_MOST_NAMES = 50
+
+
+def plot_scores(scores: pd.DataFrame, ylab: str, ax: Axes | None = None) -> Figure:
+    """Each sample's score for each class, with the samples grouped by their call."""
+    values, n = scores.to_numpy(), len(scores)
+    order = np.lexsort((-values.max(axis=1), values.argmax(axis=1)))
+    figure, ax = panel(ax, width=float(np.clip(0.18 * n + 2, 5, 10)))
+    dots = [
+        ax.plot(column[order], "osD^v"[k % 5], color=colour, markersize=5 if n <= 200 else 2)[0]
+        for k, (column, colour) in enumerate(
+            zip(values.T, colours(None, values.shape[1]), strict=True)
+        )
+    ]
+    named = scores.index[order] if n <= _MOST_NAMES else []
+    ax.set_xticks(range(len(named)), [literal(name)[:30] for name in named], rotation=90, size=8)
+    legend(ax, dots, list(scores.columns), None)
+    decorate(ax, xlab="Samples, by call", ylab=ylab)
+    return figure
+
+
+def plot_ranking(results: dict[str, Holdout], ax: Axes | None = None) -> Figure:
+    """Each method's balanced accuracy: its mean, and the range of the middle 90% of splits."""
+    figure, ax = panel(ax, height=1.5 + 0.45 * len(results))
+    for row, result in enumerate(results.values()):
+        by_split = result.iterations.groupby("split")["balanced_accuracy"].mean()
+        ax.plot(by_split.quantile([0.05, 0.95]), [row, row], color="0.7", linewidth=3)
+        ax.plot(by_split.mean(), row, "o", color=CLASS_COLOURS[0])
+    ax.set_yticks(range(len(results)), [method.upper() for method in results])
+    xlab = "Balanced accuracy (mean, and middle 90% of splits)"
+    decorate(ax, xlab=xlab, ylim=(len(results) - 0.5, -0.5))
+    return figure
