@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
+import numpy as np
+
 import lps_py
 from lps_py import _self_training_fit
 from lps_py._self_training_search import side_meansds, split_at

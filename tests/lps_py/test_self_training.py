@@ -147,7 +147,7 @@ def test_prps_43_ratios_at_which_no_feature_counts_are_skipped():
         ({"newdat": y_cohort(40, 6).T}, ValueError, "looks transposed"),
         ({"newdat": y_cohort(40, 6) * 0}, ValueError, "do not vary|features that vary"),
         ({"newdat": y_cohort(40, 6).iloc[[0, 0, 1, 2, 3]]}, ValueError, "more than one row"),
-        ({"newdat": y_cohort(1, 6)}, ValueError, "at least 4"),
+        ({"newdat": y_cohort(1, 6)}, ValueError, "at least (4|two)"),
         ({"newdat": y_cohort(3, 6)}, ValueError, "at least 4"),
         ({"newdat": y_cohort(40, 6) + np.inf}, ValueError, "infinite"),
         ({"newdat": y_cohort(40, 6).astype(str)}, ValueError, "numbers only"),

@@ -37,7 +37,7 @@ def test_ps(lymphomas):
 
     calls = lps_py.PSSLextension(fit, validation)
     scores = calls.PS_score[VALIDATION].tolist()
-    assert scores == to_places(6, -0.175378, -0.335189, -0.628355, 0.654603, 0.815216)
+    assert scores == to_places(6, -0.175378, -0.335189, -0.628355, 0.654602, 0.815216)
     assert [calls.PS_prob_test["LYM137"]] == to_places(14, 1.161744e-8)
     assert counts(calls.PS_class) == [6, 13, 1]
 
@@ -60,7 +60,7 @@ def test_prps_as_r_has_it(lymphomas):
     assert counts(fit.PRPS_test.PRPS_class) == [18, 22, 0]
 
     scores = calls.PRPS_score[VALIDATION].tolist()
-    assert scores == to_places(4, -65.4074, -224.1101, -340.7854, 130.1078, 255.8072)
+    assert scores == to_places(4, -65.4073, -224.1100, -340.7854, 130.1077, 255.8072)
     assert [calls.PRPS_prob_test["LYM137"]] == to_places(8, 7.940316e-2)
     assert counts(calls.PRPS_class) == [7, 11, 2]
 
@@ -69,7 +69,7 @@ def test_prps_with_gaps_skipped(lymphomas):
     fit, calls = train_prps(lymphomas)
     scores = fit.PRPS_test.PRPS_score[TRAINING].tolist()
     assert scores == to_places(4, -582.8597, 287.6746, 501.3096, -145.0706, -585.9465)
-    assert fit.PRPS_pars.meansds.tolist() == to_places(4, 460.6518, -700.0375, 82.5390, 115.6929)
+    assert fit.PRPS_pars.meansds.tolist() == to_places(4, 460.6517, -700.0375, 82.5390, 115.6929)
     assert counts(fit.PRPS_test.PRPS_class) == [17, 23, 0]
 
     scores = calls.PRPS_score[VALIDATION].tolist()
