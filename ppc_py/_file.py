@@ -42,6 +42,14 @@ def read_points(path: str) -> Points:
         raise ValueError(f"{path} {error}.") from None
 
 
+def are_even(grids: list[Floats]) -> bool:
+    """Tell rising m/z as an instrument samples them, at smoothly changing steps, from peaks'."""
+    # Steps over several points even out the rounding of the printed m/z.
+    steps = [np.diff(grid[:: min(8, len(grid) // 25 + 1)]) for grid in grids]
+    changes = np.concatenate([np.abs(np.diff(np.log(step))) for step in steps])
+    return bool(np.count_nonzero(changes > 0.3) <= 0.2 * len(changes))
+
+
 def _parse(text: str) -> Points:
     if not text.isascii():  # Wide digits, hard spaces and the typographer's minus.
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
@@ -60,7 +68,7 @@ def _parse(text: str) -> Points:
         raise ValueError("has no line with both an m/z value and an intensity; export it again")
     mz, intensity = table[~np.isnan(table[:, 0])].T if complete < len(table) else table.T
     if not layout.named and len(mz) >= _FEWEST_TO_JUDGE:
-        _check_columns(mz, intensity, layout)
+        _check_columns(mz, intensity, layout, "." in text)
     return Points(mz, intensity, len(table) - int(complete))
 
 
@@ -148,18 +156,20 @@ def _value(text: str, mark: str, line: int) -> float:
     )
 
 
-def _check_columns(mz: Floats, intensity: Floats, layout: Layout) -> None:
+def _check_columns(mz: Floats, intensity: Floats, layout: Layout, has_dots: bool) -> None:
     """Without a header, only the numbers can show that the first column is not m/z."""
     steps = np.diff(mz)
     if layout.width > 2 and mz[0] in (0, 1) and (steps == 1).all():
         raise ValueError("starts with row numbers; remove them, or add a header that names m/z")
-    could_be_halves = layout.separator == "," and layout.width in (3, 4) and (steps == 0).any()
-    if could_be_halves and not (mz % 1).any() and not (intensity % 1).any():
+    if layout.separator == "," and layout.width in (3, 4) and not has_dots and not steps.all():
         raise ValueError(
             "seems to use commas both in and between its numbers; "
             "separate the columns with semicolons"
         )
     if steps.min() < 0 < steps.max() or (steps == 0).mean() > 0.5:
-        rises = np.diff(intensity[~np.isnan(intensity)])
-        if len(rises) and rises.min() >= 0 and (rises > 0).mean() > 0.7:
+        second = intensity[~np.isnan(intensity)]
+        rises = np.diff(second)
+        rising = len(rises) and rises.min() >= 0 and (rises > 0).mean() > 0.7
+        # Heights fall too, in a peak list that starts with the highest, but not evenly.
+        if rising or (len(rises) > 20 and rises.max() < 0 and are_even([second[::-1]])):
             raise ValueError(f"{SWAPPED}, or if they are right, add the header 'mz,intensity'")

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 # A number with either decimal mark, and perhaps with its thousands set apart.
-_NUMBER = re.compile(r"[-+]?[.,]?\d+(?:[.,'\u2019\s]\d+)*\.?(?:e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\.?\d+(?:[.,'\u2019\s]\d+)*\.?(?:e[-+]?\d+)?", re.IGNORECASE)
 _MZ_NAME = re.compile(r"(?<![a-z])(m[/._ ]?z|mass)(?![a-z])", re.IGNORECASE)
 _INTENSITY_NAME = re.compile(r"intens|height|abundance", re.IGNORECASE)
 _SEPARATORS = (";", "\t", "|", None, ",")  # The comma is last, as it is also a decimal mark.
@@ -37,7 +37,7 @@ def find_layout(lines: list[str]) -> Layout:
     header: list[str] = []
     for start, line in enumerate(lines[:_LONGEST_PREAMBLE]):
         row = cells(line, separator)
-        if not any(row):
+        if not any(row) or len(row) == 1:
             continue
         has_row_names = _names_columns(header) and not _MZ_NAME.search(header[0])
         if is_number(row[0]) or _is_spoilt(row) or (has_row_names and _has_pair(row)):
@@ -89,7 +89,7 @@ def _has_pair(row: list[str]) -> bool:
 
 def _is_spoilt(row: list[str]) -> bool:
     """A line of the table with a bad m/z value, which must not be skipped as if it were a title."""
-    if len(row) < 2 or not is_number(row[1]) or row[:3] == ["", "0", "1"]:  # pandas' own header.
+    if not is_number(row[1]) or row[:3] == ["", "0", "1"]:  # pandas' own header.
         return False
     last_word = row[0].lower().rpartition(" ")[2]
     return last_word in MISSING or is_number(last_word) or last_word in ("inf", "infinity")
@@ -107,8 +107,10 @@ def _table(separator: str | None, start: int, header: list[str], row: list[str])
     filled = max(i for i, cell in enumerate(row) if cell) + 1
     if len(header) == filled - 1 > 1 and row[0] in ("0", "1"):
         header = ["", *header]  # R's write.table leaves the row numbers without a heading.
-    fits = len(header) == len(row) if separator is None else sum(map(bool, header)) > 1
-    if not fits:  # A title, or names that have blanks in them.
+    headings = sum(map(bool, header))
+    if not (
+        len(header) == len(row) if separator is None else headings >= max(2, filled - 1)
+    ):  # A title, or names that have blanks in them.
         return Layout(separator, start, (0, 1), len(row), named=False)
     mz, intensity = _find(_MZ_NAME, header), _find(_INTENSITY_NAME, header)
     if mz is not None and intensity is not None and intensity < mz:

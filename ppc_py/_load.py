@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ppc_py._file import read_points
+from ppc_py._file import are_even, read_points
 from ppc_py._filenames import as_path, list_folder, ppc_remove_beforeslash_and_suffix
 from ppc_py._read import read_peaks, read_raw
 from rbase_py.arrays import Floats
@@ -23,13 +23,17 @@ class _Spectrum(NamedTuple):
     name: str
 
 
-def ppc_load(folder: FilePath, *, mz: Any = None, peaks: bool | None = None) -> dict[str, Any]:
+def ppc_load(
+    folder: FilePath, *, classes: bool = True, mz: Any = None, peaks: bool | None = None
+) -> dict[str, Any]:
     """Read labelled spectra from `folder/class/file` or `folder/class/batch/file`.
 
     Parameters
     ----------
     folder : path
         With batches, a patient's file has the same name in each of them.
+    classes : bool, default True
+        If false, the layout is `folder/file` or `folder/batch/file`, and you add `ytr` yourself.
     mz : array-like, optional
         The grid for raw spectra; by default, the first file's. It is sorted, and cut to the
         positive m/z that every file covers.
@@ -54,14 +58,7 @@ def ppc_load(folder: FilePath, *, mz: Any = None, peaks: bool | None = None) -> 
     ((3, 2), ['cancer', 'control'], ['p1', 'p2'])
     """
     top = as_path(folder, "folder")
-    strays, classes = list_folder(top)
-    if not classes:
-        raise ValueError(
-            f"{top} has no class folders; put each spectrum in {top}/CLASS/ or {top}/CLASS/BATCH/."
-        )
-    if strays:
-        warn(f"Left out {len(strays)} file(s) of {top} that are in no class: {a_few(strays)}.")
-    spectra = [spectrum for name in classes for spectrum in _find(f"{top}/{name}", name)]
+    spectra = _find_by_class(top) if classes else _find(top, "")
     _check_batches(spectra, top)
     labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
     if peaks is None:
@@ -69,7 +66,9 @@ def ppc_load(folder: FilePath, *, mz: Any = None, peaks: bool | None = None) -> 
     if peaks and mz is not None:
         raise ValueError("mz is given with peaks=True; peak lists need no grid, so leave it out.")
     values = _peak_lists(paths) if peaks else _common_range(paths, mz)
-    return values | {"ytr": [spectrum.group for spectrum in spectra]} | labels
+    if classes:
+        labels["ytr"] = [spectrum.group for spectrum in spectra]
+    return values | labels
 
 
 def ppc_load_new(folder: FilePath, training: Mapping[str, Any]) -> dict[str, Any]:
@@ -113,6 +112,17 @@ def ppc_load_new(folder: FilePath, training: Mapping[str, Any]) -> dict[str, Any
         return _peak_lists(paths) | labels
     raw, _ = read_raw(paths, mz)
     return {"mz": raw.mz, "logmz": np.log(raw.mz), "xtr": raw.xtr} | labels
+
+
+def _find_by_class(top: str) -> list[_Spectrum]:
+    strays, classes = list_folder(top)
+    if not classes:
+        raise ValueError(
+            f"{top} has no class folders; put each spectrum in {top}/CLASS/ or {top}/CLASS/BATCH/."
+        )
+    if strays:
+        warn(f"Left out {len(strays)} file(s) of {top} that are in no class: {a_few(strays)}.")
+    return [spectrum for name in classes for spectrum in _find(f"{top}/{name}", name)]
 
 
 def _find(folder: str, group: str) -> list[_Spectrum]:
@@ -171,14 +181,9 @@ def _labels(spectra: list[_Spectrum]) -> dict[str, Any]:
 
 
 def _are_peak_lists(paths: list[str]) -> bool:
-    """An instrument samples m/z at smoothly changing steps, while peaks fall anywhere."""
     grids = [np.unique(read_points(path).mz) for path in paths[:3]]
-    if len(grids) > 1 and all(np.array_equal(grid, grids[0]) for grid in grids):
-        return False
-    # Steps over several points even out the rounding of the printed m/z.
-    steps = [np.diff(grid[:: min(8, len(grid) // 25 + 1)]) for grid in grids]
-    changes = np.concatenate([np.abs(np.diff(np.log(step))) for step in steps])
-    return bool(np.count_nonzero(changes > 0.3) > 0.2 * len(changes))
+    shared = len(grids) > 1 and all(np.array_equal(grid, grids[0]) for grid in grids)
+    return not (shared or are_even(grids))
 
 
 def _peak_lists(paths: list[str]) -> dict[str, Any]:

@@ -171,6 +171,10 @@ def ppc_plotfdr(
     figure, ax = panel(ax)
     ax.plot(npeaks, fdr, "o-", color=colours(col, 1)[0], markersize=4)
     ax.set(xscale="log", yscale="log" if (fdr > 0).all() else "linear")
+    for axis, values in ((ax.xaxis, npeaks), (ax.yaxis, fdr)):
+        if axis.get_scale() == "log":  # Plain numbers, not powers of ten.
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("{x:g}" if values.max() < 10 * values.min() else "")
     decorate(ax, main=main, xlab="Number of peaks called significant", ylab="False discovery rate")
     _upper_axis(ax, npeaks, [f"{value:.2f}" for value in threshold], "Threshold")
     return figure

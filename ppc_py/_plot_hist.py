@@ -123,7 +123,7 @@ def _draw_site(
         ax.stairs(bars - code, edges, baseline=-code, fill=True, color=shades[code], alpha=0.8)
         ax.axhline(-code, color="0.6", linewidth=0.5)
         share = f"{np.mean(group > cut):.2f}"
-        ax.text(1.3 * high, 0.4 - code, share, ha="right", va="center", color=shades[code])
+        ax.text(1.27 * high, 0.4 - code, share, ha="right", va="center", color=shades[code])
     ax.axvline(cut, color="black", linewidth=1)
     ax.plot(others, np.full(len(others), 0.95), "x", color="black", markersize=4)
     side = -1 if cut > 0.6 * high else 1
@@ -135,7 +135,7 @@ def _draw_site(
         ha="left" if side > 0 else "right",
         fontsize="small",
     )
-    decorate(ax, xlim=(low - 0.03 * high, 1.3 * high), ylim=(1 - len(shades), 1.35))
+    decorate(ax, xlim=(low - 0.03 * high, 1.32 * high), ylim=(1 - len(shades), 1.35))
     ax.spines["left"].set_visible(False)
     ax.set_yticks([])
     ax.tick_params(axis="y", length=0)

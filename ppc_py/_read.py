@@ -55,8 +55,8 @@ def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = Non
     Parameters
     ----------
     directory : path, or list of paths
-        Each file has an m/z value and an intensity per line. Classes and files are read in the
-        order of their names.
+        Each file has an m/z value and an intensity per line. Folders and files are read in the
+        order of their names, whatever the order of the list.
     mz : array-like of shape (n_points,), optional
         The grid onto which each file is interpolated. By default, the first file's.
 
@@ -73,6 +73,7 @@ def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = Non
     array([ 2.,  3., nan])
     """
     folders = [as_path(folder, "directory") for folder in as_list(directory)]
+    folders.sort(key=lambda folder: f"{folder}/")  # R sorts the whole paths.
     if not folders:
         raise ValueError("directory is an empty list; name at least one folder.")
     return read_raw([f"{folder}/{name}" for folder in folders for name in _names(folder)], mz)[0]

@@ -42,7 +42,7 @@ class PPCModel(Record):
     batches, the height `cut`, and for each class the `share_...` of its spectra above the cut."""
     threshold: float
     cv_error: float
-    """The cross-validated error at `threshold`: the smallest of many, so it is optimistic.
+    """The cross-validated error at `threshold`. It is optimistic, as it guided the choice.
     NaN if the caller gave the threshold."""
     metric: str
     summ: str
@@ -149,9 +149,9 @@ def ppc_train(
 ) -> PPCModel:
     """Train a classifier: peaks, common sites, cuts, and a threshold by cross-validation.
 
-    Of the thresholds that keep a site and have the smallest error, the middle one is taken. The
-    largest would rest on a single peak where classes are easy to tell apart, and the smallest
-    would list noise.
+    A threshold is good if it keeps a site, and its error is within one standard error, or one
+    spectrum, of the smallest. The middle one of these is taken: the largest would drop true
+    peaks, and the smallest would list noise.
 
     Parameters
     ----------
@@ -245,8 +245,10 @@ def _require_spectra(data: Any, argument: str) -> None:
 
 def _best_threshold(cv: CVFit) -> int:
     errors = np.where(cv.numsites > 0, cv.err, np.inf)
-    tied = np.flatnonzero(errors == errors.min())
-    return int(tied[len(tied) // 2])
+    # An error of 0 has no spread, yet one more mistake is no evidence against a threshold.
+    margin = max(cv.se[errors == errors.min()].max(), 1 / len(cv.y))
+    good = np.flatnonzero(errors <= errors.min() + margin + 1e-12)
+    return int(good[len(good) // 2])
 
 
 def _peak_table(

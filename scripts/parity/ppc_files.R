@@ -74,9 +74,11 @@ stored <- function() {
   raw_case("whole numbers", function() raw_text(15, digits = 0), batches = "only")
   raw_case("m/z from below zero", function() raw_text(15, low = -9, jitter = 0.3), files = 1)
   raw_case("comments and a third column", function() raw_text(9, extra = TRUE, comments = TRUE))
+  raw_case("whole numbers, repeats and a third column",
+           function() raw_text(8, digits = 0, repeats = 2, extra = TRUE), files = 1)
   flat_raw_case("one folder", function() raw_text(20, jitter = 0.4, offset = 1e6), grid)
-  flat_raw_case("two folders", function() raw_text(20, scale = 1e-6, digits = 12), rev(grid),
-                folders = c("cancer", "control"))
+  flat_raw_case("two folders, out of order", function() raw_text(20, scale = 1e-6, digits = 12), rev(grid),
+                folders = c("control", "cancer"))
   peak_case("peaks", function() peak_text(8), files = 5)
   peak_case("unsorted peaks, some below zero", function() peak_text(8, FALSE, below_zero = 2))
   peak_case("peaks with tabs and comments", function() peak_text(5, blank = "\t", comments = TRUE))

@@ -123,6 +123,13 @@ def test_load_keeps_patients_apart_when_classes_share_file_names():
     assert (data["batch_labels"], data["batches"]) == (["x", "y", "x", "y"], ["x", "y"])
 
 
+def test_load_without_class_folders():
+    write_levels("d/x/p.csv", "d/y/p.csv")
+    data = ppc_load("d", classes=False)
+    assert (data["batch_labels"], "ytr" in data) == (["x", "y"], False)
+    assert ppc_load("d/y", classes=False)["sample_labels"] == ["p"]
+
+
 def test_load_keeps_the_positive_range_that_every_file_covers():
     write("d/a/1.csv", "".join(f"{x},{x % 7}\n" for x in range(100, -2, -1)))
     write_levels("d/b/2.csv", mz=np.arange(-1.5, 100))

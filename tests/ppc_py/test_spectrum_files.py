@@ -24,6 +24,9 @@ FORMS = {
     "header": "M/Z,Intensity\n" + CLEAN,
     "header in other words": "Masse,Signal\n" + CLEAN,
     "titles and units": "Serum 7\nPoints,6\n\nmass,intensity\nDa,a.u.\n" + CLEAN,
+    "a number as the title": "01005\n" + CLEAN,
+    "a title that speaks of mass": "Device;Mass spec;;\n" + table("{mz};{y};9;9"),
+    "blank before the comma": table("{mz} ,{y}"),
     "comments": "# run 1,2\n" + table("{mz},{y} # ok"),
     "tabs": table("{mz}\t{y}"),
     "aligned with blanks": "Mass (Da)  Peak height\n" + table("{mz:10}  {y:10}"),
@@ -58,6 +61,7 @@ FAULTS = {
     "is empty": " \n",
     "no line with two numbers": "mz,intensity\n",
     "intensities first": table("{y},{mz}"),
+    "m/z values second": "".join(f"{i * i % 7},{900 - i}\n" for i in range(30)),
     "swap the two columns": "Intensity,m/z\n" + table("{y},{mz}"),
     "no intensity in line 7": CLEAN + "1004",
     "'high' in line 2": CLEAN.replace("1340.0", "high"),
@@ -65,7 +69,7 @@ FAULTS = {
     "'inf' in line 3": CLEAN.replace("7.25", "inf"),
     "'mz' in line 7": CLEAN + "mz,intensity\n" + CLEAN,
     "more than 2 cells in line 2": table("{mz},{y:,}"),
-    "more than 2 cells in line 3": "\nmz,intensity\n" + CLEAN.replace(".", ","),
+    "more than 2 cells in line 3": "\nmz,intensity\n" + table("{mz},{i}").replace(".", ","),
     "commas both in and between": "".join(f"100,{i},7,{i}\n" for i in range(6)),
     "row numbers": table("{i},{mz},{y}"),
     "decimals or thousands": "1,000\t5\n2,000\t7\n",
@@ -105,6 +109,12 @@ def test_lines_with_a_gap_are_counted_even_at_the_top(read, gap):
 
 def test_a_header_vouches_for_peaks_sorted_by_height(read):
     assert read("mz,intensity\n" + table("{y},{mz}")).mz.tolist() == INTENSITY
+
+
+def test_peaks_from_the_highest_down_are_not_taken_for_swapped(read):
+    rng = np.random.default_rng(0)
+    mz, heights = rng.uniform(900, 9000, 300), np.sort(rng.exponential(size=300))[::-1]
+    assert read("".join(map("{} {}\n".format, mz, heights))).mz.tolist() == mz.tolist()
 
 
 def test_a_file_past_the_limit_is_refused(read):
