@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ppc_py._log import log
 from ppc_py._ties import pick_tied
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.random import RandomStream
@@ -54,7 +55,7 @@ class Centroids:
         centroids = self._mean + self._shrunk(thresholds)
         if metric == "binomial":
             chances = (centroids * self._sizes + 1) / (self._sizes + 2)
-            return -np.log([1 - chances, chances])
+            return -log(np.array([1 - chances, chances]))
         gaps = np.array([centroids, 1 - centroids])
         return gaps**2 if metric == "euclidean" else np.abs(gaps)
 

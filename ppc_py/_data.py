@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ppc_py._log import log
 from rbase_py.arrays import Floats
 from rbase_py.factor import Factor, as_factor
 from rbase_py.matrix import as_matrix, require_finite
@@ -106,7 +107,7 @@ def get_grid(data: Data) -> tuple[Floats, Floats]:
         return np.exp(logmz), logmz
     mz = as_vector(mz, "data['mz']")
     if logmz is None:
-        return mz, np.log(np.where(mz > 0, mz, np.nan))
+        return mz, log(np.where(mz > 0, mz, np.nan))
     logmz = as_vector(logmz, "data['logmz']", finite=False)
     if len(logmz) != len(mz):
         raise ValueError(

@@ -4,11 +4,9 @@ R scans every candidate for every query. A binary search gives the same answer w
 is clearly the nearest, so only the near ties are scanned here.
 """
 
-import math
-
 import numpy as np
 
-from rbase_py.arrays import Floats, Ints
+from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.random import RandomStream
 
 _TIE = 1e-4  # R's tolerance on squared distances.
@@ -71,15 +69,23 @@ class Candidates:
         ordered = np.sort(squares)
         reach = ordered[np.append(ordered[1:] > ordered[:-1] * _CLEAR, True).argmax()]
         near = np.flatnonzero(squares <= reach)
-        tied: list[int] = []
-        best = math.inf
-        for candidate, square in zip(near.tolist(), squares[near].tolist(), strict=True):
-            if square <= best * (1 + _TIE):
-                if square < best * (1 - _TIE):
-                    tied = []
-                tied.append(candidate)
-                best = square
-        return np.array(tied)
+        near = near[_accepted(squares[near])]
+        squares = squares[near]
+        # A candidate that is clearly nearer than the one before starts the list afresh.
+        fresh = np.flatnonzero(squares[1:] < squares[:-1] * (1 - _TIE))
+        return near[fresh[-1] + 1 :] if len(fresh) else near
+
+
+def _accepted(squares: Floats) -> Bools:
+    """Mark each value that is not clearly above the last marked one, a whole run at a time."""
+    limits = squares * (1 + _TIE)
+    rises = np.flatnonzero(np.append(squares[1:] > limits[:-1], True)) + 1
+    accepted, start = np.zeros(len(squares), dtype=bool), 0
+    while start < len(squares):
+        stop = int(rises[rises.searchsorted(start, side="right")])
+        accepted[start:stop] = True
+        start = stop + int(np.append(squares[stop:] <= limits[stop - 1], True).argmax())
+    return accepted
 
 
 def _draw(tied: Ints, stream: RandomStream | None) -> int:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ppc_py._background import RunningLine
+from ppc_py._background import smoother
 from ppc_py._data import Data, as_vector, get_spectra, require_positive_mz
 from ppc_py._parms import Parms, UserParms, as_parms, as_span
 from rbase_py.arrays import Bools, Floats, blocks
@@ -65,7 +65,7 @@ def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Flo
     order = mz.argsort(kind="stable")
     ascending = (np.diff(order) == 1).all()
     mz = mz[order]
-    line = RunningLine(mz, parms.smoothing_span)
+    line = smoother(mz, parms.smoothing_span)
     peaklist = []
     for columns in blocks(xtr.shape[1], len(mz), cells=1 << 19):
         block = xtr[:, columns] if ascending else xtr[order, columns]
@@ -74,7 +74,7 @@ def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Flo
             at = at[heights[at] > parms.minht]
             if len(at) and np.isnan(heights.min()):
                 seen = np.flatnonzero(~np.isnan(heights))
-                own_line = RunningLine(mz[seen], parms.smoothing_span)
+                own_line = smoother(mz[seen], parms.smoothing_span)
                 background = own_line.fit(heights[seen], seen.searchsorted(at))
             else:
                 background = line.fit(heights, at)

@@ -15,6 +15,7 @@ from ppc_py._data import (
     get_spectra,
     require_positive_mz,
 )
+from ppc_py._log import log
 from ppc_py._parms import Parms, UserParms, as_parms
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.messages import a_few
@@ -113,7 +114,7 @@ def ppc_subset_and_reshape_peakdata(
         for spectra in layout.spectra
     ]
     if r_quirks:
-        shift, log_shift = 2 * np.ptp(mz), 2 * np.ptp(np.log(mz))
+        shift, log_shift = 2 * np.ptp(mz), 2 * np.ptp(log(mz))
     result |= _joined_grid(mz, layout.batches, shift, log_shift)
     first = layout.spectra[:, 0]
     named = data.get("sample_labels") is not None
@@ -206,7 +207,7 @@ def _joined_grid(mz: Floats, batches: pd.Index, shift: float, log_shift: float) 
     rounded = [f"{value:.15g}" for value in _round_to_tenths(mz).tolist()]
     return {
         "mz": (mz + steps * shift).ravel(),
-        "logmz": (np.log(mz) + steps * log_shift).ravel(),
+        "logmz": (log(mz) + steps * log_shift).ravel(),
         "mz_labels": [f"{value}-{batch}" for batch in batches for value in rounded],
         "batches": list(batches),
     }

@@ -1,14 +1,18 @@
 """R's default random stream: the Mersenne Twister, with R's seeding and rejection sampling."""
 
+import operator
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints
 
 _STATE_WORDS = 624
+_STATE_BITS = 19937
+_WORTH_A_JUMP = 1 << 25
 _LARGEST_SEED = 2**31 - 1
 
 
@@ -46,7 +50,9 @@ class RandomStream:
 
     def skip(self, count: int) -> None:
         """Pass over `count` uniforms. The work is put off until the next draw."""
-        self._skipped += as_count(count, "count", 0)
+        if count < 0:
+            raise ValueError(f"count is {count}; a stream cannot go back.")
+        self._skipped += operator.index(count)
 
     def indices(self, sizes: Sequence[int]) -> Ints:
         """Draw a position below each size in turn, as `sample.int(size, 1) - 1` does."""
@@ -76,16 +82,25 @@ class RandomStream:
         return np.array(order, dtype=np.intp)
 
     def _words(self, count: int) -> NDArray[np.uint64]:
-        if self._skipped:
+        if self._skipped >= _WORTH_A_JUMP:
+            self._jump(self._skipped)
+        elif self._skipped:
             self._twister.random_raw(self._skipped, output=False)
-            self._skipped = 0
+        self._skipped = 0
         return self._twister.random_raw(count)
 
-    def _set_state(self, key: NDArray[np.uint32]) -> None:
-        self._twister.state = {
-            "bit_generator": "MT19937",
-            "state": {"key": key, "pos": _STATE_WORDS},
-        }
+    def _jump(self, count: int) -> None:
+        """Pass over words in logarithmic time: any later state is an XOR of the next 19937."""
+        keys = []
+        for _ in range(_STATE_BITS // _STATE_WORDS + 2):
+            keys.append(self._twister.state["state"]["key"])
+            self._twister.random_raw(_STATE_WORDS, output=False)
+        states = sliding_window_view(np.concatenate(keys), _STATE_WORDS)
+        key = np.bitwise_xor.reduce(states[_exponents(_jump_polynomial(count))])
+        self._set_state(key, self._twister.state["state"]["pos"])
+
+    def _set_state(self, key: NDArray[np.uint32], position: int = _STATE_WORDS) -> None:
+        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": position}}
 
 
 Seed = int | RandomStream | None
@@ -96,3 +111,23 @@ def as_stream(seed: Seed) -> RandomStream:
     if isinstance(seed, RandomStream):
         return seed
     return RandomStream() if seed is None else RandomStream(seed)
+
+
+def _jump_polynomial(count: int) -> int:
+    """t ** count, modulo the twister's characteristic polynomial. Bit i stands for t ** i."""
+    modulus = 1
+    for bit in range(32):  # Horner's rule, over the bits of the twist matrix's last row.
+        modulus = (modulus << 623 ^ modulus << 396) << (bit == 31) ^ (0x9908B0DF >> bit & 1)
+    terms = _exponents(modulus)
+    power = 1
+    for digit in f"{count:b}":
+        # Modulo 2, squaring doubles each exponent, as reading the bits in base 4 does.
+        power = int(f"{power:b}", 4) << int(digit)
+        while excess := power >> _STATE_BITS:
+            for term in terms:
+                power ^= excess << term
+    return power
+
+
+def _exponents(polynomial: int) -> list[int]:
+    return [i for i, digit in enumerate(reversed(f"{polynomial:b}")) if digit == "1"]
