@@ -181,9 +181,9 @@ def _survivors(vips: Floats, rule: _Rule) -> Bools:
         return np.ones(len(vips), dtype=bool)
     count = min(max(1, math.ceil(rule.frac * unimportant)), len(vips) - 1)
     cut = np.partition(vips, count - 1)[count - 1]
-    drop = vips < cut * (1 - _TIE)
-    tied = np.flatnonzero(~drop & (vips <= cut * (1 + _TIE)))
-    drop[tied[: count - np.count_nonzero(drop)]] = True
+    tied = np.abs(vips - cut) <= _TIE * max(cut, 0.01)  # A VIP of 0 is rounded too.
+    drop = (vips < cut) & ~tied
+    drop[np.flatnonzero(tied)[: count - np.count_nonzero(drop)]] = True
     return ~drop
 
 
