@@ -47,7 +47,8 @@ def repeated_holdout(
     Parameters
     ----------
     X : DataFrame or array of shape (n_samples, n_genes)
-        Without gaps. Samples must be independent: give one row per patient.
+        Samples must be independent: give one row per patient. Gaps need `top_n=None` and a
+        classifier that takes them, as those of omiclass do.
     y : array-like of shape (n_samples,)
         At least two classes of at least 3 samples. A Series indexed by the sample names is
         aligned by name.
@@ -84,10 +85,6 @@ def repeated_holdout(
     AML    11      0.96  1.0
     """
     data = as_matrix(X, "X")
-    require_finite(data, "X")
-    largest = max(data.values.max(), -data.values.min())
-    if largest > 1e100 or 0 < largest < 1e-100:
-        raise ValueError(f"X has values of size {largest:g}, too extreme to square; rescale it.")
     classes = _as_classes(y, data)
     n_genes = len(data.columns)
     top_n = n_genes if top_n is None else min(as_count(top_n, "top_n"), n_genes)
@@ -99,10 +96,13 @@ def repeated_holdout(
         classifiers.require_classifier(classifier)
         if classifiers.needs_whole_spectra(classifier):
             top_n = n_genes
+    unranked = classifier is not None and top_n == n_genes
+    _require_usable(data, allow_gaps=unranked and classifiers.takes_gaps(classifier))
 
     train, states = draw_splits(classes, train_fraction, seeds)
     members = classes.codes == np.arange(len(classes.levels))[:, None]
-    task = _Task(members, top_n, classifier, data.columns if isinstance(X, pd.DataFrame) else None)
+    named = isinstance(X, pd.DataFrame) and data.columns.is_unique  # scikit-learn refuses repeats.
+    task = _Task(members, top_n, classifier, data.columns if named else None)
     # Ranking is quicker for many splits at once, while their statistics take less room than the
     # data. A classifier's fits outweigh it, and are better spread over the workers.
     most = int(np.clip(len(data.rows) // len(members), 1, 32)) if classifier is None else 1
@@ -166,6 +166,18 @@ def _as_classes(y: Any, data: Matrix) -> Factor:
             "on two and test on one; merge them or leave them out."
         )
     return classes
+
+
+def _require_usable(data: Matrix, allow_gaps: bool) -> None:
+    if require_finite(data, "X", allow_gaps=True) and not allow_gaps:
+        gaps = np.isnan(data.values)
+        raise ValueError(
+            f"X has {gaps.sum()} missing (NaN) value(s), in {a_few(data.columns[gaps.any(0)])}; "
+            "drop those genes, or give top_n=None and a classifier that takes gaps."
+        )
+    largest = max(np.fmax.reduce(data.values, None), -np.fmin.reduce(data.values, None))
+    if largest > 1e100 or 0 < largest < 1e-100:
+        raise ValueError(f"X has values of size {largest:g}, too extreme to square; rescale it.")
 
 
 def _batches(train: Bools, most: int) -> Iterator[Ints]:

@@ -61,7 +61,8 @@ def gibbs_cluster(
         The number of clusters. If it is left out, take the number found as a suggestion.
     n_chains : int, default 20
     n_sweeps : int, default 50
-        How often each chain redraws the cluster of every sample.
+        How often each chain redraws the cluster of every sample. With `n_clusters`, a chain
+        starts afresh halfway.
     scale : bool, default False
         Divide each gene by its standard deviation. Use it only for features in mixed units.
     max_clusters : int, default 30

@@ -15,14 +15,19 @@ from rbase_py.graphics import CLASS_COLOURS, colours, literal, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, SubFigure
 
 _MOST_NAMES = 60
-_MOST_CELLS = 1500
+_MOST_CELLS = 1000
 
 
 def plot_pairwise(
-    pairwise: Any, classes: Any = None, *, main: str | None = None, col: Any = None
+    pairwise: Any,
+    classes: Any = None,
+    *,
+    main: str | None = None,
+    col: Any = None,
+    figure: Figure | SubFigure | None = None,
 ) -> Figure:
     """Draw how often samples cluster together, in the order of the complete-linkage tree.
 
@@ -37,6 +42,8 @@ def plot_pairwise(
         The title.
     col : list of colours, optional
         One per class.
+    figure : Figure or SubFigure, optional
+        An empty one to draw in, with a constrained layout.
 
     Returns
     -------
@@ -53,7 +60,7 @@ def plot_pairwise(
     tree = complete_linkage(shares)
     order = leaves_list(tree) if n > 1 else np.zeros(1, dtype=np.intp)
 
-    figure = new_figure(7.2, 7.2)
+    figure = new_figure(7.2, 7.2) if figure is None else figure
     heights = {"tree": 4, "classes": 0.6, "shares": 20}
     if known is None:
         del heights["classes"]
@@ -70,7 +77,7 @@ def plot_pairwise(
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
     if main is not None:
         axes["tree"].set_title(literal(main))
-    return figure
+    return figure.figure
 
 
 def _palette(col: Any, count: int) -> list[Any]:

@@ -1,6 +1,7 @@
 """Compare partitions of the same samples, and merge many into one."""
 
 from collections.abc import Sized
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     1  1.0  1.0  0.5
     2  0.5  0.5  1.0
     """
-    if not isinstance(partitions, pd.DataFrame):
+    if not isinstance(partitions, pd.DataFrame | np.ndarray):
         partitions = np.asarray(partitions, dtype=object)
     if partitions.ndim != 2 or partitions.size == 0:
         raise ValueError(
@@ -49,10 +50,10 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
         )
     samples = getattr(partitions, "columns", pd.RangeIndex(partitions.shape[1]))
     require_few_samples(len(samples), "partitions")
-    codes = np.array([pd.factorize(row)[0] for row in np.asarray(partitions)], dtype=np.int16)
+    codes = np.array([pd.factorize(row)[0].astype(np.int16) for row in np.asarray(partitions)])
     _require_labelled(codes.min(axis=0), samples, "partitions")
     shares = np.empty((len(samples), len(samples)))
-    for rows in blocks(len(samples), codes.size, cells=1 << 20):
+    for rows in blocks(len(samples), codes.size, cells=1 << 19):
         together = codes[:, rows, None] == codes[:, None, :]
         shares[rows] = together.sum(axis=0, dtype=np.min_scalar_type(len(codes))) / len(codes)
     return pd.DataFrame(shares, index=samples, columns=samples, copy=False)
@@ -154,10 +155,10 @@ def as_pairwise(pairwise: Any) -> Matrix:
             f"pairwise is not 1 on the diagonal for {a_few(rows[wrong])}; "
             "give shares, not distances."
         )
-    for part in blocks(*values.shape):
-        if (wrong := np.abs(values[part] - values[:, part].T).max(axis=1) > _ROUNDING).any():
+    for i, j in combinations_with_replacement(blocks(len(rows), 1, cells=200), 2):
+        if (wrong := np.abs(values[i, j] - values[j, i].T).max(axis=1) > _ROUNDING).any():
             raise ValueError(
-                f"pairwise is not symmetric for {a_few(rows[part][wrong])}; give both triangles."
+                f"pairwise is not symmetric for {a_few(rows[i][wrong])}; give both triangles."
             )
     return matrix
 

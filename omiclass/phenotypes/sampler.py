@@ -141,13 +141,17 @@ def run_chains(
 ) -> tuple[Ints, Floats]:
     """Run one chain per seed. Return each one's best partition, polished, and its score."""
     streams = [np.random.default_rng(seed) for seed in seeds]
-    chains = Chains(gram, model, np.array([_start(gram, model, stream) for stream in streams]))
-    best, best_scores = chains.labels.copy(), np.full(len(seeds), -np.inf)
-    for _ in range(n_sweeps):
-        chains.sweep(streams)
-        scores = chains.scores()
-        better = scores > best_scores
-        best[better], best_scores[better] = chains.labels[better], scores[better]
+    best = np.zeros((len(seeds), len(gram)), dtype=np.intp)
+    best_scores = np.full(len(seeds), -np.inf)
+    # With no spare slot to grow in, a chain seldom leaves the optimum next to its start. A second
+    # start halfway keeps poor optima from winning the vote of the chains by chance.
+    for sweeps in np.array_split(np.arange(n_sweeps), 1 if model.open_ended else 2):
+        chains = Chains(gram, model, np.array([_start(gram, model, stream) for stream in streams]))
+        for _ in sweeps:
+            chains.sweep(streams)
+            scores = chains.scores()
+            better = scores > best_scores
+            best[better], best_scores[better] = chains.labels[better], scores[better]
     chains = Chains(gram, model, best)
     for _ in range(_GREEDY_SWEEPS):
         if not chains.sweep():

@@ -133,6 +133,12 @@ def test_golub_classes_are_found(seed):
     assert adjusted_rand_index(gibbs_cluster(X, 2, seed=seed).labels, y) >= 0.95
 
 
+def test_few_chains_end_in_golubs_poorer_optimum():
+    # A third do from one start, and 20 such chains give the wrong majority once in 30 seeds.
+    scores = gibbs_cluster(load_golub()[0], 2, n_chains=200).scores
+    assert (scores < scores.max() - 1).mean() < 0.2
+
+
 def test_the_result_is_labelled_and_numbered_by_first_appearance():
     X, classes = blobs()
     names = [f"s{i}" for i in range(len(X))]

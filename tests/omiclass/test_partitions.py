@@ -144,6 +144,7 @@ def test_phen_15_bad_data(function, arguments, message):
     [
         (np.ones((2, 3)), None, "pairwise .* square"),
         ([[1, 0.2], [0.3, 1]], None, "pairwise is not symmetric"),
+        (np.eye(250) + np.eye(250, k=-249), None, "pairwise is not symmetric"),
         (shares(1.5), None, "pairwise runs from"),
         (shares(-0.5), None, "pairwise runs from"),
         (1 - shares(0.5), None, "pairwise is not 1 on the diagonal"),

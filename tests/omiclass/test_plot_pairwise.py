@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
 from omiclass import pairwise_posterior, plot_pairwise
@@ -28,6 +29,13 @@ def test_the_matrix_tree_and_classes_line_up():
         (*link[1:3, 0], link[1, 1]) for link in axes["tree"].collections[0].get_segments()
     )
     assert_allclose(bars, [(0, 1, 0), (0.5, 3, 1), (2, 3.5, 0.5), (3, 4, 0)])
+
+
+def test_it_draws_in_part_of_a_page():
+    page = Figure(layout="constrained")
+    left, right = page.subfigures(1, 2)
+    assert plot_pairwise(PAIRWISE, list("xyxyx"), figure=right) is page
+    assert (len(left.axes), len(right.axes), len(right.legends)) == (0, 4, 1)
 
 
 def test_text_stays_text():

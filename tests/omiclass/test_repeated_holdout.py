@@ -229,6 +229,23 @@ def test_the_peak_classifier_gets_whole_spectra(wrap):
     assert found.summary.auc.notna().all()
 
 
+def test_gaps_are_left_to_a_classifier_that_takes_them():
+    X, y = simulate()
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.05)
+    found = repeated_holdout(X, y, omiclass.CCMClassifier(), n_iter=3, top_n=None)
+    assert found.summary.auc.min() > 0.8
+    for classifier, top_n in ((omiclass.CCMClassifier(), 5), (GaussianNB(), None), (None, None)):
+        with pytest.raises(ValueError, match=r"X has \d+ missing"):
+            repeated_holdout(X, y, classifier, top_n=top_n)
+
+
+def test_gene_names_may_repeat():
+    X, y = simulate()
+    renamed = X.set_axis(["g"] * 40, axis=1)
+    plain, repeated = (repeated_holdout(data, y, GaussianNB(), n_iter=2) for data in (X, renamed))
+    assert repeated.summary.equals(plain.summary)
+
+
 def test_labels_are_aligned_by_name_and_unused_categories_dropped():
     X, y = simulate()
     labels = pd.Series(pd.Categorical(y, ["unused", "a", "b", "c"]), X.index).iloc[::-1]
