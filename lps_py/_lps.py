@@ -102,8 +102,8 @@ def LPStrainingWithWeights(
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
     weights : Series or dict
-        By feature name. Those absent from `trainDat` add nothing, but stay listed as in R,
-        so `LPStesting` needs and uses them.
+        By feature name. Those absent from `trainDat` stay listed as in R, but add nothing,
+        here or in `LPStesting`.
     groupInfo : array-like of shape (n_samples,)
         This and the arguments not listed here are those of `LPStraining`.
 

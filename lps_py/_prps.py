@@ -1,4 +1,4 @@
-"""The probability ratio score of Ennishi et al. (2018)."""
+"""The probability ratio score of Ennishi et al. (2019)."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -57,6 +57,8 @@ class LPSModel(Record):
     """Counts of labels (rows) by the calls that occur (columns), UNCLASS included."""
     labels: tuple[str, str]
     """The test and the reference group."""
+    unseen: tuple[object, ...] = ()
+    """Features of the given weights that the training data lacked. `LPStesting` skips them."""
 
 
 class PRPSModel(Record):

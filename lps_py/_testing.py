@@ -10,7 +10,7 @@ from lps_py._calls import as_cut, call_columns
 from lps_py._inputs import as_labels, as_weights, find_rows, transposed_hint
 from lps_py._prepare import Preparation, prepare
 from lps_py._scores import Family, Signature, group_meansds
-from lps_py._training import TRAITS, TRAITSMEANSDS, meansds_names
+from lps_py._training import TRAITS, TRAITSMEANSDS, meansds_names, require_usable
 from rbase_py.arrays import Floats
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
@@ -43,6 +43,13 @@ def classify(
     data = as_matrix(newdat, "newdat")
     where = f"{argument}.{family}_pars"
     signature, names = _read_signature(pars, family, data.rows, where)
+    if len(unseen := model.get("unseen", ())):
+        seen = ~names.isin(unseen)
+        signature = signature._replace(
+            weights=signature.weights[seen], traits=signature.traits[seen]
+        )
+        names = names[seen]
+    require_usable(signature, names, where)
     rows = find_rows(names, data, "newdat")
     if len(absent := names[rows < 0]):
         raise ValueError(
@@ -95,6 +102,8 @@ def _read_signature(
             family, weights, _read_traits(pars, field, [TRAITS[:1]], names, where)
         ), names
     traits = _read_traits(pars, "traitsmeansds", [TRAITSMEANSDS, *_SELF_TRAINED], names, where)
+    if (traits[:, 2:] < 0).any():
+        raise ValueError(f"{where}.traitsmeansds has a negative sd; give {a_few(TRAITSMEANSDS)}.")
     dfs = _read_numbers(pars, "dfs", [("test", "ref")], where)
     if (dfs <= 0).any():
         raise ValueError(f"{where}.dfs is {dfs.tolist()}; give each group's size less 1.")

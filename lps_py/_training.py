@@ -47,7 +47,8 @@ def train(
     if isinstance(weights, Search):
         table, values = _search(data, is_test, weights, how, r_quirks)
     else:
-        table, values = _take_given(family, data, weights, how)
+        listed, found, values = _take_given(data, weights, how)
+        table = listed[found]
     fit = fit_scores(family, values, table.to_numpy()[:, 0], is_test, orient=not r_quirks)
     check_usable(fit.signature, table.index, "trainDat")
     for label, sd in zip(labels, fit.meansds[2:], strict=True):
@@ -64,27 +65,35 @@ def train(
         family, fit.scores, fit.meansds, labels, cut, zero_is_test=family == "PS"
     )
     truth = {f"{family}_score": fit.scores, "true_class": np.where(is_test, *labels).astype(object)}
-    return (
-        _parameters(fit, table),
-        pd.DataFrame(truth | columns, index=data.columns),
-        *compare_classes(columns[f"{family}_class"], is_test, labels, f"{family}_class"),
-        labels,
-    )
+    samples = pd.DataFrame(truth | columns, index=data.columns)
+    agreement = compare_classes(columns[f"{family}_class"], is_test, labels, f"{family}_class")
+    if family == "LPS" and not isinstance(weights, Search):  # R keeps absent features listed here.
+        return _parameters(fit, listed), samples, *agreement, labels, tuple(listed.index[~found])
+    return _parameters(fit, table), samples, *agreement, labels
+
+
+def require_usable(signature: Signature, names: pd.Index, argument: str) -> None:
+    """Refuse a signature in which no feature can add to a score."""
+    if not signature.usable().any():
+        raise ValueError(
+            f"Every feature ({a_few(names)}) has {_why_idle(signature)} of {argument}, so nothing "
+            "can be scored; use other features, or a smaller unit if the values are tiny."
+        )
 
 
 def check_usable(signature: Signature, names: pd.Index, argument: str) -> None:
-    """Warn of features that can add nothing to a score, and refuse a signature of only those."""
-    idle = names[~signature.usable()]
-    cause = "no usable value in a group"
-    if signature.family == "PRPS":
-        cause = "an sd that is undefined or below 1e-4 in a group"
-    if len(idle) == len(names):
-        raise ValueError(
-            f"Every feature ({a_few(idle)}) has {cause} of {argument}, so nothing can be scored; "
-            "use other features, or a larger unit if the values are tiny."
-        )
-    if len(idle):
+    """As `require_usable`, with a warning if only some features can add nothing."""
+    require_usable(signature, names, argument)
+    if len(idle := names[~signature.usable()]):
+        cause = _why_idle(signature)
         warn(f"{len(idle)} feature(s) add nothing to the score, having {cause}: {a_few(idle)}.")
+
+
+def _why_idle(signature: Signature) -> str:
+    lack = (
+        "an sd that is undefined or below 1e-4" if signature.family == "PRPS" else "no usable value"
+    )
+    return f"{lack} in a group"
 
 
 def _search(
@@ -120,19 +129,16 @@ def _search(
     return pd.DataFrame(chosen.table, data.rows[rows[chosen.rows]], columns), values
 
 
-def _take_given(
-    family: Family, data: Matrix, given: Any, how: Preparation
-) -> tuple[pd.DataFrame, Floats]:
-    """The table of the caller's weights, and their features' prepared values."""
+def _take_given(data: Matrix, given: Any, how: Preparation) -> tuple[pd.DataFrame, Bools, Floats]:
+    """The table of the caller's weights, which of them the data has, and their prepared values."""
     weights, names = as_weights(given, data.rows, "weights")
     rows = shared_rows(names, "weights", data, "trainDat")
     found = rows >= 0
-    values = prepare(data, rows[found], how, "trainDat")
-    if family == "LPS" and not found.all():  # R keeps absent features listed for LPS alone.
-        padded = np.full((len(rows), len(data.columns)), np.nan)
-        padded[found] = values
-        return pd.DataFrame({"weights": weights}, names), padded
-    return pd.DataFrame({"weights": weights[found]}, names[found]), values
+    return (
+        pd.DataFrame({"weights": weights}, names),
+        found,
+        prepare(data, rows[found], how, "trainDat"),
+    )
 
 
 def _parameters(fit: Fit, weights: pd.DataFrame) -> LPSParameters:

@@ -35,7 +35,7 @@ class _ScoreClassifier(Classifier):
         self,
         top_n: int | None = 100,
         *,
-        weight_method: str = "ttest",
+        weight_method: str = "limma",
         fdr_cut: float | None = None,
         standardization: bool = False,
     ) -> None:
@@ -137,7 +137,9 @@ class LPSClassifier(_ScoreClassifier):
     ----------
     top_n : int or None, default 100
         The number of features for each score; None keeps all.
-    weight_method : {"ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU"}
+    weight_method : {"limma", "ttest", "PearsonR", "SpearmanR", "MannWhitneyU"}
+        R's default is "ttest". In a small group it favours features that are tight by chance,
+        so the training scores promise less spread than new samples have.
     fdr_cut : float, optional
         Keep only features with at most this false discovery rate.
     standardization : bool, default False
@@ -195,7 +197,7 @@ class PSClassifier(_ScoreClassifier):
     _family = "PS"
 
     def __init__(
-        self, top_n: int | None = 100, *, weight_method: str = "ttest", fdr_cut: float | None = None
+        self, top_n: int | None = 100, *, weight_method: str = "limma", fdr_cut: float | None = None
     ) -> None:
         super().__init__(top_n, weight_method=weight_method, fdr_cut=fdr_cut, standardization=True)
 

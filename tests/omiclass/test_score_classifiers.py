@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -24,7 +24,8 @@ def cohort(classes="ab", effect=0.5, seed=0):
 
 
 def r_named(family, X, y, **options):
-    return getattr(lps_py, f"{family}training")(X.T, groupInfo=y, topN=10, **options)
+    options = {"topN": 10, "weightMethod": "limma"} | options
+    return getattr(lps_py, f"{family}training")(X.T, groupInfo=y, **options)
 
 
 @parametrize_with_checks([make() for make in CLASSIFIERS.values()])
@@ -77,7 +78,7 @@ def test_more_classes_take_the_largest_log_odds_against_the_rest(family):
     against_rest = []
     for label in "abc":
         fit = r_named(family, X, y.where(y == label, "rest"), refGroup="rest")
-        weights, train = fit[f"{family}_pars"].weights.tValue, fit[f"{family}_train"]
+        weights, train = fit[f"{family}_pars"].weights.limma_t, fit[f"{family}_train"]
         assert_allclose(model.weights_[label], weights.reindex(model.weights_.index, fill_value=0))
         assert_allclose(model.raw_scores(X)[label], train[f"{family}_score"])
         against_rest.append(train[f"{family}_prob_test"])
@@ -102,13 +103,20 @@ def test_a_sample_without_votes_is_a_tie():
     assert model.predict_or_unclass([[0], [1]]).tolist() == ["UNCLASS", 1]
 
 
+@each_family
+def test_the_defaults_classify_golub_well(family):
+    X, y = load_golub()
+    splits = StratifiedShuffleSplit(10, test_size=1 / 3, random_state=0)
+    assert cross_val_score(CLASSIFIERS[family](), X.to_numpy(), y, cv=splits).mean() > 0.9
+
+
 def test_a_grid_search_on_golub_scores_as_training_and_testing_do():
     X, y = load_golub()
     halves = np.arange(0, 38, 2), np.arange(1, 38, 2)
     grid = {"lpsclassifier__top_n": [2, 50]}
     search = GridSearchCV(make_pipeline(LPSClassifier()), grid, cv=[halves]).fit(X.to_numpy(), y)
     for top_n, accuracy in zip([2, 50], search.cv_results_["mean_test_score"], strict=True):
-        fit = lps_py.LPStraining(X[::2].T, groupInfo=y, topN=top_n)
+        fit = r_named("LPS", X[::2], y, topN=top_n)
         calls = lps_py.LPStesting(fit, X[1::2].T, classProbCut=0.5).LPS_class
         assert accuracy == (calls == y[1::2]).mean()
 

@@ -84,7 +84,7 @@ def _fitting(family: str) -> Workload:
         f"`{family}Classifier.fit`",
         _cohort,
         lambda x, y: _CLASSIFIERS[family]().fit(x.T, y),
-        peer=partial(_train, family),
+        peer=partial(_train, family, weightMethod="limma"),
         peer_name=f"`{family}training`",
         times_peer=1 / 1.2,
     )

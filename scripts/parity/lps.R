@@ -1,0 +1,130 @@
+# Cases for the training and testing functions of PRPS. See harness.R.
+source("scripts/parity/harness.R")
+
+# classTable's columns are in dictionary order, which R has in every locale but C.
+invisible(Sys.setlocale("LC_COLLATE", "C.UTF-8"))
+icuSetCollate(locale = "en")
+
+FAMILIES <- c("LPS", "PRPS", "PS")
+METHODS <- c("ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU")
+
+train_and_test <- function(family, newdat, ...) {
+  args <- list(...)
+  # Imputing by column reads a misspelt name (PRPS-9). With that name defined, it works.
+  assign("imputValue", c(args$imputeValue, "median")[1], globalenv())
+  fit <- do.call(paste0(family, "training", if (!is.null(args$weights)) "WithWeights"), args)
+  shared <- c("standardization", "classProbCut", "imputeNA", "byrow", "imputeValue")
+  test <- do.call(paste0(family, "testing"), c(list(fit, newdat), args[names(args) %in% shared]))
+  list(fit = fit, test = test)
+}
+
+# Training and new samples of the same two groups. The new ones list the genes in another order.
+cohort <- function(genes, sizes, new = 8, labels = c("a", "b"), frame = FALSE, ...) {
+  groups <- sample(rep(labels, sizes))
+  x <- simulate_expression(genes, c(groups, rep_len(labels, new)), ...)
+  if (frame) x <- as.data.frame(x)
+  train <- seq_along(groups)
+  list(trainDat = x[, train], groupInfo = groups, newdat = x[sample(genes), -train, drop = FALSE])
+}
+
+# Weights such as a paper would give: mostly in the direction of the second group seen.
+some_weights <- function(data, count) {
+  x <- as.matrix(data$trainDat)[sample(nrow(data$trainDat), count), ]
+  ref <- data$groupInfo == data$groupInfo[1]
+  shift <- rowMeans(x[, !ref], na.rm = TRUE) - rowMeans(x[, ref], na.rm = TRUE)
+  ifelse(!is.na(shift) & shift < 0, -1, 1) * round(runif(count, 0.1, 5), 2)
+}
+
+run <- function(name, family, data, ...) {
+  args <- Filter(Negate(is.null), list(...))
+  if (family == "PS") args$standardization <- NULL
+  do.call(case, c(list(paste0(family, ", ", name), "train_and_test", family = family), data, args))
+}
+
+stored <- function() {
+  set.seed(1)
+  sets <- list(
+    plain = cohort(40, c(9, 12), effect = 1),
+    gaps = cohort(60, c(14, 11), gaps = 0.1, labels = c("GCB", "abc"), frame = TRUE),
+    ties = cohort(40, c(8, 20), digits = 0, constant = 2, labels = c(1, 0)),
+    `50 in a group` = cohort(12, c(50, 49), gaps = 0.01, digits = 6, labels = c(TRUE, FALSE)),
+    `large unit` = cohort(25, c(4, 6), scale = 1e4, offset = 1e5, labels = factor(c("z", "W")))
+  )
+  for (family in FAMILIES) {
+    for (set in names(sets)) {
+      for (method in METHODS) {
+        run(paste(method, set, sep = ", "), family, sets[[set]], weightMethod = method,
+            topN = if (family != "LPS") 10)
+      }
+      run(paste("given weights,", set), family, sets[[set]], weights = some_weights(sets[[set]], 9))
+    }
+    given <- some_weights(sets$gaps, 12)
+    for (byrow in c(TRUE, FALSE)) for (value in c("median", "mean")) {
+      name <- paste(value, "of the", if (byrow) "row" else "column")
+      run(name, family, sets$gaps, topN = 12, weightMethod = "limma", standardization = byrow,
+          imputeNA = TRUE, byrow = byrow, imputeValue = value)
+      run(paste("given weights,", name), family, sets$gaps, weights = given,
+          standardization = !byrow, imputeNA = TRUE, byrow = byrow, imputeValue = value)
+    }
+    run("standardised with gaps", family, sets$gaps, standardization = TRUE, topN = 15)
+    run("FDRcut", family, sets$plain, FDRcut = 0.4, refGroup = "b")
+    run("FDRcut and topN", family, sets$plain, FDRcut = 0.4, topN = 30, refGroup = "a")
+    run("selectedTraits", family, sets$ties, refGroup = 0,
+        selectedTraits = c("g30", "none", paste0("g", 35:12)))
+    run("absent weights", family, sets$gaps, weights = c(given, if (family != "LPS") c(none = 2)))
+    run("weights against the labels", family, sets$gaps, weights = -given)
+    weak <- cohort(6, c(15, 13), effect = 0)
+    for (cut in c(0, 0.2, 0.5, 0.6, 0.75, 1)) run(paste("cut", cut), family, weak, classProbCut = cut)
+    far <- cohort(20, c(10, 10), offset = 1e6)
+    run("far from zero", family, far, topN = 8, standardization = family == "LPS")
+    run("given weights, far from zero", family, far, weights = some_weights(far, 12))
+  }
+
+  # Rows that are seen in one group only, once per group, or that are constant apart from a gap.
+  sparse <- cohort(250, c(5, 6), gaps = 0.15, digits = 4)
+  is_a <- sparse$groupInfo == "a"
+  sparse$trainDat[1, ] <- NA
+  sparse$trainDat[2, is_a] <- NA
+  sparse$trainDat[3, ] <- ifelse(duplicated(is_a), NA, 1:11)
+  sparse$trainDat[4, ] <- c(NA, rep(2, 10))
+  sparse$trainDat[5, ] <- 3 + (1:11) * 1e-9
+  run("limma on sparse rows", "LPS", sparse, weightMethod = "limma")
+  run("SpearmanR on sparse rows", "LPS", sparse, weightMethod = "SpearmanR")
+  run("ttest on sparse rows", "LPS", sparse, selectedTraits = paste0("g", c(1:3, 5:40)))
+  run("a p-value that is missing", "LPS", sparse, weightMethod = "MannWhitneyU",
+      selectedTraits = paste0("g", 3:20))
+  run("sds that are undefined", "PRPS", sparse, weightMethod = "limma",
+      selectedTraits = paste0("g", 1:30))
+  even <- cohort(30, c(6, 6), gaps = 0.05)
+  even$trainDat <- t(scale(t(even$trainDat)))[, ]
+  run("limma with an infinite prior df", "LPS", even, weightMethod = "limma")
+  run("PearsonR far from zero", "PRPS", cohort(20, c(10, 10), offset = 1e6), topN = 8,
+      weightMethod = "PearsonR")
+  run("an imputed mean that ties", "LPS", cohort(150, c(4, 5), digits = 1, gaps = 0.1, effect = 0),
+      weightMethod = "MannWhitneyU", imputeNA = TRUE, imputeValue = "mean")
+}
+
+random <- function() {
+  genes <- pick(5, 12, 30, 60, 250)
+  labels <- pick(c("a", "b"), c("GCB", "ABC"), c("yes", "No"), c(0, 1), c(TRUE, FALSE),
+                 factor(c("z", "V")))
+  scale <- pick(1, 1, 1, 0.01, 1000)
+  data <- cohort(
+    genes, pick(sample(3:8, 2), sample(6:25, 2), sample(6:25, 2), c(5, 30), sample(45:55, 2)),
+    new = pick(4, 9, 20), labels = labels, frame = pick(TRUE, FALSE), effect = pick(0, 1, 1.5, 3),
+    scale = scale, offset = scale * pick(0, 0, 8, -100), digits = pick(NULL, NULL, 3, 1, 0),
+    gaps = pick(0, 0, 0.02, 0.15), constant = pick(0, 0, 2)
+  )
+  options <- list(
+    refGroup = pick(NULL, as.vector(labels[1]), as.vector(labels[2])),
+    standardization = pick(NULL, TRUE), classProbCut = pick(NULL, 0.3, 0.6, 0.8, 0.99),
+    imputeNA = pick(NULL, TRUE), byrow = pick(NULL, FALSE), imputeValue = pick(NULL, "mean")
+  )
+  features <- if (runif(1) < 0.3) list(weights = some_weights(data, min(genes, pick(4, 25)))) else
+    list(weightMethod = sample(METHODS, 1), topN = pick(NULL, 4, 10, 25),
+         FDRcut = pick(NULL, NULL, NULL, NULL, 0.5, 0.9),
+         selectedTraits = pick(NULL, NULL, paste0("g", sample(genes + 2, genes, TRUE))))
+  do.call(run, c(list("random", sample(FAMILIES, 1), data), options, features))
+}
+
+run_suite("lps", c("PRPS", "limma", "caret"), stored, random)

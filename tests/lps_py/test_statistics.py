@@ -1,0 +1,75 @@
+"""The kernels of training, against exact arithmetic, SciPy and statsmodels."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from statsmodels.stats.multitest import fdrcorrection
+
+from lps_py._class_compare import compare_classes
+from lps_py._moments import group_moments
+from lps_py._select import benjamini_hochberg
+from lps_py._student import log_tail
+from lps_py._sums import mean_sd, row_sums
+from tests.lps_py.labelled import simulated, train
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-9, 0), (1e6, 3)])
+@pytest.mark.parametrize("n", [2, 7, 60])
+def test_sums_means_and_sds_are_correctly_rounded(scale, offset, n):
+    values = np.random.default_rng(n).normal(size=(20, n)).round(2) * scale + offset
+    gapped = np.insert(values, 1, np.nan, axis=1)
+    for row, total, mean, sd in zip(values, row_sums(gapped), *mean_sd(gapped), strict=True):
+        exact = [Fraction(value) for value in row]
+        assert total == float(sum(exact))
+        assert mean == float(sum(exact) / n)
+        assert sd == math.sqrt(sum((value - Fraction(mean)) ** 2 for value in exact) / (n - 1))
+
+
+def test_a_tight_group_far_from_the_other_keeps_its_variance():
+    is_test = np.arange(20) >= 10
+    values = np.random.default_rng(0).normal(size=(5, 20)) + 1e7 * is_test
+    expected = [9 * values[:, group].var(axis=1, ddof=1) for group in (is_test, ~is_test)]
+    assert_allclose(group_moments(values, is_test).squares, expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("df", [1, 2, 3.5, 16, 99, 5000, 1e6])
+def test_the_t_table_is_exact(df):
+    t = np.concatenate([np.linspace(-17, 17, 20_001), [0, 16, 1e3, 1e300, np.inf, np.nan]])
+    expected = np.log10(2 * stats.t.sf(np.abs(t), df) + 1e-8)
+    assert_allclose(log_tail(t, df), expected, rtol=0, atol=1e-13)
+
+
+def test_fdr_skips_missing_p_values():
+    p = np.random.default_rng(0).random(200).round(2) ** 3
+    fdr = benjamini_hochberg(np.append(np.nan, p))
+    assert_allclose(fdr, np.append(np.nan, fdrcorrection(p)[1]))
+
+
+@pytest.mark.parametrize(("samples", "method"), [(9, "exact"), (98, "exact"), (99, "asymptotic")])
+def test_mann_whitney_is_exact_below_50_in_each_group(samples, method):
+    data, groups = simulated(0, samples=samples)
+    weights = train("LPS", data, groups, weightMethod="MannWhitneyU").LPS_pars.weights
+    a, b = (data.loc[weights.index, groups == group] for group in "ab")
+    assert_allclose(weights.pValue, stats.mannwhitneyu(b, a, axis=1, method=method).pvalue, 1e-10)
+
+
+def test_a_feature_at_the_fdr_cut_is_kept():
+    data, groups = simulated(0)
+    fdr = train("LPS", data, groups).LPS_pars.weights.FDR
+    assert len(train("LPS", data, groups, FDRcut=fdr.iloc[2]).LPS_pars.weights) >= 3
+
+
+def test_class_compare_of_a_known_table():
+    calls = np.repeat(["a", "b", "a", "b", "UNCLASS"], [8, 2, 1, 5, 3])
+    is_test = np.repeat([False, True], [10, 9])
+    summary, table = compare_classes(calls, is_test, ("b", "a"), "LPS_class")
+    expected = [0.8125, 0.612903, 0.543543, 0.959526, 0.625, 0.094738, 1]
+    assert_allclose(summary.overall, expected, atol=1e-6)
+    assert summary.table.to_numpy().tolist() == [[8, 1], [2, 5]]
+    assert table.loc["b"].to_dict() == {"a": 1, "b": 5, "UNCLASS": 3}
+    assert (table.index.name, table.columns.name) == ("groupInfo", "LPS_class")
+    assert (summary.table.index.name, summary.table.columns.name) == ("Prediction", "Reference")
