@@ -14,7 +14,7 @@ _RESERVED = re.compile(
     "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA"
     "|NA_(integer|real|character|complex)_"
 )
-_TRANSPOSE = "give it one row per gene, or read it with transpose (--transpose)"
+_TRANSPOSE = "save one row per gene, or read with transpose"
 
 
 def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
@@ -47,7 +47,7 @@ def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
     if (_match(genes.unique(), listed) >= 0).sum() > (found >= 0).sum():
         raise ValueError(
             f"The matrix looks transposed: the sample sheet names its rows ({a_few(genes, 3)}), "
-            f"not its columns ({a_few(samples, 3)}); {_TRANSPOSE}."
+            f"not its columns ({a_few(samples, 3)}); {_TRANSPOSE} (--transpose)."
         )
     unused = listed.delete(found[found >= 0])
     others = f" The sheet's other samples are {a_few(unused)}." if len(unused) else ""
@@ -106,17 +106,18 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
 
 
 def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> None:
-    for which, a, b in (
-        ("The test matrix looks", train.index, test.columns),
-        ("The training matrix looks", train.columns, test.index),
-        ("Both matrices look", train.columns, test.columns),
+    for which, flag, a, b in (
+        ("The test matrix looks", "--transpose-test", train.index, test.columns),
+        ("The training matrix looks", "--transpose-train", train.columns, test.index),
+        ("Both matrices look", "--transpose", train.columns, test.columns),
     ):
         common = _text(a).intersection(_text(b))
         # Two cohorts often number their samples alike, so columns alone need to outnumber rows.
-        wide = a is not train.columns or b is not test.columns or len(common) > len(train)
+        wide = flag != "--transpose" or len(common) > len(train)
         if wide and len(common) > shared and 2 * len(common) >= min(len(a), len(b)):
             raise ValueError(
-                f"{which} transposed, with genes in columns ({a_few(common, 3)}); {_TRANSPOSE}."
+                f"{which} transposed, with genes in columns ({a_few(common, 3)}); "
+                f"{_TRANSPOSE} ({flag})."
             )
 
 

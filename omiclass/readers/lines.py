@@ -29,8 +29,9 @@ def lines_of(text: str, path: FilePath) -> Iterator[Line]:
         if (end := text.find("\r", start, feed)) < 0:
             end = feed
         number += 1
-        limits.check(number, limits.LINES, "lines", path)
-        limits.check(end - start, limits.LINE_LENGTH, "characters in a line", path)
+        if number > limits.LINES or end - start > limits.LINE_LENGTH:
+            limits.check(number, limits.LINES, "lines", path)
+            limits.check(end - start, limits.LINE_LENGTH, "characters in a line", path)
         line = text[start:end]
         start = end + (2 if end + 1 == feed else 1)
         if "\0" in line:

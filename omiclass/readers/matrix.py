@@ -105,7 +105,7 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
     if len(table.header) < 2 or not table.first_rows:
         raise ValueError(f"{path} holds no values.")
     numbers = Numbers(table, names_at, decimal or decimal_mark(table))
-    values = numbers.read(len(text))
+    values = numbers.read()
     _refuse_cut_number(text, table, values)
     columns = [at for at in range(len(table.header)) if at != names_at]
     samples, notes = _sort_columns(

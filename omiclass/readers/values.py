@@ -1,7 +1,7 @@
 """A table's rows as an array of numbers, with a tally of the text found among them.
 
-pandas does the parsing, of a block of rows at a time laid end to end as one long column. That
-stays in the cache and costs the same for any width. A block that it refuses is read cell by cell.
+pandas parses a block of rows at a time, laid end to end and folded into a few columns. It is much
+faster on those than on a thousand. A block that it refuses is read cell by cell.
 """
 
 import csv
@@ -15,19 +15,19 @@ import numpy as np
 import pandas as pd
 
 from omiclass.readers import limits
-from omiclass.readers.lines import Line, split
+from omiclass.readers.lines import Line
 from omiclass.readers.table import Table
 from rbase_py.arrays import Floats
+from rbase_py.files import MEGABYTE
 from rbase_py.messages import a_few
 
 MISSING = frozenset({"", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
 NUMERAL = re.compile(r"[-+\u2212(<>~]?[\s.,']*+\d[\d\s.,']*+([eE][-+]?\d+)?[-)%*]?")
 """A number in any spelling, even one that is not read, such as 1,234.5 or <0.01."""
 
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 3 * MEGABYTE
 _MOST_LEADING_COLUMNS = 20
-# Stands between rows. If each comes back in its place, every row had the right number of cells.
-_ROW_MARK = "-7.03125e-77"
+_FOLD = 8
 # Before 3.1, pandas' default parser reads 17 digits and counts leading zeros among them.
 _EXACT: dict[str, Any] = (
     {"float_precision": "round_trip"}
@@ -69,20 +69,18 @@ class Numbers:
         self.examples: dict[int, list[tuple[int, str]]] = defaultdict(list)
         """By column: the first cells of either kind, with their line numbers."""
 
-    def read(self, characters: int) -> Floats:
-        """Read all rows. The length of the file's text tells how much room to reserve."""
+    def read(self) -> Floats:
+        """Read all rows."""
         width = len(self._columns)
         values = np.empty((0, width))
+        # Once it has freed a piece this large, glibc keeps pandas' buffers from block to block.
+        # Fetching them anew each time from the system would double the time.
+        np.empty(30 * MEGABYTE, np.uint8)
         for block in self._blocks():
             start, end = len(self.names), len(self.names) + len(block)
             limits.check(end * width, limits.CELLS, "cells", self._table.path)
-            if not start:
-                rows = characters * len(block) // sum(len(line.text) for line in block)
-                values = np.empty(
-                    (min(rows + rows // 4, limits.CELLS // width, limits.LINES), width)
-                )
             if end > len(values):
-                values.resize((min(2 * end, limits.CELLS // width), width), refcheck=False)
+                values.resize((end + end // 16, width), refcheck=False)
             if not self._read_plain(block, values[start:end]):
                 self._read_split(block, values[start:end])
         values.resize((len(self.names), width), refcheck=False)
@@ -90,7 +88,7 @@ class Numbers:
 
     def _blocks(self) -> Iterator[list[Line]]:
         # The first blocks are small, as they find the columns of text by the slow way.
-        block, size, most = [], 0, _BLOCK_CHARACTERS // 16
+        block, size, most = [], 0, _BLOCK_CHARACTERS // 64
         for line in self._table.rows:
             block.append(line)
             size += len(line.text)
@@ -102,18 +100,21 @@ class Numbers:
 
     def _read_plain(self, block: list[Line], out: Floats) -> bool:
         """Read rows that end in a run of bare numbers, without cutting that run into cells."""
-        separator, path = self._table.separator, self._table.path
+        separator = self._table.separator
         lead = max(self._names_at, *self.examples, 0) + 1
         if lead > min(_MOST_LEADING_COLUMNS, len(self._columns)) or separator == self._decimal:
             return False
         start = re.compile(rf'(?:(?:(?:"[^"]*+")++|[^{separator}"]*+){separator}){{{lead}}}')
-        heads, tails = [], []
-        for number, text in block:
-            if not (found := start.match(text)):
-                return False
-            end = found.end()
-            heads.append(split(Line(number, text[: end - 1]), separator, path))
-            tails.append(text[end:])
+        starts = [start.match(line.text) for line in block]
+        found = [each for each in starts if each]
+        if len(found) < len(block):
+            return False
+        tails = [each.string[each.end() :] for each in found]
+        try:
+            leads = (each[0][:-1] for each in found)
+            heads = list(csv.reader(leads, delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            return False
         if any(len(head) != lead for head in heads):
             return False
         if not self._parse(tails, separator, out[:, lead - 1 :]):
@@ -126,7 +127,7 @@ class Numbers:
         rows = [self._table.cells(line) for line in block]
         clean = [at for at in self._columns if at not in self.examples]
         values = np.empty((len(rows), len(clean)))
-        if self._parse(["\n".join([row[at] for at in clean]) for row in rows], "\n", values):
+        if self._parse(["\t".join([row[at] for at in clean]) for row in rows], "\t", values):
             out[:, [self._place(at) for at in clean]] = values
             self._read_cells(block, rows, list(self.examples), out)
         else:
@@ -134,29 +135,34 @@ class Numbers:
 
     def _parse(self, rows: list[str], separator: str, out: Floats) -> bool:
         """Fill `out`, if each row holds one number or gap for each of its columns."""
-        mark = _ROW_MARK.replace(".", self._decimal)
-        text = f"{separator}{mark}{separator}".join(["", *rows, ""])
+        # Zeros go first, or pandas would take a column of TRUE for one of ones.
+        rows = [separator.join("0" * _FOLD), *rows]
+        text = separator.join([*rows, ""])
+        content = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+        ends = np.flatnonzero(content == ord(separator))
+        row_ends = np.cumsum([len(row) + 1 for row in rows]) - 1
+        if not out.size or not np.array_equal(ends[_FOLD - 1 :: out.shape[1]], row_ends):
+            return False
+        content[ends[_FOLD - 1 :: _FOLD]] = ord("\n")
         try:
-            column = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep="\0",
-                lineterminator=separator,
-                names=["value"],
+            folded = pd.read_csv(
+                io.BytesIO(content.data),
+                sep=separator,
+                header=None,
                 dtype=np.float64,
                 decimal=self._decimal,
                 na_values=list(MISSING),
                 keep_default_na=False,
                 quoting=csv.QUOTE_NONE,
-                skipinitialspace=separator != " ",
+                skipinitialspace=separator != " " and " " in text,  # It costs a quarter more.
                 skip_blank_lines=False,
                 low_memory=False,
                 **_EXACT,
             )
-            values = column.to_numpy()[2:].reshape(len(rows), out.shape[1] + 1)
         except ValueError:
             return False
-        out[:] = values[:, :-1]
-        return bool((values[:, -1] == float(_ROW_MARK)).all())
+        out[:] = folded.to_numpy().ravel()[_FOLD : _FOLD + out.size].reshape(out.shape)
+        return True
 
     def _read_cells(
         self, block: list[Line], rows: list[list[str]], columns: list[int], out: Floats

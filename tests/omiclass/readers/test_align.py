@@ -79,8 +79,12 @@ def test_unshared_genes_are_left_out_with_one_warning():
     [
         (matrix("abcde", "st"), matrix("vwxyz", "st"), "no genes in common.*'a'.*'v'"),
         (matrix("abcde", "st"), matrix("abxyz", "uv"), "only 2 genes in common.*'c'.*'x'"),
-        (matrix("abcde", "st"), matrix("uv", "abcde"), "test matrix looks transposed.*--transpose"),
-        (matrix("st", "abcde"), matrix("abcde", "uv"), "training matrix looks transposed"),
+        (
+            matrix("abcde", "st"),
+            matrix("uv", "abcde"),
+            "test matrix looks transposed.*--transpose-test",
+        ),
+        (matrix("st", "abcde"), matrix("abcde", "uv"), "training matrix looks transposed.*-train"),
         (matrix("st", "abcde"), matrix("uv", "abcde"), "Both matrices look transposed"),
     ],
 )

@@ -46,6 +46,7 @@ CASES = {
     "as much text as numbers": ("gene,a,b\ng,1,2\nh,3,n.d.\n", "'n.d.' in line 3"),
     "a spreadsheet's error": (CSV.replace("1.5", "#DIV/0!"), "'#DIV/0!' in line 2"),
     "TRUE": (CSV.replace("1.5", "TRUE"), "'TRUE' in line 2"),
+    "only TRUE": ("gene,a\ng,TRUE\n", "no column of numbers"),
     "an underscore": (CSV.replace("1.5", "1_5"), "'1_5' in line 2"),
     "a column with thousands": ("gene\ta\tb\ng\t1.5\t1,204.5\nh\t2.5\t3,310.2\n", "'1,204.5'"),
     "both decimal marks": ("gene;a;b\ng;1,5;2,5\nh;1.5;3\n", "'1.5' in line 3"),
