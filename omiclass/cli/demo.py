@@ -36,8 +36,9 @@ Trained on every other sample to call the rest, then ranked over {splits} random
 
 Clustered in two without labels: adjusted Rand index {index:.2f} against the diagnoses.
 
-Serum spectra (Fiedler et al. 2009): 16 spectra of 8 patients, cancer against control.
-PPC, with each patient held out of training: {right} of 16 right.
+Serum spectra (Fiedler et al. 2009): 16 spectra of 8 patients, from two laboratories.
+On held-out patients, PPC names the laboratory of {laboratory} spectra and the diagnosis of {diagnosis}:
+eight patients are too few to learn the disease.
 """
 
 
@@ -60,7 +61,10 @@ def run(args: Namespace) -> None:
 
     spectra, diagnoses = omiclass.load_spectra()
     ppc, patients = omiclass.PPCClassifier(span=51, seed=args.seed), spectra.index.str[:-1]
-    calls = cross_val_predict(ppc, spectra, diagnoses, groups=patients, cv=StratifiedGroupKFold(4))
+
+    def called_right(labels: pd.Index | pd.Series) -> int:
+        calls = cross_val_predict(ppc, spectra, labels, groups=patients, cv=StratifiedGroupKFold(4))
+        return int((calls == labels).sum())
 
     def draw() -> Figure:
         figure = new_figure(12, 7.5)
@@ -78,7 +82,8 @@ def run(args: Namespace) -> None:
         splits=_SPLITS,
         table=table.to_string(index=False, float_format="%.3f", col_space=8),
         index=omiclass.adjusted_rand_index(clusters.labels, y),
-        right=(calls == diagnoses).sum(),
+        laboratory=called_right(patients.str[0]),  # L for Leipzig, H for Heidelberg.
+        diagnosis=called_right(diagnoses),
     )
     deliver(args, report, draw)
     print(f"\nThe figure is in {args.plot}.", file=sys.stderr)
@@ -91,5 +96,6 @@ def _draw_peaks(ax: Axes, spectra: pd.DataFrame, diagnoses: pd.Series, peaks: pd
         for (_, mean), colour in zip(means.iterrows(), CLASS_COLOURS, strict=False)
     ]
     marks = [ax.axvline(mz, color="0.4", linestyle=":", linewidth=1, zorder=0) for mz in peaks]
+    ax.set_yscale("log")
     legend(ax, lines + marks[:1], [*means.index, "PPC's strongest peaks"], "topright")
     decorate(ax, main="Serum spectra", xlab="m/z", ylab="Mean intensity")

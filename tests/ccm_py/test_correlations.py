@@ -54,8 +54,9 @@ def test_pairwise_agrees_with_pandas_across_blocks_and_routes(method, shape):
     expected = x.iloc[:, :12].corr(method).iloc[:2, 2:]
     for result in (create_ccm(x, None, method, "p"), create_ccm(x.iloc[:, :2], x, method, "p")):
         assert_matches(result.loc[expected.index, expected.columns], expected)
-    whole = create_ccm(x.fillna({"s0": 0}), method=method).iloc[:3, :3]
-    assert whole.notna().sum().tolist()[:2] == [1 + x["s2"].notna().all()] * 2
+    one_gap = x.iloc[:, :3].fillna(0)
+    one_gap.iloc[0, 2] = np.nan
+    assert create_ccm(one_gap, method=method).notna().sum().tolist() == [1, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,15 @@ def test_no_complete_gene_is_refused_with_a_way_out():
 def test_correlations_stay_within_one():
     x = np.random.default_rng(0).normal(size=(50, 200))
     assert create_ccm(x, 3 * x).to_numpy().max() == 1
+
+
+def test_a_pair_whose_shared_genes_lie_far_from_the_rest_keeps_its_digits():
+    x = np.random.default_rng(0).normal(size=(30, 2))
+    x[:20] = [1e7, np.nan]
+    assert_matches(create_ccm(x, use="pairwise").iloc[0, 1], np.corrcoef(x[20:].T)[0, 1])
+
+
+def test_two_shared_genes_of_many_are_enough():
+    x = np.full((5000, 2), np.nan)
+    x[:2] = [[1, 4], [2, 3]]
+    assert_matches(create_ccm(x, None, "kendall", "pairwise").iloc[0, 1], -1.0)
