@@ -21,6 +21,7 @@ _DECIMAL_COMMA = re.compile(r"\d{4},\d|\d,(?:\d\d?|\d{4,})(?!\d)")
 _SPACER = re.compile(r"(?<=\d)['\u2019\s](?=\d{3}(?!\d))")
 # In fewer lines, a column of unsorted numbers too often rises by chance.
 _FEWEST_TO_JUDGE = 5
+_LONGEST_FOOTER = 1000
 
 
 class Points(NamedTuple):
@@ -67,6 +68,8 @@ def _parse(text: str) -> Points:
     if not complete:
         raise ValueError("has no line with both an m/z value and an intensity; export it again")
     mz, intensity = table[~np.isnan(table[:, 0])].T if complete < len(table) else table.T
+    if layout.width > 10 * len(mz) + 20:
+        raise ValueError(f"has {len(mz)} line(s) of many numbers; give one line per point")
     if not layout.named and len(mz) >= _FEWEST_TO_JUDGE:
         _check_columns(mz, intensity, layout, "." in text)
     return Points(mz, intensity, len(table) - int(complete))
@@ -95,7 +98,8 @@ def _read_at_once(lines: list[str], layout: Layout) -> Floats | None:
 def _read_by_line(lines: list[str], layout: Layout) -> Floats:
     """Cope with quotes, gaps, grouped digits and footers, or say which line is at fault."""
     end = len(lines)
-    while end > layout.start + 1 and not _starts_with_number(lines[end - 1], layout):
+    earliest = max(layout.start + 1, end - _LONGEST_FOOTER)
+    while end > earliest and not _starts_with_number(lines[end - 1], layout):
         end -= 1
     numbers, texts = [], []
     for number, line in enumerate(lines[layout.start : end], layout.start + 1):

@@ -68,7 +68,8 @@ class PPCModel(Record):
         ----------
         new : mapping or path
             Like the training data, or a folder for `ppc_load_new`. Raw spectra on another grid
-            are interpolated; without `mz` they must be on the training grid.
+            are interpolated. Without `mz`, the grid is the row labels of `xtr` if they are
+            floats, or else the training grid.
 
         Returns
         -------
@@ -110,7 +111,9 @@ class PPCModel(Record):
             spectra = {"peaklist": get_peaklist(new), "mz": self.data["mz"][:1]}
             return spectra | self._labels(new, len(spectra["peaklist"]))
         own_grid = {name: new[name] for name in ("mz", "logmz") if new.get(name) is not None}
-        mz, _, xtr = get_spectra({"xtr": new["xtr"]} | (own_grid or {"mz": self.mz}))
+        rows = new["xtr"].index if isinstance(new["xtr"], pd.DataFrame | pd.Series) else None
+        usual = {"mz": rows if rows is not None and rows.dtype.kind == "f" else self.mz}
+        mz, _, xtr = get_spectra({"xtr": new["xtr"]} | (own_grid or usual))
         spectra = {"mz": mz, "xtr": xtr} | self._labels(new, xtr.shape[1])
         require_measured(spectra, self.peaks, self.centroid_fit.peak_gap)
         return onto_grid(spectra, self.mz)

@@ -71,6 +71,7 @@ FAULTS = {
     "more than 2 cells in line 2": table("{mz},{y:,}"),
     "more than 2 cells in line 3": "\nmz,intensity\n" + table("{mz},{i}").replace(".", ","),
     "commas both in and between": "".join(f"100,{i},7,{i}\n" for i in range(6)),
+    "one line per point": "\n".join([",".join(map(str, range(100, 200)))] * 2),
     "row numbers": table("{i},{mz},{y}"),
     "decimals or thousands": "1,000\t5\n2,000\t7\n",
     "same decimal mark": "1000.5;3\n1001,5;4\n",

@@ -135,6 +135,10 @@ def test_new_spectra_may_be_on_another_grid(model):
     assert (model.predict({"mz": finer, "xtr": xtr}).to_numpy() == TRUTH[:40]).mean() > 0.9
 
 
+def test_row_labels_serve_as_the_grid(model):
+    assert_frame_equal(model.predict_proba({"xtr": X.T[::-1]}), model.predict_proba(as_data(X)))
+
+
 def test_scattered_gaps_hide_no_peaks(model):
     gappy = X.mask(np.random.default_rng(0).random(X.shape) < 0.02)
     with pytest.warns(UserWarning, match="in 60 spectra .* interpolated"):
@@ -150,6 +154,16 @@ def test_a_spectrum_that_misses_a_peak_of_the_model_is_refused(model):
     holed.loc["s2", 4300:4500] = np.nan
     with pytest.raises(ValueError, match=r"'s2' has no values around 1 .*m/z 4[34]"):
         model.predict(as_data(holed))
+
+
+def test_a_spectrum_need_only_cover_the_peaks_of_its_own_batch():
+    trained, new = ppc_train(in_two_batches(60, 0), threshold=0.3), in_two_batches(4, 1)
+    new["xtr"] = new["xtr"].copy()
+    new["xtr"][3000:, 4:] = np.nan
+    assert len(trained.predict(new)) == 4
+    new["xtr"][3000:, 2] = np.nan
+    with pytest.raises(ValueError, match="'s2' has no values"):
+        trained.predict(new)
 
 
 def test_points_at_or_below_zero_are_left_out():
