@@ -2,9 +2,10 @@
 source("scripts/parity/harness.R")
 
 # The package's own functions, with some of the base functions that they call replaced.
-# `gc` is always switched off: it computes nothing, and takes most of the time.
+# Garbage collection and drawing are always off: they compute nothing, and take most of the time.
 variant <- function(...) {
-  space <- list2env(list(gc = function() NULL, ...), parent = asNamespace("PRPS"))
+  skip <- function(...) NULL
+  space <- list2env(list(gc = skip, hist = skip, curve = skip, ...), parent = asNamespace("PRPS"))
   for (name in ls(asNamespace("PRPS"))) {
     space[[name]] <- `environment<-`(get(name, asNamespace("PRPS")), space)
   }
@@ -80,6 +81,14 @@ stored <- function() {
   run("gaps, r_quirks", "PRPS", gaps, r_quirks = TRUE)
   run("standardised", "PRPS", data[["quantiles on values"]], standardization = TRUE)
   run("standardised, gaps", "PRPS", gaps, standardization = TRUE)
+  # On these draws of pure noise, the mixture's class 1 ends with the larger mean.
+  for (seed in c(494, 690)) {
+    set.seed(seed)
+    x <- matrix(round(rt(150, 3), 2), 5, dimnames = list(paste0("g", 1:5), paste0("s", 1:30)))
+    weights <- setNames(round(rnorm(5), 1) + 0.05, rownames(x))
+    run(paste("high and low swap", seed), "PRPS", list(newdat = x, weights = weights, batch = x),
+        ratioRange = c(0.45, 0.55), stepby = 0.1, classProbCut = 0.6)
+  }
 }
 
 random <- function() {
@@ -102,4 +111,4 @@ random <- function() {
   do.call(run, c(list("random", family, data), options))
 }
 
-run_suite("self_training", c("PRPS", "mclust"), stored, random, seconds = 6)
+run_suite("self_training", c("PRPS", "mclust"), stored, random, seconds = 15)

@@ -31,6 +31,9 @@ def replay(case: Case) -> Iterator[Comparison]:
 def excuse(case: Case, problem: Exception | None) -> str | None:
     if case.failure and isinstance(problem, ValueError):
         return "PRPS-21" if "The stable groups have" in str(problem) else "both refuse"
+    if isinstance(problem, ValueError) and "meansds has" in str(problem):
+        pars = case.result["fit"][f"{case.args['family']}_pars"]
+        return "PRPS-44" if np.isnan(pars["meansds"]).any() else None
     with warnings.catch_warnings(action="ignore"):
         if case.failure:
             return None if problem else _why_r_fails(case)

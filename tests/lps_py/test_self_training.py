@@ -308,3 +308,12 @@ def test_any_cohort_gives_stable_groups_or_a_reason(train, values):
         except ValueError as error:
             outcome = str(error)
     assert "newdat" in outcome or "ratioRange" in outcome or min(map(outcome.count, "HL")) >= 2
+
+
+def test_prps_44_a_lone_score_above_zero_leaves_every_sample_uncalled():
+    # Two samples lie far out, one of them in one feature only, where the other votes it down.
+    data = y_cohort(30, 0)
+    fit = PSstableSLwithWeights(y_cohort(40, 6), W)
+    pars = dict(fit.PS_pars) | {"meansds": [0.9, -0.5, np.nan, 0.3]}
+    with pytest.raises(ValueError, match=r"meansds has 1 missing"):
+        PSSLextension({"PS_pars": pars, "labels": fit.labels}, data)
