@@ -61,7 +61,8 @@ class Chains:
         size = np.bincount(clusters, minlength=members.shape[0])
         trace = members @ gram.diagonal()
         block = np.bincount(clusters, self._products[clusters, samples], minlength=len(size))
-        self._clusters = self._score(*(total.reshape(shape) for total in (size, trace, block)))
+        totals: list[np.ndarray] = [size, trace, block]
+        self._clusters = self._score(*(np.reshape(total, shape) for total in totals))
 
     def scores(self) -> Floats:
         """Each chain's log likelihood plus log prior, up to a constant."""

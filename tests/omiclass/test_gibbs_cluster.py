@@ -12,7 +12,7 @@ from scipy.stats import multivariate_t
 
 from omiclass import adjusted_rand_index, gibbs_cluster, load_golub
 from omiclass.phenotypes.gibbs import estimate_dim, gram_matrix
-from omiclass.phenotypes.sampler import Chains, Model, run_chains
+from omiclass.phenotypes.sampler import Chains, Model, _start, run_chains
 
 T = np.array([(0, 0), (1, 0), (0, 2), (4, 4), (5, 3), (6, 6)], dtype=float)
 HALVES, WHOLE = [0, 0, 0, 1, 1, 1], [0] * 6
@@ -109,6 +109,12 @@ def test_no_single_move_improves_a_kept_partition():
         assert score == pytest.approx(plain_score(gram, model, labels))
         neighbours = [np.where(np.arange(45) == i, k, labels) for i in range(45) for k in range(3)]
         assert Chains(gram, model, np.array(neighbours)).scores().max() < score + 1e-9
+
+
+def test_a_chain_starts_with_each_sample_at_its_nearest_centre():
+    gram, model = setting(np.repeat(T, 2, axis=0), 12, False)
+    labels = _start(gram, model, np.random.default_rng(0))
+    assert adjusted_rand_index(labels, np.arange(12) // 2) == 1
 
 
 def test_the_best_state_is_kept_rather_than_the_last():

@@ -90,10 +90,9 @@ def test_many_partitions_are_all_counted():
     assert pairwise_posterior([[0, 0]] * 300 + [[0, 1]] * 100).loc[0, 1] == 0.75
 
 
-def test_a_tie_that_rounding_hides_goes_to_fewer_clusters():
-    pairwise = np.ones((4, 4))
-    pairwise[3, :3] = pairwise[:3, 3] = 0.6, 0.7, 0.2
-    assert pairwise[:3, 3].sum() < 1.5
+@pytest.mark.parametrize("last", list(itertools.permutations([0.6, 0.7, 0.2])))
+def test_a_tie_that_rounding_hides_goes_to_fewer_clusters(last):
+    pairwise = shares(0.75, 0.75, last[0], 0.75, *last[1:])  # Some orders add up to under 1.5.
     assert consensus_partition(pairwise).tolist() == [0, 0, 0, 0]
 
 

@@ -159,6 +159,14 @@ def test_ties_go_to_the_earlier_column():
     )
 
 
+def test_ties_for_the_last_places_go_to_the_earlier_column():
+    member, train = np.arange(10) % 2 == 0, np.ones(10, dtype=bool)
+    strong = np.random.default_rng(0).random(300) < 0.2
+    X = np.arange(10.0)[:, None] + member[:, None] * np.where(strong, 9, 3)
+    chosen = top_genes(X, train[None], member[None], strong.sum() + 20).ravel()
+    assert_array_equal(chosen, np.flatnonzero(strong | ((~strong).cumsum() <= 20)))
+
+
 def test_a_gene_that_is_constant_in_training_ranks_last_and_has_no_weight():
     member, train = np.arange(10) % 2 == 0, np.arange(10) < 8
     X = np.column_stack([np.where(train, 0.1, 7.3), np.arange(10) // 2, member])
