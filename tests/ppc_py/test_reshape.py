@@ -1,5 +1,7 @@
 """The m/z range and batches."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -105,3 +107,9 @@ def test_labels_are_aligned_to_the_columns_by_name():
     assert (list(result["ytr"]), result["sample_labels"]) == (["a", "b"], ["s", "t"])
     assert result["note"] == 1
     assert list(data) == ["mz", "xtr", "ytr", "note"]
+
+
+def test_a_limit_keeps_a_point_but_drops_a_peak():
+    data = {"mz": [9, 20, 100], "peaklist": [[[math.log(mz), mz] for mz in (9, 20, 100)]]}
+    kept = ppc_subset_and_reshape_peakdata(data, LIMITS)
+    assert (kept["mz"].tolist(), kept["peaklist"][0][:, 1].tolist()) == ([9, 20, 100], [20])

@@ -70,3 +70,8 @@ def test_reclustered_sites_are_a_gap_apart_and_span_every_peak(values, gap):
     centre, _, low, high = sites(values, peak_gap=gap, recluster=True).cent.T
     assert (np.diff(centre) >= gap).all()
     assert all(((low <= value) & (value <= high)).sum() == 1 for value in values)
+
+
+def test_reclustering_rounds_a_mean_once():
+    values = [0.1, 1.75, 1.77, 1.87, 2.45, 2.73, 2.87, 2.92, 3.15, 3.32, 3.49, 3.73, 3.99]
+    assert sites(values, peak_gap=1, recluster=True).cent[:, 0].tolist() == [0.1, 1.77, 3.255]
