@@ -16,6 +16,7 @@ from lps_py._statistics import misplaced_rank_biserial
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
+from rbase_py.names import is_named
 
 TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
 TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")
@@ -126,7 +127,10 @@ def _search(
     if r_quirks and criteria.method == "MannWhitneyU":
         chosen.table[:, 0] = misplaced_rank_biserial(values, is_test)
     columns = [STATISTIC_NAMES[criteria.method], "pValue", "FDR"]
-    return pd.DataFrame(chosen.table, data.rows[rows[chosen.rows]], columns), values
+    names = data.rows[rows[chosen.rows]]
+    if not is_named(names):  # Positions 0, 1, 2 must not pass for weights without names.
+        names = pd.Index(names.to_numpy())
+    return pd.DataFrame(chosen.table, names, columns), values
 
 
 def _take_given(data: Matrix, given: Any, how: Preparation) -> tuple[pd.DataFrame, Bools, Floats]:

@@ -73,7 +73,7 @@ def _why_r_failed(case: Case, fit: Any, dropped: bool) -> str | None:
         return "PRPS-14"
     if dropped and re.search("exactly 2 levels|not enough finite obs", case.failure or ""):
         return "PRPS-15"
-    if not re.search("dim|same length|rownames", case.failure or ""):
+    if not re.search("dim|same length|rownames|replacement has", case.failure or ""):
         return None
     if len(pars.weights) == 1:
         return "PRPS-10"

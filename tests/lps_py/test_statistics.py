@@ -10,6 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import fdrcorrection
 
 from lps_py._class_compare import compare_classes
+from lps_py._limma import moderated_t
 from lps_py._moments import group_moments
 from lps_py._select import benjamini_hochberg
 from lps_py._student import log_tail
@@ -73,3 +74,18 @@ def test_class_compare_of_a_known_table():
     assert table.loc["b"].to_dict() == {"a": 1, "b": 5, "UNCLASS": 3}
     assert (table.index.name, table.columns.name) == ("groupInfo", "LPS_class")
     assert (summary.table.index.name, summary.table.columns.name) == ("Prediction", "Reference")
+
+
+def test_predictive_values_need_calls_in_both_groups_as_in_caret():
+    calls, is_test = np.array(["b", "b", "a", "UNCLASS"]), np.array([True, True, True, False])
+    summary, _ = compare_classes(calls, is_test, ("b", "a"), "LPS_class")
+    nan = np.nan
+    assert_allclose(summary.byClass, [2 / 3, nan, nan, nan, 1, 2 / 3, 0.8, 1, 2 / 3, 2 / 3, nan])
+
+
+def test_the_b_statistic_that_orders_limma_rows():
+    i, j = np.arange(1, 451)[:, None], np.arange(1, 11)
+    values = np.sin(i * j**2) * (1 + i % 3) + 12 / (1 + i) * (j > 5)
+    values[(i + j) % 13 == 0] = np.nan
+    from_limma = [1.76814137708146, -4.75671498103733, 0.78392863194033, -3.84400429900746]
+    assert_allclose(moderated_t(group_moments(values, j > 5))[2][:4], from_limma, rtol=1e-10)

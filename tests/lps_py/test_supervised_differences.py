@@ -215,6 +215,9 @@ def test_prps_24_rows_without_names_are_positions(family):
     assert list(fit[f"{family}_pars"].weights.index) == [2, 1]
     expected = apply(family, train(family, topN=2)).score.tolist()
     assert apply(family, fit, values.tolist()).score.tolist() == approx(expected)
+    numbered = X.reset_index(drop=True)
+    fit = train(family, numbered, topN=2)
+    assert apply(family, fit, numbered[::-1]).score.tolist() == approx(expected)
     given = train(family, values, weights=[0.5, -1, 2])
     assert trained(given).score.tolist() == approx(trained(train(family, weights=W)).score.tolist())
 
