@@ -137,7 +137,7 @@ def _read_traits(
     given, where = get_field(pars, field, where), f"{where}.{field}"
     if isinstance(given, Mapping):
         by_column = any(spelling[0] in given for spelling in spellings)
-        given = pd.DataFrame(dict(given)) if by_column else pd.DataFrame.from_dict(given, "index")
+        given = _as_frame(given, where) if by_column else _as_frame(given, where).T
     table = as_matrix(
         given.rename(spellings[0][0]) if isinstance(given, pd.Series) else given, where
     )
@@ -149,6 +149,14 @@ def _read_traits(
     if (rows < 0).any():
         raise ValueError(f"{where} has no row for {a_few(names[rows < 0])}; give one per weight.")
     return values[rows]
+
+
+def _as_frame(given: Mapping[Any, Any], where: str) -> pd.DataFrame:
+    """A column per entry. pandas would pad a short one, and its feature would silently drop out."""
+    entries = {key: x if pd.api.types.is_list_like(x) else [x] for key, x in given.items()}
+    if len(sizes := sorted({len(entry) for entry in entries.values()})) > 1:
+        raise ValueError(f"{where} has entries of lengths {a_few(sizes)}; complete the short ones.")
+    return pd.DataFrame(entries)
 
 
 def _columns(table: Matrix, spellings: Sequence[Sequence[str]], where: str) -> Floats:

@@ -62,6 +62,7 @@ def test_without_labels_the_groups_are_found_where_r_keeps_them(family):
         ({"meansds": [1, 2, -3, 4]}, "negative sd"),
         ({"meansds": [1, 2, np.nan, 4]}, "meansds has 1 missing"),
         ({"meansds": {"m1": 1, "s1": 2, "m2": 3, "s2": 4}}, "has 'm1'.*give 'testPRPSmean'"),
+        ({"traitsmeansds": {"g1": [1, 2, 1, 1], "g2": [1, 2, 1]}}, "lengths 3, 4"),
         ({"dfs": [3, 0]}, "dfs is"),
         ({"traitsmeansds": {"g1": [1, 2, 1, 1]}}, "no row for 'g2', 'g3'"),
         ({"traitsmeansds": np.ones((2, 4))}, "no row for"),
