@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from omiclass.readers.bulk import large_file_top, read_bulk
 from omiclass.readers.formats import gct_table, is_gct, is_series, series_table
 from omiclass.readers.genes import COLLAPSES, collapse_genes, refuse_dates
 from omiclass.readers.lines import as_names
@@ -12,7 +13,7 @@ from omiclass.readers.table import NAMES_HEADING, Table, counts_rows, find_table
 from omiclass.readers.values import MISSING, NUMERAL, Numbers, decimal_mark
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Floats
-from rbase_py.files import FilePath
+from rbase_py.files import MEGABYTE, FilePath
 from rbase_py.messages import a_few, warn
 from rbase_py.names import repeated
 
@@ -73,7 +74,16 @@ def read_matrix(
         as_choice(collapse, COLLAPSES, "collapse")
     if decimal is not None:
         as_choice(decimal, (".", ","), "decimal")
-    matrix, left_out = _parse(load_text(path, encoding, sheet), path, decimal)
+    # Once it has freed a piece this large, glibc keeps pandas' buffers from block to block.
+    # Fetching them from the system each time would make a large file up to twice as slow.
+    np.empty(30 * MEGABYTE, np.uint8)
+    matrix = _read_large(path, decimal) if encoding is None and sheet is None else None
+    notes: list[str] = []
+    if matrix is None:
+        matrix, notes = _parse(load_text(path, encoding, sheet), path, decimal)
+    matrix, left_out = _drop_rows(matrix, path)
+    if notes:
+        left_out.insert(0, f"{len(notes)} annotation column(s) ({a_few(notes)})")
     if transpose:
         matrix = matrix.T
     if len(samples := repeated(matrix.columns)):
@@ -90,7 +100,7 @@ def read_matrix(
 
 
 def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """The numbers as the file lays them out, and words for what was left out."""
+    """The numbers as the file lays them out, and the headings of the annotation columns."""
     names_at, unwanted = 0, set[int]()
     if is_gct(text):
         table, descriptions = gct_table(text, path)
@@ -98,8 +108,7 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
     elif is_series(text):
         table = series_table(text, path)
     else:
-        table = find_table(text, path, _is_header)
-        _refuse_missing_header(table)
+        table = _find_table(text, path)
         names_at = _names_column(table)
         unwanted.update([0] if names_at and counts_rows(table) else [])
     if len(table.header) < 2 or not table.first_rows:
@@ -115,7 +124,28 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
         values = values[:, np.isin(columns, samples)]
     headings = [table.header[at] for at in samples]
     matrix = pd.DataFrame(values, as_names(numbers.names), headings, copy=False)
-    left_out = [f"{len(notes)} annotation column(s) ({a_few(notes)})"] if notes else []
+    return matrix, notes
+
+
+def _read_large(path: FilePath, decimal: str | None) -> pd.DataFrame | None:
+    """Read a large file by the short way, if its top shows only names and numbers."""
+    top = large_file_top(path)
+    if not top or is_gct(top) or is_series(top):
+        return None
+    try:
+        table = _find_table(top, path)
+        names_at, decimal = _names_column(table), decimal or decimal_mark(table)
+    except ValueError:  # The top alone may not be enough to judge by.
+        return None
+    headings, cells = table.header[1:], table.first_rows[0]
+    described = any(not heading or _ANNOTATION.fullmatch(heading) for heading in headings)
+    numeric = all(cell in MISSING or NUMERAL.fullmatch(cell) for cell in cells[1:])
+    return read_bulk(table, decimal) if numeric and not described and not names_at else None
+
+
+def _drop_rows(matrix: pd.DataFrame, path: FilePath) -> tuple[pd.DataFrame, list[str]]:
+    """Leave out the rows that are no genes, and say which."""
+    left_out = []
     if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", matrix.index[-1]):
         left_out.append(f"the last row, {matrix.index[-1]!r}")
         matrix = matrix.iloc[:-1]
@@ -133,7 +163,8 @@ def _is_header(rows: list[list[str]]) -> bool:
     return not corner or bool(NAMES_HEADING.fullmatch(corner)) or (any(cells) and not has_values)
 
 
-def _refuse_missing_header(table: Table) -> None:
+def _find_table(text: str, path: FilePath) -> Table:
+    table = find_table(text, path, _is_header)
     corner, *names = table.header
     # Numbers may well name columns (ids, doses, m/z), but then the corner says what the rows are.
     # Whole ones so often do that they only count beside a name such as TP53 or ENSG00000141510.
@@ -145,6 +176,7 @@ def _refuse_missing_header(table: Table) -> None:
             f"({a_few(numbers, 3)}). Add a line of sample names; if these are the names, "
             "make the line's first cell 'id'."
         )
+    return table
 
 
 def _refuse_cut_number(text: str, table: Table, values: Floats) -> None:

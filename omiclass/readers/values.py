@@ -21,19 +21,21 @@ from rbase_py.arrays import Floats
 from rbase_py.files import MEGABYTE
 from rbase_py.messages import a_few
 
-MISSING = frozenset({"", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
+MISSING = frozenset(
+    {"", "NA", "NaN", "nan", "-NaN", "-nan", "null", "NULL", "None", "N/A", "n/a", "<NA>"}
+    | {"#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
+)
+"""What `read_csv` takes for a gap."""
 NUMERAL = re.compile(r"[-+\u2212(<>~]?[\s.,']*+\d[\d\s.,']*+([eE][-+]?\d+)?[-)%*]?")
 """A number in any spelling, even one that is not read, such as 1,234.5 or <0.01."""
 
 _BLOCK_CHARACTERS = 3 * MEGABYTE
 _MOST_LEADING_COLUMNS = 20
 _FOLD = 8
+EXACT: dict[str, Any] = {}
 # Before 3.1, pandas' default parser reads 17 digits and counts leading zeros among them.
-_EXACT: dict[str, Any] = (
-    {"float_precision": "round_trip"}
-    if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-    else {}
-)
+if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+    EXACT["float_precision"] = "round_trip"
 
 
 def decimal_mark(table: Table) -> str:
@@ -73,9 +75,6 @@ class Numbers:
         """Read all rows."""
         width = len(self._columns)
         values = np.empty((0, width))
-        # Once it has freed a piece this large, glibc keeps pandas' buffers from block to block.
-        # Fetching them anew each time from the system would double the time.
-        np.empty(30 * MEGABYTE, np.uint8)
         for block in self._blocks():
             start, end = len(self.names), len(self.names) + len(block)
             limits.check(end * width, limits.CELLS, "cells", self._table.path)
@@ -151,13 +150,11 @@ class Numbers:
                 header=None,
                 dtype=np.float64,
                 decimal=self._decimal,
-                na_values=list(MISSING),
-                keep_default_na=False,
                 quoting=csv.QUOTE_NONE,
                 skipinitialspace=separator != " " and " " in text,  # It costs a quarter more.
                 skip_blank_lines=False,
                 low_memory=False,
-                **_EXACT,
+                **EXACT,
             )
         except ValueError:
             return False

@@ -18,6 +18,10 @@ from scripts.benchmark.workload import Size, Workload, expression
 FOLDER = Path(tempfile.mkdtemp(prefix="omiclass-benchmark-"))
 atexit.register(shutil.rmtree, FOLDER)
 
+# Like everything else here, pandas gets one thread. From 3.1 it may use more to read a file.
+if "max_threads" in dir(pd.options.mode):
+    pd.options.mode.max_threads = 1
+
 GENES = {"small": 100, "goal": 20_000, "large": 200_000}
 
 
