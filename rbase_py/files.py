@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import os
 import shutil
 import tempfile
@@ -53,7 +54,9 @@ def as_text(content: bytes, path: FilePath, encoding: str | None = None) -> str:
             raise ValueError(f"{path} cannot be read as {encoding}: {error}.") from None
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=_USUAL_ENCODINGS, threshold=1.0).best()
+    # A table is no prose, so the library's ranking by plausibility would only mislead.
+    readings = from_bytes(content, cp_isolation=_USUAL_ENCODINGS, threshold=math.inf)
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None:
         raise ValueError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; name its encoding.")
     return str(text)

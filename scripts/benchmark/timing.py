@@ -1,5 +1,6 @@
 """Time and memory of one call, in Python and in R. Times are processor seconds on one thread."""
 
+import math
 import subprocess
 import sys
 import tempfile
@@ -25,12 +26,12 @@ sink(); cat(best)
 
 def best_time(call: Callable[[], object], budget: float = 1.5) -> float:
     """The best of the runs that fit the budget: at least three, unless one takes ten seconds."""
-    times: list[float] = []
-    while not times or (min(times) < 10 and len(times) < 3) or sum(times) < budget:
+    best, runs, end = math.inf, 0, time.process_time() + budget
+    while not runs or (best < 10 and runs < 3) or time.process_time() < end:
         start = time.process_time()
         call()
-        times.append(time.process_time() - start)
-    return min(times)
+        best, runs = min(best, time.process_time() - start), runs + 1
+    return best
 
 
 def start_up_time(*arguments: str) -> float:

@@ -16,6 +16,14 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, pack):
     assert read_text(tmp_path / "file") == read_text(tmp_path / "file", encoding) == TEXT
 
 
+@pytest.mark.parametrize(
+    "text", ["g,a\nx,\u22123.25\ny,\u22121.5\n", "\u00b5\u00b0\u00b1\u00ab,\u03b2\u2192"]
+)
+def test_odd_symbols_do_not_make_utf_8_pass_for_another_encoding(tmp_path, text):
+    (tmp_path / "file").write_bytes(text.encode())
+    assert read_text(tmp_path / "file") == text
+
+
 def test_a_cut_off_or_oversized_archive_is_refused(tmp_path):
     packed = gzip.compress(bytes(3 * MEGABYTE))
     (tmp_path / "big").write_bytes(packed)
