@@ -34,6 +34,8 @@ def read_bulk(table: Table, decimal: str) -> pd.DataFrame | None:
     file, width = Path(table.path).expanduser(), len(table.header)
     if table.header_line.number > 1 or table.separator in (" ", decimal):
         return None
+    if len(table.first_rows[0]) != width:  # pandas would take its extra cell for an index.
+        return None
     rows, separators = _count(file, table.separator)
     regular = separators == rows * (width - 1)
     # pandas pads a short row without a word, and is slow on more columns than rows.
@@ -68,8 +70,8 @@ def read_bulk(table: Table, decimal: str) -> pd.DataFrame | None:
 
 
 def _count(file: Path, separator: str) -> tuple[int, int]:
-    """The lines and separators below the first line; none unless all is ASCII and ends a line."""
-    lines = separators = last = 0
+    """The line ends and separators below the first line; none unless all is ASCII, with no NUL."""
+    lines = separators = 0
     buffer = np.empty(MEGABYTE // 4, np.int8)
     with file.open("rb") as stream:
         stream.readline()
@@ -79,5 +81,4 @@ def _count(file: Path, separator: str) -> tuple[int, int]:
                 return 0, 0
             lines += int(np.count_nonzero(codes == ord("\n")))
             separators += int(np.count_nonzero(codes == ord(separator)))
-            last = codes[-1]
-    return (lines, separators) if last == ord("\n") else (0, 0)
+    return lines, separators

@@ -72,6 +72,7 @@ objects <- list(
   ),
   unnamed_rows = data.frame(x = c(2.5, 3.5, 4.5)),
   chosen_rows = data.frame(x = c(2.5, 3.5, 4.5))[c(3, 1), , drop = FALSE],
+  numbered_rows = data.frame(x = c(2.5, 3.5, 4.5, 5.5))[1:3, , drop = FALSE],
   grades = ordered(c(s1 = "low", s2 = "high"), c("low", "high")),
   counts = matrix(1:6, 2),
   crossed = table(truth = c("a", "a", "b"), call = c("x", "y", "y")),

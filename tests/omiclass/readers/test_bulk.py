@@ -26,6 +26,7 @@ ENDINGS = [
     "x,1\n",
     "x,1\ny,1,2,3\n",
     "x,1,",
+    "x",
     "x,1\0005,2\n",
     "x,TRUE,2\n",
     "x,1, NA\n",
@@ -38,6 +39,7 @@ ENDINGS = [
 ]
 FILES = {**FORMS, **REGULAR, **{case: content for case, (content, _) in CASES.items()}}
 FILES |= {repr(ending): ROWS + ending for ending in ENDINGS}
+FILES["a long first row and a short one"] = ROWS.replace("\n", "\nx,1,2,3\ny,1\n", 1)
 
 
 def outcome(path):

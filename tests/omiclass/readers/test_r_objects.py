@@ -73,6 +73,7 @@ def test_data_frame(read):
     )
     pd.testing.assert_frame_equal(read("sheet"), expected, check_dtype=False)
     assert isinstance(read("unnamed_rows").index, pd.RangeIndex)
+    assert read("numbered_rows").index.tolist() == ["1", "2", "3"]
     assert read("chosen_rows")["x"].to_dict() == {"3": 4.5, "1": 2.5}
 
 
