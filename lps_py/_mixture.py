@@ -4,6 +4,7 @@ mclust stops EM early, so its classes depend on where it starts and when it stop
 """
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,15 @@ def _cut_among_ties(ordered: Floats) -> float:
     """Where the median is also an extreme, take ever finer quantiles until one lies between."""
     if len(np.unique(ordered)) < 3:
         return ordered[-1]
+    # Only a quantile from the last lowest to the first highest score can be new, so the grids
+    # that miss this stretch are passed over. That keeps the search linear in the number of scores.
+    n = len(ordered)
+    start = ((ordered == ordered[0]).sum() - 1.001) / (n - 1)
+    end = ((ordered < ordered[-1]).sum() + 0.001) / (n - 1)
     for count in itertools.count(4):
+        first = max(1, math.ceil(start * (count - 1)))
+        if first > min(end * (count - 1), count - 2):
+            continue
         cuts = np.unique(quantile(ordered, np.linspace(0, 1, count)))
         if len(cuts) >= 3:
             break

@@ -68,3 +68,18 @@ def test_the_likelihood_is_that_of_the_fitted_normals():
     density = stats.norm.pdf(scores[:, None], fit.means, np.sqrt(fit.variances)) @ fit.proportions
     assert fit.model == "V"
     assert fit.loglik == pytest.approx(np.log(density).sum(), rel=1e-12)
+
+
+def test_prps_42_scores_far_from_zero_fit_as_they_do_near_it():
+    scores = np.random.default_rng(0).poisson(1, (1, 272)) / 1024
+    [near], [far] = two_normals(scores), two_normals(scores + 1024)
+    assert far.proportions == pytest.approx(near.proportions, rel=1e-8)
+    assert np.array_equal(far.second, near.second)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_scores_that_nearly_all_tie_are_fitted_promptly(sign):
+    scores = sign * np.r_[np.zeros(100_000), 1, 2]
+    [fit] = two_normals(scores[None])
+    assert fit.model == "E"
+    assert fit.second[-1] == (sign > 0) != fit.second[0]

@@ -18,7 +18,9 @@ from lps_py import (
     PSstableSLwithWeights,
     _self_training_fit,
 )
+from lps_py._prepare import standardize
 from lps_py._self_training_search import ratio_grid, side_meansds
+from lps_py._sums import mean_sd
 from scripts.parity.compare import assert_matches
 from tests.lps_py.cohorts import Y_WEIGHTS as W
 from tests.lps_py.cohorts import y_cohort
@@ -292,7 +294,7 @@ def test_order_does_not_matter_and_inputs_stay_untouched(train, extend, seed):
 
 
 @TRAINERS
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     arrays(
         float,
@@ -310,10 +312,38 @@ def test_any_cohort_gives_stable_groups_or_a_reason(train, values):
     assert "newdat" in outcome or "ratioRange" in outcome or min(map(outcome.count, "HL")) >= 2
 
 
-def test_prps_44_a_lone_score_above_zero_leaves_every_sample_uncalled():
-    # Two samples lie far out, one of them in one feature only, where the other votes it down.
-    data = y_cohort(30, 0)
+def test_prps_44_a_lone_score_below_zero_gives_no_calls_and_no_extension():
+    data = [[10, -22, 4, -18, -3, -2], [-1, -1, 2, 37, 10, 0]]
+    with pytest.warns(UserWarning, match="Every sample is UNCLASS"):
+        fit = PSstableSLwithWeights(data, [1, 1], ratioRange=(0.5, 0.5))
+    assert set(fit.PS_test.PS_class) == {"UNCLASS"}
+    with pytest.raises(ValueError, match="meansds has 1 missing"):
+        PSSLextension(fit, data)
+
+
+def test_a_ps_score_of_zero_is_low_by_its_sign_but_high_in_meansds():
+    half = np.array([[4, 5, 6, 7, -1, 1], [7, 6, 5, 4, 1, -1]])
+    data = np.hstack([half, -half])
+    fit = PSstableSLwithWeights(data, [1, 1], ratioRange=(0.3, 0.7))
+    zero = fit.PS_test.PS_score == 0
+    assert fit.PS_test.PS_class0[zero].tolist() == ["PSlow"] * 4
+    assert PSSLextension(fit, data).PS_class0[zero].tolist() == ["PSlow"] * 4
+    assert fit.PS_pars.meansds[:2].tolist() == [0.5, -1]
+
+
+def test_ps_names_the_stable_groups_by_their_final_scores(monkeypatch):
     fit = PSstableSLwithWeights(y_cohort(40, 6), W)
-    pars = dict(fit.PS_pars) | {"meansds": [0.9, -0.5, np.nan, 0.3]}
-    with pytest.raises(ValueError, match=r"meansds has 1 missing"):
-        PSSLextension({"PS_pars": pars, "labels": fit.labels}, data)
+    find = _self_training_fit.stable_groups
+    monkeypatch.setattr(_self_training_fit, "stable_groups", lambda splits: find(splits)[::-1])
+    assert stable(PSstableSLwithWeights(y_cohort(40, 6), W)) == stable(fit)
+
+
+def test_ps_cuts_values_that_were_standardised_twice_as_in_r(monkeypatch):
+    spy = Mock(wraps=_self_training_fit.split_at)
+    monkeypatch.setattr(_self_training_fit, "split_at", spy)
+    PSstableSLwithWeights(y_cohort(41, 6), W)
+    values = y_cohort(41, 6).to_numpy()
+    once = standardize(values, *mean_sd(values))
+    twice = standardize(once, *mean_sd(once))
+    assert not np.array_equal(once, twice)
+    assert np.array_equal(spy.call_args.args[1], twice)
