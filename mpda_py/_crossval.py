@@ -60,7 +60,8 @@ def choose_dimension(
 def gram_pays(shape: tuple[int, ...], count: int, n_seg: int) -> bool:
     """Whether the Gram matrix is well under the data's size, and cheaper than the fits it saves."""
     n_samples, n_variables = shape
-    return 2 * n_samples < n_variables and n_samples < 10 * count * n_seg
+    widths = 2 if n_samples <= 300 else 8  # Factorising holds three copies, which then matter.
+    return widths * n_samples < n_variables and n_samples < 10 * count * n_seg
 
 
 def p_value(one: Bools, other: Bools) -> float:

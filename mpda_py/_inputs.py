@@ -74,16 +74,19 @@ def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | 
         raise TypeError(f"prior is {prior!r}; {wanted}.") from None
     if values.shape != levels.shape or not (np.isfinite(values) & (values > 0)).all():
         raise ValueError(f"prior is {values.tolist()}; {wanted}.")
-    if not rescale and round(values.sum(), 5) != 1:
-        raise ValueError(f"prior sums to {values.sum():g}; give probabilities that sum to 1.")
+    if not rescale and (total := round(sum(values.tolist()), 5)) != 1:
+        raise ValueError(f"prior sums to {total:g}; give probabilities that sum to 1.")
     names = list(prior.index) if isinstance(prior, pd.Series) else []
     if set(names) == set(levels) and names != list(levels):
         warn(f"prior is read in the order {a_few(levels)}, as in R; give a dict to go by name.")
+    values /= values.max()  # The sum could overflow.
     return values / values.sum()
 
 
 def as_selection(selected: Any, variables: pd.Index, n_models: int) -> Bools:
     """A mask of models x variables. Named variables are matched by name."""
+    if isinstance(selected, list | tuple | pd.Index) and isinstance(next(iter(selected), 0), str):
+        raise TypeError("selected holds names; give a boolean mask, such as X.columns.isin(names).")
     mask = as_matrix(selected, "selected", vector="row")
     if mask.values.shape != (n_models, len(variables)):
         rows = f", in one row for each of the {n_models} pairs of classes" if n_models > 1 else ""

@@ -68,7 +68,8 @@ class Discriminant(NamedTuple):
 
         def log_density(size: Any, mean: Any) -> Floats:
             shrink, distance = size / (size + 1), self.precision * (position - (mean - centre))
-            return (dimensions * np.log(shrink) - (n - 1) * np.log1p(distance**2 * shrink / n)) / 2
+            spread = np.hypot(1, distance * np.sqrt(shrink / n))
+            return dimensions / 2 * np.log(shrink) - (n - 1) * np.log(spread)
 
         return log_density(self.n1, mean1) - log_density(self.n0, mean0)
 

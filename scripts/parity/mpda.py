@@ -14,11 +14,10 @@ from scripts.parity.compare import Comparison
 
 # The rows that can lie behind each of R's error messages.
 _FAILURES = {
-    "Invalid number of components": ["MPDA-4"],
+    "Invalid number of components": ["MPDA-4", "MPDA-8"],
     "constant within groups": ["MPDA-6"],
     "infinite, NA or NaN": ["MPDA-6"],
     "singular": ["MPDA-6"],
-    "non-conformable": ["MPDA-8"],
     "subscript out of bounds": ["MPDA-11"],
 }
 

@@ -102,6 +102,12 @@ def test_small_posteriors_keep_their_digits():
     assert far["a"] == pytest.approx((near["a"] / near["b"]) ** 200, rel=1e-10, abs=0)
 
 
+def test_extreme_values_do_not_overflow():
+    model = pda(y, X, prior=[1e308, 1e308])
+    assert predict_pda(model, [1e305, 0, 0])[-1].Posteriors.iloc[0].tolist() == [0, 1]
+    assert_allclose(predict_pda(model, [1e200, 0, 0], method="predictive")[-1].Posteriors, 0.5)
+
+
 def test_the_first_of_tied_classes_wins():
     data = np.kron(np.eye(3), np.ones((2, 1)))
     prediction = predict_mpda(mpda(list("aabbcc"), data), [[0, 0.5, 0.5]])
@@ -136,6 +142,7 @@ def test_predict_mpda_warns_of_what_it_ignores():
         (lambda: pda(y, X, max_dim=0), ValueError, "max_dim is 0"),
         (lambda: pda(y, X, prior="equal"), TypeError, "prior is 'equal'"),
         (lambda: pda(y, X, selected=[0, 1, 2]), ValueError, "boolean mask"),
+        (lambda: pda(y, FRAME, selected=["u", "v"]), TypeError, "X.columns.isin"),
         (lambda: pda(y, X * 1e200), ValueError, "rescale"),
         (lambda: pda(y, X * 1e-200), ValueError, "rescale"),
         (lambda: pdaDim(y, X, reg=np.nan), ValueError, "reg is nan"),
