@@ -103,7 +103,7 @@ def _troubles(case: Case, pair: dict[str, Any]) -> Iterator[str]:
     args, y, X = case.args, pair["y"], pair["X"]
     cv = {"reg": args.get("reg", args.get("reg1", 0.5)), "n_seg": args.get("n_seg", 10)}
     if case.call == "pda_chain":
-        yield from _fit_troubles(X, y, mpda_py.pda(**pair).PLS.ncomp)
+        yield from _fit_troubles(X, y, min(*X.shape, pair["max_dim"] or min(X.shape) - 1))
     elif case.call == "mpda_chain" and cv["reg"] <= 0:
         yield from _fit_troubles(X, y, min(*X.shape, pair["max_dim"] or len(y)))
     elif case.call in ("pdaDim", "mpda_chain"):
