@@ -4,6 +4,7 @@ import atexit
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +58,13 @@ def _model(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
     return {"m": _train(X[:60], y[:60])}
 
 
+@cache
 def _folder(peaks: bool) -> Callable[[Size], dict[str, Any]]:
     """Files as `folder/class/batch/file`, with one class and one batch, so that R can read them."""
 
+    @cache
     def write(size: Size) -> dict[str, Any]:
-        count, points = {"small": (4, 2000), "goal": (60, 20_000), "large": (60, 200_000)}[size]
+        count, points = {"small": (4, 2000), "goal": (20, 20_000), "large": (200, 20_000)}[size]
         folder = Path(tempfile.mkdtemp(), "c", "b")
         folder.mkdir(parents=True)
         atexit.register(shutil.rmtree, folder.parents[1])
@@ -69,7 +72,9 @@ def _folder(peaks: bool) -> Callable[[Size], dict[str, Any]]:
         line = "{:.4f} {:.3f} 1.5 20 800 0.2 1\n" if peaks else "{:.4f},{:.3f}\n"
         for name, row in zip(X.index, X.to_numpy(), strict=True):
             (folder / f"{name}.csv").write_text("".join(map(line.format, X.columns, row.tolist())))
-        return {"paths": np.array([folder.parents[1], folder.parent, folder], dtype=str)}
+        paths = np.array([folder.parents[1], folder.parent, folder], dtype=str)
+        # Memory is measured against the numbers in the files.
+        return {"paths": paths, "numbers": X.to_numpy()}
 
     return write
 
@@ -128,36 +133,38 @@ WORKLOADS = [
         lambda X, y: {"m": omiclass.PPCClassifier().fit(X[:60], y[:60])},
     ),
     Workload(
-        "`ppc_load`, 60 files x 20,000", _folder(False), lambda paths: ppc_py.ppc_load(paths[0])
+        "`ppc_load`, 20 files x 20,000",
+        _folder(False),
+        lambda paths, numbers: ppc_py.ppc_load(paths[0]),
     ),
     Workload(
         "`ppc_load_new`, the same files",
         _folder(False),
-        lambda paths, training: ppc_py.ppc_load_new(paths[1], training),
-        lambda paths: {"training": ppc_py.ppc_load(paths[0])},
+        lambda paths, numbers, training: ppc_py.ppc_load_new(paths[1], training),
+        lambda paths, numbers: {"training": ppc_py.ppc_load(paths[0])},
     ),
     _with_r(
         "`ppc_read_raw_nobatch`, the same files",
         _folder(False),
-        lambda paths: ppc_py.ppc_read_raw_nobatch(paths[2], np.arange(1000, 10_000)),
+        lambda paths, numbers: ppc_py.ppc_read_raw_nobatch(paths[2], np.arange(1000, 10_000)),
         "ppc.read.raw.nobatch(paths[3], 1000:9999)",
     ),
     _with_r(
         "`ppc_read_raw_batch`, the same files",
         _folder(False),
-        lambda paths: ppc_py.ppc_read_raw_batch(paths[1], "b"),
+        lambda paths, numbers: ppc_py.ppc_read_raw_batch(paths[1], "b"),
         "ppc.read.raw.batch(paths[2], 'b')",
     ),
     _with_r(
-        "`ppc_read_peaks_nobatch`, 60 files x 500 peaks",
+        "`ppc_read_peaks_nobatch`, 20 files x 500 peaks",
         _folder(True),
-        lambda paths: ppc_py.ppc_read_peaks_nobatch(paths[2]),
+        lambda paths, numbers: ppc_py.ppc_read_peaks_nobatch(paths[2]),
         "ppc.read.peaks.nobatch(paths[3])",
     ),
     _with_r(
         "`ppc_read_peaks_batch`, the same files",
         _folder(True),
-        lambda paths: ppc_py.ppc_read_peaks_batch(paths[1], "b"),
+        lambda paths, numbers: ppc_py.ppc_read_peaks_batch(paths[1], "b"),
         "ppc.read.peaks.batch(paths[2], 'b')",
     ),
     _with_r(
