@@ -79,6 +79,12 @@ def test_ppc_20_names_without_a_suffix_or_a_folder():
     assert ppc_remove_beforeslash_and_suffix([Path("d/a.csv"), "hello.csv"]) == ["a", "hello"]
 
 
+def test_ppc_41_a_peak_without_a_height_is_left_out():
+    write("d/a.txt", "100 NA\n200 2\n")
+    with pytest.warns(UserWarning, match="d/a.txt"):
+        assert ppc_read_peaks_nobatch("d").peaklist[0].tolist() == [[np.log(200), 2]]
+
+
 def test_gaps_are_bridged_and_reported_once():
     for name in "ab":
         write(f"d/{name}.csv", "100,1\n200,NA\n300,5\n")
