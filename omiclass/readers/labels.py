@@ -10,7 +10,7 @@ import pandas as pd
 from omiclass.readers import limits
 from omiclass.readers.formats import is_series, series_samples
 from omiclass.readers.lines import as_names
-from omiclass.readers.table import NAMES_HEADING, Table, counts_rows, find_table, load_text
+from omiclass.readers.table import NAMES_HEADING, TOTALS, Table, counts_rows, find_table, load_text
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
 
@@ -70,6 +70,8 @@ def read_labels(
     at = _only_choice(columns, path) if column is None else _find(column, "column", columns, path)
     heading, labels = columns[at]
     _refuse_cut_label(text, labels, path)
+    if TOTALS.fullmatch(names[-1]) and not labels[-1]:
+        del names[-1], labels[-1]
     by_name = _by_name(names, labels, path)
     _warn_of_lookalikes(by_name, path)
     values = [label or None for label in by_name.values()]

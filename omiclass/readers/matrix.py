@@ -9,7 +9,7 @@ from omiclass.readers.bulk import large_file_top, read_bulk
 from omiclass.readers.formats import gct_table, is_gct, is_series, series_table
 from omiclass.readers.genes import COLLAPSES, collapse_genes, refuse_dates
 from omiclass.readers.lines import as_names
-from omiclass.readers.table import NAMES_HEADING, Table, counts_rows, find_table, load_text
+from omiclass.readers.table import NAMES_HEADING, TOTALS, Table, counts_rows, find_table, load_text
 from omiclass.readers.values import MISSING, NUMERAL, Numbers, decimal_mark
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Floats
@@ -146,7 +146,7 @@ def _read_large(path: FilePath, decimal: str | None) -> pd.DataFrame | None:
 def _drop_rows(matrix: pd.DataFrame, path: FilePath) -> tuple[pd.DataFrame, list[str]]:
     """Leave out the rows that are no genes, and say which."""
     left_out = []
-    if re.fullmatch(r"(?i)(grand )?totals?:?|sum:?", matrix.index[-1]):
+    if TOTALS.fullmatch(matrix.index[-1]):
         left_out.append(f"the last row, {matrix.index[-1]!r}")
         matrix = matrix.iloc[:-1]
     if (unnamed := matrix.index == "").any():

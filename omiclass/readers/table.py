@@ -16,6 +16,8 @@ NAMES_HEADING = re.compile(
     r"|id|id.ref|name|symbol"
 )
 """What people write above a column of gene or sample names."""
+TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
+"""What people call a last row of sums."""
 
 _SEPARATORS = "\t;, "
 _FIRST_LINES, _FIRST_CHARACTERS = 100, 100_000

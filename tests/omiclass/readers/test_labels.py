@@ -24,6 +24,7 @@ FORMS = {
     "short header": CSV.removeprefix("sample,"),
     "a column that never varies": CSV.replace("\n", ",checked\n").replace("checked", "notes", 1),
     "separator at each end": CSV.replace("\n", ",\n"),
+    "a row of totals": CSV + "Total,\n",
     "a row given twice": CSV + "s2,B cell\n",
     "names in the last column": "group,sample\nNA,01005\nB cell,s2\nNA,s3\nB cell,s4\n",
     "row numbers with gaps": ",sample,group\n0,01005,NA\n3,s2,B cell\n4,s3,NA\n9,s4,B cell\n",
