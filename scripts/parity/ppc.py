@@ -77,7 +77,7 @@ def _steps(case: Case, stream: RandomStream) -> Iterator[tuple[str, Any]]:
         yield "ppc_subset_and_reshape", data
         data = data | {"peaklist": ppc_py.ppc_make_peaklist(data, parms)}
         yield "ppc_make_peaklist", data["peaklist"]
-    as_r = {"seed": stream, "r_quirks": True}
+    as_r: dict[str, Any] = {"seed": stream, "r_quirks": True}
     sites = ppc_py.ppc_make_centroid_list(data, parms)
     yield "ppc_make_centroid_list", sites
     found = ppc_py.ppc_predict_peaks(sites, data, **as_r)
