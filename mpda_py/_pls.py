@@ -121,16 +121,13 @@ def loadings_and_projection(data: Centred, fit: Fit) -> tuple[Floats, Floats]:
 
 
 def project(values: Floats, columns: Ints | None, means: Floats, directions: Floats) -> Floats:
-    """(values[:, columns] - means) @ directions, in blocks that follow the memory order."""
+    """(values[:, columns] - means) @ directions, in tiles that follow the memory order."""
     result = np.zeros((len(values), directions.shape[1]))
-    if values.flags.f_contiguous:
-        for part in blocks(len(means), len(values)):
-            block = values[:, part if columns is None else columns[part]]
-            result += (block - means[part]) @ directions[part]
-    else:
-        for part in blocks(len(values), len(means), cells=1 << 18):
-            block = values[part] if columns is None else values[part].take(columns, axis=1)
-            result[part] = (block - means) @ directions
+    height = min(len(values), 4096 if values.flags.f_contiguous else max(8, 65536 // len(means)))
+    for part in blocks(len(means), height):
+        at = part if columns is None else columns[part]
+        for rows in blocks(len(values), 1, cells=height):
+            result[rows] += (values[rows, at] - means[part]) @ directions[part]
     return result
 
 

@@ -97,6 +97,7 @@ class PLSDAClassifier(Classifier):
         return np.arange(len(data.columns))
 
     def _scores(self, values: Floats) -> Floats:
+        values = np.ascontiguousarray(values)  # A block has few samples, so rows are faster.
         return mean_posteriors([pair.log_odds(values) for pair in self._pairs], len(self.classes_))
 
 
