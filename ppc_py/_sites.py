@@ -12,6 +12,8 @@ from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
 from rbase_py.sums import exact_mean
 
+_FEW_LINKS = 50
+
 
 class ClustTree(Record):
     """The clustering of m distinct peak positions."""
@@ -95,26 +97,23 @@ def merge_neighbours(positions: Floats) -> tuple[Ints, Floats]:
     The shortest link goes first, the leftmost on ties, and adds its length to the links on either
     side. That is an upper bound on complete linkage (PPC-1).
     """
-    count = len(positions) - 1
-    # Both ends point at a spare last item, which is never merged.
-    lengths = [*np.diff(positions).tolist(), math.inf]
-    before, after = [count, *range(count)], [*range(1, count + 1), count]
-    queue = list(zip(lengths[:count], range(count), strict=True))
-    heapq.heapify(queue)
-    links = []
-    while queue:
-        length, link = queue[0]
-        if length < lengths[link]:  # Links only grow, so a stale entry can wait until it is first.
-            heapq.heapreplace(queue, (lengths[link], link))
-            continue
-        heapq.heappop(queue)
-        links.append(link)
-        left, right = before[link], after[link]
-        lengths[left] += length
-        lengths[right] += length
-        after[left], before[right] = right, left
-    order = np.array(links, dtype=np.intp)
-    return order, np.array(lengths)[order]
+    lengths = np.diff(positions)
+    heights, links = np.empty(len(lengths)), np.arange(len(lengths))
+    # A link that is shorter than its neighbours goes before them, so all such links can go at once.
+    # The order of the additions is no matter: they are exact for sums below the lowest position.
+    while len(links) > _FEW_LINKS:
+        padded = np.concatenate([[np.inf], lengths, [np.inf]])
+        merged = (lengths < padded[:-2]) & (lengths <= padded[2:])
+        if np.count_nonzero(merged) < len(links) / 50:  # As on a grid, where they shrink in turn.
+            break
+        heights[links[merged]] = lengths[merged]
+        added = np.where(merged, lengths, 0)
+        lengths[1:] += added[:-1]
+        lengths[:-1] += added[1:]
+        links, lengths = links[~merged], lengths[~merged]
+    heights[links] = _merge_in_turn(lengths)
+    order = heights.argsort(kind="stable")
+    return order, heights[order]
 
 
 def cut_into_sites(
@@ -136,6 +135,27 @@ def cut_into_sites(
         for site in np.flatnonzero(first < last):
             centres[site] = exact_mean(members[first[site] : last[site] + 1])
     return np.column_stack([centres, high - low, low, high]), peak_gap
+
+
+def _merge_in_turn(gaps: Floats) -> list[float]:
+    """The length that each link has when its turn comes."""
+    count = len(gaps)
+    # Both ends point at a spare last item, which is never merged.
+    lengths = [*gaps.tolist(), math.inf]
+    before, after = [count, *range(count)], [*range(1, count + 1), count]
+    queue = list(zip(lengths[:count], range(count), strict=True))
+    heapq.heapify(queue)
+    while queue:
+        length, link = queue[0]
+        if length < lengths[link]:  # Links only grow, so a stale entry can wait until it is first.
+            heapq.heapreplace(queue, (lengths[link], link))
+            continue
+        heapq.heappop(queue)
+        left, right = before[link], after[link]
+        lengths[left] += length
+        lengths[right] += length
+        after[left], before[right] = right, left
+    return lengths[:count]
 
 
 def _clusters(links: Ints, merged: int) -> tuple[Ints, Ints]:

@@ -1,7 +1,8 @@
 """R's default random stream: the Mersenne Twister, with R's seeding and rejection sampling."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,7 +13,7 @@ from rbase_py.arrays import Floats, Ints
 
 _STATE_WORDS = 624
 _STATE_BITS = 19937
-_WORTH_A_JUMP = 1 << 25
+_WORTH_A_JUMP = 1 << 22
 _LARGEST_SEED = 2**31 - 1
 
 
@@ -118,16 +119,28 @@ def _jump_polynomial(count: int) -> int:
     modulus = 1
     for bit in range(32):  # Horner's rule, over the bits of the twist matrix's last row.
         modulus = (modulus << 623 ^ modulus << 396) << (bit == 31) ^ (0x9908B0DF >> bit & 1)
-    terms = _exponents(modulus)
+    terms = _exponents(modulus).tolist()
     power = 1
     for digit in f"{count:b}":
         # Modulo 2, squaring doubles each exponent, as reading the bits in base 4 does.
-        power = int(f"{power:b}", 4) << int(digit)
-        while excess := power >> _STATE_BITS:
-            for term in terms:
-                power ^= excess << term
+        power = _remainder(int(f"{power:b}", 4) << int(digit), terms)
     return power
 
 
-def _exponents(polynomial: int) -> list[int]:
-    return [i for i, digit in enumerate(reversed(f"{polynomial:b}")) if digit == "1"]
+def _remainder(polynomial: int, terms: list[int]) -> int:
+    """What is left after dividing by the polynomial with these exponents, modulo 2."""
+    # The divisor is t ** 19937 * (1 + g), and 1 / (1 + g) = (1 + g) (1 + g ** 2) (1 + g ** 4) ...
+    quotient, drops = polynomial >> _STATE_BITS, [_STATE_BITS - term for term in terms[:-1]]
+    while drops := [drop for drop in drops if drop < quotient.bit_length()]:
+        quotient ^= _add(quotient >> drop for drop in drops)
+        drops = [2 * drop for drop in drops]
+    return polynomial ^ _add(quotient << term for term in terms)
+
+
+def _add(polynomials: Iterable[int]) -> int:
+    return reduce(operator.xor, polynomials)
+
+
+def _exponents(polynomial: int) -> Ints:
+    digits = np.frombuffer(f"{polynomial:b}".encode(), dtype=np.uint8)
+    return np.flatnonzero(digits[::-1] == ord("1"))

@@ -45,6 +45,23 @@ def test_ppc_14_a_single_site_or_position():
     assert ppc_predict_peaks(fit, one_spectrum(7)).ind.tolist() == [[True]]
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("scale", [np.log, lambda mz: mz / 256], ids=["log", "tied"])
+def test_many_positions_merge_as_they_do_one_at_a_time(seed, scale):
+    values = scale(
+        np.random.default_rng(seed).choice(np.arange(2000, 3000), 300 + 230 * seed, False)
+    )
+    lengths, heights = np.diff(np.sort(values)).tolist(), []
+    while lengths:
+        at = int(np.argmin(lengths))
+        heights.append(lengths.pop(at))
+        for side in {at - 1, at} & set(range(len(lengths))):
+            lengths[side] += heights[-1]
+    found = sites(values).clust_tree.height
+    assert found[found < 4].tolist() == [height for height in heights if height < 4]
+    np.testing.assert_allclose(found, heights, rtol=1e-15)
+
+
 def test_no_peak_at_all_is_refused():
     with pytest.raises(ValueError, match="no peak at all"):
         ppc_make_centroid_list({"peaklist": [[], []]}, {})

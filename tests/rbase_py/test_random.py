@@ -26,10 +26,11 @@ def test_skipping_equals_drawing(seed, first, second):
 def test_a_jump_lands_where_short_skips_do(used):
     jumping, stepping = RandomStream(7), RandomStream(7)
     jumping.uniforms(used)
-    jumping.skip(2**25 + 4)
-    stepping.skip(2**24 + used)
-    stepping.uniforms(4)
-    stepping.skip(2**24)
+    jumping.skip(5 * (2**20 + 1))
+    stepping.uniforms(used)
+    for _ in range(5):
+        stepping.skip(2**20)
+        stepping.uniforms(1)
     np.testing.assert_array_equal(jumping.uniforms(700), stepping.uniforms(700))
 
 
