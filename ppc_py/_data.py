@@ -35,6 +35,18 @@ def as_vector(values: Any, argument: str, *, finite: bool = True) -> Floats:
     return matrix.values.ravel()
 
 
+def labels_as_mz(labels: pd.Index) -> Floats | None:
+    """The m/z values that label an axis, NaN where a label is no number. None if most are not.
+
+    A table that was read from a file has its labels as text. Counting from 0 or 1 is no m/z.
+    """
+    if labels.nlevels > 1:
+        return None
+    mz = np.asarray(pd.to_numeric(labels, errors="coerce"), dtype=np.float64)
+    counted = any(np.array_equal(mz, np.arange(len(mz)) + start) for start in (0, 1))
+    return None if counted or np.isfinite(mz).mean() <= 0.5 else mz
+
+
 def as_logmz(values: Any, argument: str) -> Floats:
     """Read positions on the log scale."""
     logmz = as_vector(values, argument)
@@ -134,11 +146,13 @@ def require_positive_mz(logmz: Floats) -> Floats:
 
 
 def get_samples(data: Data, count: int) -> pd.Index:
-    """`sample_labels`, or else the column names of `xtr`, or else numbers from 0."""
+    """`sample_labels`, or else the names that `xtr` or `peaklist` has, or else numbers from 0."""
     labels = data.get("sample_labels")
     if labels is None:
-        columns = getattr(data.get("xtr"), "columns", ())
-        return pd.Index(columns) if len(columns) == count else pd.RangeIndex(count)
+        spectra = (data.get("xtr"), data.get("peaklist"))
+        named = (one for one in spectra if isinstance(one, pd.DataFrame | pd.Series | Mapping))
+        names = next((one.keys() for one in named if len(one.keys()) == count), range(count))
+        return pd.Index(names, tupleize_cols=False)
     labels = labels if pd.api.types.is_list_like(labels) else [labels]
     if len(labels) != count:
         raise ValueError(

@@ -21,6 +21,7 @@ _DECIMAL_COMMA = re.compile(r"\d{4},\d|\d,(?:\d\d?|\d{4,})(?!\d)")
 _SPACER = re.compile(r"(?<=\d)['\u2019\s](?=\d{3}(?!\d))")
 # In fewer lines, a column of unsorted numbers too often rises by chance.
 _FEWEST_TO_JUDGE = 5
+_FEWEST_IN_THREES = 25
 _LONGEST_FOOTER = 1000
 
 
@@ -45,10 +46,15 @@ def read_points(path: str) -> Points:
 
 def are_even(grids: list[Floats]) -> bool:
     """Tell rising m/z as an instrument samples them, at smoothly changing steps, from peaks'."""
-    # Steps over several points even out the rounding of the printed m/z.
-    steps = [np.diff(grid[:: min(8, len(grid) // 25 + 1)]) for grid in grids]
-    changes = np.concatenate([np.abs(np.diff(np.log(step))) for step in steps])
-    return bool(np.count_nonzero(changes > 0.3) <= 0.2 * len(changes))
+    steps = [np.log(np.diff(grid)) for grid in grids]
+    if max(map(len, steps)) < _FEWEST_IN_THREES:
+        jumps = [np.abs(np.diff(step)) > 0.3 for step in steps]
+    else:
+        # Rounding the printed m/z leaves steps of two sizes, but never of three in a row.
+        threes = (np.sort([step[:-2], step[1:-1], step[2:]], axis=0) for step in steps)
+        jumps = [np.diff(three, axis=0).min(axis=0) > 0.05 for three in threes]
+    uneven = np.concatenate(jumps)
+    return bool(np.count_nonzero(uneven) <= 0.2 * len(uneven))
 
 
 def _parse(text: str) -> Points:

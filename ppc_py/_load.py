@@ -7,13 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ppc_py._data import get_grid
 from ppc_py._file import are_even, read_points
 from ppc_py._filenames import as_path, list_folder, ppc_remove_beforeslash_and_suffix
+from ppc_py._log import log
 from ppc_py._read import read_peaks, read_raw
 from rbase_py.arrays import Floats
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
 from rbase_py.record import get_field
+
+# A file with this many times more or fewer points than usual may be of the other kind.
+_ODD_SIZE = 4
 
 
 class _Spectrum(NamedTuple):
@@ -39,7 +44,7 @@ def ppc_load(
         positive m/z that every file covers.
     peaks : bool, optional
         Whether the files are peak lists. By default they are if their m/z values are unevenly
-        spaced and differ from file to file.
+        spaced.
 
     Returns
     -------
@@ -62,7 +67,7 @@ def ppc_load(
     _check_batches(spectra, top)
     labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
     if peaks is None:
-        peaks = mz is None and _are_peak_lists(paths)
+        peaks = mz is None and _are_peak_lists(paths[:3])
     if peaks and mz is not None:
         raise ValueError("mz is given with peaks=True; peak lists need no grid, so leave it out.")
     values = _peak_lists(paths) if peaks else _common_range(paths, mz)
@@ -109,9 +114,10 @@ def ppc_load_new(folder: FilePath, training: Mapping[str, Any]) -> dict[str, Any
     _check_batches(spectra, top)
     labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
     if mz is None or ("peaklist" in training and training.get("xtr") is None):
-        return _peak_lists(paths) | labels
-    raw, _ = read_raw(paths, mz)
-    return {"mz": raw.mz, "logmz": np.log(raw.mz), "xtr": raw.xtr} | labels
+        return _peak_lists(paths, training.get("data", training).get("peaklist")) | labels
+    raw, extents = read_raw(paths, mz)
+    _refuse_peak_lists(extents["points"], len(raw.mz))
+    return {"mz": raw.mz, "logmz": get_grid({"mz": raw.mz})[1], "xtr": raw.xtr} | labels
 
 
 def _find_by_class(top: str) -> list[_Spectrum]:
@@ -181,23 +187,40 @@ def _labels(spectra: list[_Spectrum]) -> dict[str, Any]:
 
 
 def _are_peak_lists(paths: list[str]) -> bool:
-    grids = [np.unique(read_points(path).mz) for path in paths[:3]]
-    shared = len(grids) > 1 and all(np.array_equal(grid, grids[0]) for grid in grids)
-    return not (shared or are_even(grids))
+    return not are_even([np.unique(read_points(path).mz) for path in paths])
 
 
-def _peak_lists(paths: list[str]) -> dict[str, Any]:
+def _refuse_peak_lists(points: pd.Series, usual: float) -> None:
+    """Lines drawn between a list's peaks would pass for a raw spectrum."""
+    for path in points.index[_ODD_SIZE * points < usual]:
+        if _are_peak_lists([path]):
+            raise ValueError(
+                f"{path} looks like a peak list, with {points[path]} unevenly spaced m/z values, "
+                f"but the others are raw spectra of {usual:.0f} points; give files of one kind."
+            )
+
+
+def _peak_lists(paths: list[str], like: list[Floats] | None = None) -> dict[str, Any]:
+    """Read peak lists. A raw spectrum among them would have a peak at every site."""
     peaks = read_peaks(paths)
+    usual = np.median([len(one) for one in (peaks.peaklist if like is None else like)])
+    for path, found in zip(paths, peaks.peaklist, strict=True):
+        if len(found) > max(_ODD_SIZE * usual, 100) and not _are_peak_lists([path]):
+            raise ValueError(
+                f"{path} looks like a raw spectrum, with {len(found)} evenly spaced m/z values, "
+                f"but the others are lists of about {usual:.0f} peaks; give files of one kind."
+            )
     return {"mz": np.exp(peaks.logmz), "logmz": peaks.logmz, "peaklist": peaks.peaklist}
 
 
 def _common_range(paths: list[str], mz: Any) -> dict[str, Floats]:
-    raw, ranges = read_raw(paths, mz)
-    low, high = ranges[:, 0].max(), ranges[:, 1].min()
+    raw, extents = read_raw(paths, mz)
+    _refuse_peak_lists(extents["points"], extents["points"].quantile(0.75))
+    low, high = extents["low"].max(), extents["high"].min()
     grid, rows = np.unique(raw.mz, return_index=True)
     kept = (grid > 0) & (grid >= low) & (grid <= high)
     if mz is None:
-        _report_loss(pd.DataFrame(ranges, index=paths, columns=["low", "high"]))
+        _report_loss(extents[["low", "high"]])
     if not kept.any():
         raise ValueError(
             f"No positive m/z of the grid lies in the range that all the files cover "
@@ -206,7 +229,7 @@ def _common_range(paths: list[str], mz: Any) -> dict[str, Floats]:
     grid, rows = grid[kept], rows[kept]
     in_order = (np.diff(rows) == 1).all()  # Then a view will do.
     xtr = raw.xtr[rows[0] : rows[-1] + 1] if in_order else raw.xtr[rows]
-    return {"mz": grid, "logmz": np.log(grid), "xtr": xtr}
+    return {"mz": grid, "logmz": log(grid), "xtr": xtr}
 
 
 def _report_loss(ranges: pd.DataFrame) -> None:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ppc_py._data import get_samples
 from rbase_py.arguments import as_number
 from rbase_py.arrays import Floats
 from rbase_py.factor import Factor, as_factor
 from rbase_py.graphics import colours, decorate, legend, literal, new_figure, panel
+from rbase_py.names import is_named
 from rbase_py.record import get_field
 
 if TYPE_CHECKING:
@@ -117,7 +119,7 @@ def ppc_plotcvprob(
     classes = _true_classes(fit)
     order = np.argsort(classes.codes, kind="stable")
     prob = np.asarray(get_field(fit, "prob", "fit"))[order, :, at]
-    names = _sample_names(data, len(order))
+    names = get_samples(data, len(order))
     shades = colours(col, len(classes.levels))
 
     figure, ax = panel(ax, 7.0, 4.5)
@@ -130,7 +132,7 @@ def ppc_plotcvprob(
     _upper_axis(
         ax, ends - classes.counts() / 2, list(map(literal, classes.levels)), "True class", 0
     )
-    if names is not None:
+    if is_named(names) and len(names) <= _MOST_NAMED_SAMPLES:
         ax.set_xticks(range(len(order)), [literal(names[i]) for i in order], rotation=90)
     title = f"Threshold {fitted[at]:.3g}" if main is None else main
     decorate(ax, main=title, xlab="Sample", ylab="Cross-validated probability")
@@ -183,16 +185,6 @@ def ppc_plotfdr(
 def _true_classes(fit: Mapping[str, Any]) -> Factor:
     y = get_field(fit, "y", "fit")
     return as_factor(y, "fit['y']", pd.RangeIndex(len(y))).drop_unused()
-
-
-def _sample_names(data: Mapping[str, Any], count: int) -> list[Any] | None:
-    names = data.get("sample_labels")
-    if names is not None and len(names) != count:
-        raise ValueError(
-            f"data has {len(names)} sample_labels, but fit has {count} samples; "
-            "give the data that was cross-validated."
-        )
-    return None if names is None or count > _MOST_NAMED_SAMPLES else list(names)
 
 
 def _upper_axis(

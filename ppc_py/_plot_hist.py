@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
+from ppc_py._data import get_array, get_classes
+from ppc_py._match import get_heights
+from ppc_py._sites import get_sites
+from ppc_py._splits import get_splits
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats
-from rbase_py.factor import Factor, as_factor
+from rbase_py.factor import Factor
 from rbase_py.graphics import colours, decorate, literal, new_figure
 from rbase_py.record import get_field
 
@@ -67,13 +70,12 @@ def ppc_plot_hist(
     5
     """
     sites = _chosen_sites(get_field(ppc_fit, "sites", "ppc_fit"), first_site, last_site)
-    present, heights = (np.asarray(get_field(peak_fit, f, "peak_fit")) for f in ("ind", "ht"))
-    cuts, chosen, close = (
-        np.asarray(get_field(split_fit, f, "split_fit")) for f in ("cutpoints", "cuthat", "prclose")
-    )
-    positions = np.asarray(get_field(centroid_fit, "cent", "centroid_fit"))[:, 0]
-    samples = pd.RangeIndex(heights.shape[1])
-    classes = as_factor(get_field(data, "ytr", "data"), "data['ytr']", samples).drop_unused()
+    positions = get_sites(centroid_fit)[:, 0]
+    heights = get_heights(peak_fit, len(positions))
+    cuts = get_splits(split_fit, len(positions))[1]
+    tried = get_array(split_fit, "cutpoints", "split_fit", (len(positions), None))
+    close = get_array(split_fit, "prclose", "split_fit", tried.shape) == 1
+    classes = get_classes(data, heights.shape[1])
     shades = colours(col, len(classes.levels))
 
     columns = min(_COLUMNS, len(sites))
@@ -81,10 +83,7 @@ def ppc_plot_hist(
     figure = new_figure(1.0 + 2.0 * columns, 0.5 + rows * (0.7 + 0.5 * len(shades)))
     for place, site in enumerate(sites):
         ax = figure.add_subplot(rows, columns, place + 1)
-        others = cuts[site][close[site].astype(bool)]
-        _draw_site(
-            ax, heights[site] * present[site], classes, shades, cuts[site, chosen[site]], others
-        )
+        _draw_site(ax, heights[site], classes, shades, cuts[site], tried[site, close[site]])
         ax.set_title(literal(f"m/z {_site_label(positions[site], data)}"), fontsize="medium")
         if place % columns == 0:
             ax.set_yticks(0.4 - np.arange(len(shades)), list(map(literal, classes.levels)))

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ppc_py._data import as_vector
 from ppc_py._file import Points, read_points
 from ppc_py._filenames import as_list, as_path, list_folder
+from ppc_py._log import log
 from rbase_py.arrays import Floats
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
@@ -157,16 +159,20 @@ def ppc_read_peaks_batch(dir: FilePath, batches: Any) -> PeakLists:
     return read_peaks(_batch_paths(dir, batches))
 
 
-def read_raw(paths: list[str], mz: Any = None) -> tuple[RawSpectra, Floats]:
-    """Interpolate files onto `mz`, or the first one's grid. Also give each file's m/z range."""
+def read_raw(paths: list[str], mz: Any = None) -> tuple[RawSpectra, pd.DataFrame]:
+    """Interpolate files onto `mz`, or the first one's grid.
+
+    Also give each file's own extent: its `low` and `high` m/z, and its number of `points`.
+    """
     files = _each_file(paths)
     first = next(files)
     grid = (first.mz if mz is None else as_vector(mz, "mz")).copy()
     xtr = np.empty((len(grid), len(paths)), order="F")
-    ranges = np.empty((len(paths), 2))
+    extents = []
     for column, (own, intensity, _) in enumerate(chain([first], files)):
-        xtr[:, column], ranges[column] = interpolate(own, intensity, grid, paths[column], np.nan)
-    return RawSpectra(xtr, grid, paths), ranges
+        xtr[:, column], covered = interpolate(own, intensity, grid, paths[column], np.nan)
+        extents.append([*covered, len(own)])
+    return RawSpectra(xtr, grid, paths), pd.DataFrame(extents, paths, ["low", "high", "points"])
 
 
 def read_peaks(paths: list[str]) -> PeakLists:
@@ -174,7 +180,7 @@ def read_peaks(paths: list[str]) -> PeakLists:
     peaklist = []
     for mz, height, _ in _each_file(paths):
         kept = (mz > 0) & ~np.isnan(height)
-        peaklist.append(np.column_stack([np.log(mz[kept]), height[kept]]))
+        peaklist.append(np.column_stack([log(mz[kept]), height[kept]]))
     return PeakLists(peaklist, paths, np.concatenate([peaks[:, 0] for peaks in peaklist]))
 
 

@@ -18,6 +18,7 @@ from ppc_py._sites import CentroidFit, ppc_make_centroid_list
 from ppc_py._splits import SplitFit, get_splits, ppc_find_splits
 from ppc_py._train_spectra import (
     as_peak_data,
+    new_grid,
     onto_grid,
     require_measured,
     true_positions,
@@ -69,7 +70,7 @@ class PPCModel(Record):
         new : mapping or path
             Like the training data, or a folder for `ppc_load_new`. Raw spectra on another grid
             are interpolated. Without `mz`, the grid is the row labels of `xtr` if they are
-            floats, or else the training grid.
+            m/z values, or else the training grid.
 
         Returns
         -------
@@ -110,10 +111,7 @@ class PPCModel(Record):
             # Only the peaks count, so any position within the limits will do for a grid.
             spectra = {"peaklist": get_peaklist(new), "mz": self.data["mz"][:1]}
             return spectra | self._labels(new, len(spectra["peaklist"]))
-        own_grid = {name: new[name] for name in ("mz", "logmz") if new.get(name) is not None}
-        rows = new["xtr"].index if isinstance(new["xtr"], pd.DataFrame | pd.Series) else None
-        usual = {"mz": rows if rows is not None and rows.dtype.kind == "f" else self.mz}
-        mz, _, xtr = get_spectra({"xtr": new["xtr"]} | (own_grid or usual))
+        mz, _, xtr = get_spectra({"xtr": new["xtr"], **new_grid(new, self.mz)})
         spectra = {"mz": mz, "xtr": xtr} | self._labels(new, xtr.shape[1])
         require_measured(spectra, self.peaks, self.centroid_fit.peak_gap)
         return onto_grid(spectra, self.mz)
@@ -169,7 +167,8 @@ def ppc_train(
     metric, summ : str
         As in `ppc_predict`. The cross-validation always assesses the defaults given here.
     seed : int or RandomStream, optional
-        For the folds, and for ties in training. New spectra are classified without chance.
+        For the folds, and for ties in training. Without it, each step starts from seed 1. New
+        spectra are classified without chance.
 
     Returns
     -------

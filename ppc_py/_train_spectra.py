@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._data import Data, get_grid, get_samples, get_spectra
+from ppc_py._data import Data, get_grid, get_peaklist, get_samples, get_spectra, labels_as_mz
 from ppc_py._parms import UserParms, as_parms
 from ppc_py._peaks import ppc_make_peaklist
 from ppc_py._read import interpolate
 from ppc_py._reshape import batch_shifts, ppc_subset_and_reshape, ppc_subset_and_reshape_peakdata
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import a_few, warn
+
+_LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shifts the next.
 
 
 def with_limits(data: Data, user_parms: UserParms) -> dict[str, Any]:
@@ -37,6 +39,11 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
         joined["peaklist"] = ppc_make_peaklist(joined, user_parms)
         del joined["xtr"]
         return joined
+    if (largest := np.concatenate(get_peaklist(data))[:, 0].max(initial=0)) > _LARGEST_LOG_MZ:
+        raise ValueError(
+            f"'peaklist' holds the position {largest:g}, which cannot be a log m/z; "
+            "give rows of (natural logarithm of m/z, height)."
+        )
     # To draw among repeated positions as R does takes quadratic time, and changes no match.
     mz, logmz = get_grid(data)
     logmz, first = np.unique(logmz, return_index=True)
@@ -60,7 +67,18 @@ def onto_grid(data: Data, grid: Floats) -> Data:
             bridged.append(sample)
     if bridged:
         warn(f"Missing intensities in {len(bridged)} spectra ({a_few(bridged)}) were interpolated.")
-    return {**data, "mz": grid, "logmz": None, "xtr": filled, "sample_labels": list(samples)}
+    return {**data, "mz": grid, "logmz": None, "xtr": filled, "sample_labels": samples}
+
+
+def new_grid(new: Data, training: Floats) -> Data:
+    """The grid of new raw spectra: their own, their row labels, or else the training one."""
+    if own := {name: new[name] for name in ("mz", "logmz") if new.get(name) is not None}:
+        return own
+    xtr = new["xtr"]
+    mz = labels_as_mz(xtr.index) if isinstance(xtr, pd.DataFrame | pd.Series) else None
+    # A table that was cut down keeps its old row numbers.
+    numbered = mz is not None and xtr.index.dtype.kind in "iu" and (np.diff(mz) == 1).all()
+    return {"mz": training if mz is None or (numbered and (training % 1).any()) else mz}
 
 
 def true_positions(sites: Floats, data: Data, user_parms: UserParms) -> tuple[Floats, Ints]:

@@ -7,12 +7,14 @@ import pandas as pd
 
 from omiclass.estimators.base import Classifier, feature_means, fill_gaps
 from ppc_py import ppc_train
-from ppc_py._data import as_vector
+from ppc_py._data import as_vector, labels_as_mz
+from ppc_py._file import are_even
 from ppc_py._parms import Parms, as_parms
 from rbase_py.arrays import Floats, Ints
 from rbase_py.matrix import Matrix
 from rbase_py.messages import a_few
-from rbase_py.names import is_named
+
+_FEWEST_RAW_POINTS = 50
 
 
 class PPCClassifier(Classifier):
@@ -25,7 +27,8 @@ class PPCClassifier(Classifier):
         1, 2, 3, and so on.
     peaks : bool, optional
         Whether `X` is a table of peak heights, with 0 or NaN for an absent peak, and not raw
-        spectra. By default it is if it has fewer columns than the window `span`.
+        spectra. By default it is if its m/z values are unevenly spaced or, where they leave that
+        open, if neighbouring columns are unrelated.
     threshold : float, optional
         The shrinkage. By default it is chosen by cross-validation.
     span, smoothing_span, stn, minht, peak_gap, nsplits, mz_min, mz_max
@@ -102,7 +105,13 @@ class PPCClassifier(Classifier):
     def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
         user_parms = {name: v for name, v in self.get_params().items() if name in Parms._fields}
         parms, mz = as_parms(user_parms), self._column_mz(data.columns)
-        self._is_table = len(mz) < parms.span if self.peaks is None else self.peaks
+        self._is_table = self.peaks
+        if self.peaks is None:
+            self._is_table = _is_peak_table(data.values, has_gaps, mz, parms.span)
+        if mz is None:
+            mz = np.arange(1.0, len(data.columns) + 1)
+            if self._is_table:  # Column numbers do not say which peaks are the same.
+                user_parms["peak_gap"] = 0
         within = (mz > 0) & (mz >= (parms.mz_min or 0)) & (mz <= (parms.mz_max or np.inf))
         used = np.flatnonzero(within) if within.any() else np.arange(len(mz))
         self._mz = mz[used]
@@ -133,7 +142,7 @@ class PPCClassifier(Classifier):
         peaklist = [np.column_stack([logmz, row])[row > max(self.minht, 0)] for row in values]
         return {"mz": self._mz, "peaklist": peaklist}
 
-    def _column_mz(self, columns: pd.Index) -> Floats:
+    def _column_mz(self, columns: pd.Index) -> Floats | None:
         if self.mz is not None:
             mz = as_vector(self.mz, "mz")
             if len(mz) != len(columns):
@@ -142,14 +151,21 @@ class PPCClassifier(Classifier):
                     "give one m/z per column, with the spectra in rows."
                 )
             return mz
-        if is_named(columns) and columns.nlevels == 1:
-            # A table that was read from a file has its m/z labels as text.
-            mz = np.asarray(pd.to_numeric(columns, errors="coerce"), dtype=np.float64)
-            if np.isfinite(mz).all():
-                return mz
-            if np.isfinite(mz).mean() > 0.5:
-                raise ValueError(
-                    f"X has column(s) {a_few(columns[~np.isfinite(mz)])} among its m/z values; "
-                    "leave them out."
-                )
-        return np.arange(1.0, len(columns) + 1)
+        labels = labels_as_mz(columns)
+        if labels is not None and not np.isfinite(labels).all():
+            raise ValueError(
+                f"X has column(s) {a_few(columns[~np.isfinite(labels)])} among its m/z values; "
+                "leave them out."
+            )
+        return labels
+
+
+def _is_peak_table(values: Floats, has_gaps: bool, mz: Floats | None, span: float) -> bool:
+    """Raw spectra have many points at even steps, and their peaks spread over neighbouring ones."""
+    if values.shape[1] < _FEWEST_RAW_POINTS or (mz is not None and not are_even([np.unique(mz)])):
+        return True
+    if mz is not None and len(mz) > span:
+        return False
+    means = feature_means(values, has_gaps)[slice(None) if mz is None else mz.argsort()]
+    means -= means.mean()
+    return bool(means[1:] @ means[:-1] < 0.5 * (means @ means))  # The neighbours' correlation.

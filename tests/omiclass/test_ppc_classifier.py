@@ -76,3 +76,36 @@ def test_in_a_peak_table_a_gap_is_an_absent_peak_and_a_tie_goes_to_the_first_cla
 def test_it_can_be_tuned():
     search = GridSearchCV(PPCClassifier(threshold=0.05), {"mz_max": [1700, 9000]}, cv=2).fit(X, Y)
     assert search.best_params_ == {"mz_max": 9000}
+
+
+def peak_table(seed, columns):
+    """Classes that differ in the first column and the 300th."""
+    rng, labels = np.random.default_rng(seed), np.arange(40) % 2
+    heights = rng.lognormal(size=(40, 400)) * (rng.random((40, 400)) < 0.7)
+    heights[:, 0], heights[:, 299] = labels, 1 - labels
+    return pd.DataFrame(heights, columns=columns), labels
+
+
+PEAK_MZ = 1000 * np.exp(np.random.default_rng(0).uniform(0.006, 0.02, 400).cumsum())
+
+
+@pytest.mark.parametrize(
+    ("columns", "mz"),
+    [
+        (PEAK_MZ, PEAK_MZ[[0, 299]]),
+        (None, [1, 300]),
+        ([str(i) for i in range(400)], [1, 300]),
+        ([f"peak{i}" for i in range(400)], [1, 300]),
+    ],
+    ids=["m/z", "unnamed", "counted", "named"],
+)
+def test_a_wide_peak_table_is_not_taken_for_raw_spectra(columns, mz):
+    classifier = PPCClassifier(threshold=0.4).fit(*peak_table(0, columns))
+    assert_allclose(classifier.peaks_["mz"], mz)
+    assert classifier.score(*peak_table(1, columns)) == 1
+
+
+def test_raw_spectra_are_not_taken_for_a_peak_table():
+    assert PPCClassifier(threshold=0.1).fit(X.to_numpy(), Y).model_.mz is not None
+    with pytest.raises(ValueError, match="Lower 'span'"):
+        PPCClassifier().fit(X.loc[:, 1700:1900], Y)

@@ -1,6 +1,7 @@
 """What the four plots show."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -31,6 +32,12 @@ def test_ppc_21_few_sites_are_drawn_with_the_true_cut(model):
     assert [6.48, 6.48] in [list(line.get_xdata()) for line in figure.axes[0].lines]
 
 
+def test_histograms_meet_their_labels_by_name(model):
+    labels = pd.Series(LABELS, index=list("pqrs"))[::-1]
+    figure = hist(model, data=model.data | {"ytr": labels})
+    assert texts(figure.axes[0].texts) == ["0.00", "1.00", "cut 6.48"]
+
+
 def test_ranks_count_from_zero_and_labels_name_the_batch(model):
     figure = hist(model, 1, 1, data=model.data | {"mz_labels": ["1096.6-x", "1096.6-y"]})
     assert [ax.get_title() for ax in figure.axes] == ["m/z 1096.6-y"]
@@ -39,7 +46,7 @@ def test_ranks_count_from_zero_and_labels_name_the_batch(model):
 
 
 def test_at_most_25_sites_are_drawn():
-    peaks = [[position, 1] for position in range(1, 31)]
+    peaks = [[position, 1] for position in np.linspace(7, 9, 30)]
     many = ppc_train({"peaklist": [peaks, peaks, [], []], "ytr": list("aabb")})
     assert len(hist(many, 2, 29).axes) == 25
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from ppc_py import (
     ppc_load,
     ppc_load_new,
+    ppc_make_peaklist,
     ppc_read_peaks_batch,
     ppc_read_peaks_nobatch,
     ppc_read_raw_batch,
@@ -79,7 +80,7 @@ def test_ppc_20_names_without_a_suffix_or_a_folder():
     assert ppc_remove_beforeslash_and_suffix([Path("d/a.csv"), "hello.csv"]) == ["a", "hello"]
 
 
-def test_ppc_41_a_peak_without_a_height_is_left_out():
+def test_ppc_27_a_peak_without_a_height_is_left_out():
     write("d/a.txt", "100 NA\n200 2\n")
     with pytest.warns(UserWarning, match="d/a.txt"):
         assert ppc_read_peaks_nobatch("d").peaklist[0].tolist() == [[np.log(200), 2]]
@@ -182,6 +183,40 @@ def test_load_tells_peak_lists_from_raw_spectra(size):
     peaks = ppc_load("peaks")
     assert [len(p) for p in peaks["peaklist"]] == [size] * 3
     assert len(ppc_load_new("peaks/a", peaks)["peaklist"]) == 2
+
+
+@pytest.mark.parametrize("span", [5, 51])
+@pytest.mark.parametrize("aligned", [False, True])
+def test_a_peak_finder_s_lists_are_not_taken_for_raw_spectra(span, aligned):
+    noise = {"mz": np.arange(1000, 13_000), "xtr": np.random.default_rng(0).random((12_000, 3))}
+    lists = ppc_make_peaklist(noise, {"span": span})  # The window keeps peaks fairly evenly apart.
+    for i, peaks in enumerate(lists[:1] * 3 if aligned else lists):
+        write_levels(f"d/{i}.csv", mz=np.exp(peaks[:, 0]))
+    assert "peaklist" in ppc_load("d", classes=False)
+
+
+@pytest.mark.parametrize("step", [0.04, 0.11, 0.15, 0.26])
+def test_coarsely_printed_mz_is_still_raw(step):
+    write_levels("d/1.csv", mz=(1000 + step * np.arange(500)).round(1))
+    assert "xtr" in ppc_load("d", classes=False)
+
+
+@pytest.mark.parametrize(("usual", "odd"), [("raw", "peaks"), ("peaks", "raw")])
+def test_raw_spectra_and_peak_lists_are_never_mixed(usual, odd):
+    grids = {"raw": np.arange(1000, 2000)}
+    grids["peaks"] = [1000, *np.sort(np.random.default_rng(0).uniform(1000, 1999, 30)), 1999]
+    write_levels(*(f"d/{i}.csv" for i in range(4)), mz=grids[usual])
+    training = ppc_load("d", classes=False)
+    write_levels("d/odd.csv", mz=grids[odd])
+    with pytest.raises(ValueError, match=r"d/odd\.csv looks like a"):
+        ppc_load_new("d/odd.csv", training)
+    with pytest.raises(ValueError, match=r"d/odd\.csv looks like a"):
+        ppc_load("d", classes=False)
+
+
+def test_a_training_grid_may_start_at_zero():
+    write_levels("new.csv", mz=[0, 1, 2])
+    assert_array_equal(ppc_load_new("new.csv", {"mz": [0, 1]})["logmz"], [np.nan, 0])
 
 
 def test_new_spectra_land_on_the_training_grid():

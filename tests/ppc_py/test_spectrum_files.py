@@ -96,7 +96,7 @@ def test_each_form_reads_like_the_clean_file(read, form):
 
 
 @pytest.mark.parametrize("cause", FAULTS)
-def test_ppc_40_a_fault_names_the_file_and_the_cause(read, cause):
+def test_ppc_26_a_fault_names_the_file_and_the_cause(read, cause):
     with pytest.raises(ValueError, match=f"p07.csv .*{cause}"):
         read(FAULTS[cause])
 

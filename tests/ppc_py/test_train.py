@@ -139,6 +139,36 @@ def test_row_labels_serve_as_the_grid(model):
     assert_frame_equal(model.predict_proba({"xtr": X.T[::-1]}), model.predict_proba(as_data(X)))
 
 
+@pytest.mark.parametrize("kind", [int, str])
+def test_whole_and_text_row_labels_are_not_taken_for_the_training_grid(kind):
+    whole = np.arange(1000, 5000)
+    trained = ppc_train({"xtr": X.T, "mz": whole, "ytr": Y}, threshold=0.2)
+    shifted = pd.DataFrame(np.roll(X.T, -40, axis=0), (whole + 40).astype(kind), X.index)
+    assert (trained.predict({"xtr": shifted}) == Y).mean() > 0.9
+
+
+@pytest.mark.parametrize("start", [0, 1, 500])
+def test_row_numbers_are_not_taken_for_a_grid(model, start):
+    numbered = X.T.set_axis(np.arange(4000) + start)
+    assert_frame_equal(model.predict_proba({"xtr": numbered}), model.predict_proba(as_data(X)))
+
+
+@pytest.mark.parametrize("form", [dict, pd.Series])
+def test_named_peak_lists_meet_their_labels_by_name(form):
+    peaklist = form({"p": [[7, 1]], "q": [[7, 2]], "r": [[8, 1]], "s": [[8, 2]]})
+    labels = pd.Series({"s": "b", "r": "b", "q": "a", "p": "a"})
+    trained = ppc_train({"peaklist": peaklist, "ytr": labels})
+    assert trained.predict({"peaklist": peaklist}).to_dict() == labels.to_dict()
+
+
+def test_a_gap_does_not_reorder_the_labels_of_unnamed_spectra():
+    xtr = X.to_numpy().T.copy()
+    xtr[0, 0] = np.nan
+    labels = Y.set_axis(np.arange(60)[::-1])  # As a shuffled split leaves them.
+    trained = ppc_train({"xtr": xtr, "mz": X.columns, "ytr": labels}, threshold=0.2)
+    assert list(trained.data["ytr"]) == Y.tolist()
+
+
 def test_scattered_gaps_hide_no_peaks(model):
     gappy = X.mask(np.random.default_rng(0).random(X.shape) < 0.02)
     with pytest.warns(UserWarning, match="in 60 spectra .* interpolated"):
@@ -195,6 +225,7 @@ def test_a_given_threshold_skips_the_cross_validation():
         (as_data(X.iloc[:, :150], Y), {}, "No spectrum in data has a peak"),
         (as_data(X, Y), {"threshold": 0.6}, "lower the threshold"),
         ({"peaklist": [[[7, 1]]] * 4, "ytr": list("aabb")}, {}, "No peak differs"),
+        ({"peaklist": [[[150, 1]], [[300, 1]]] * 2, "ytr": list("abab")}, {}, "cannot be a log"),
         ({"xtr": X, "mz": X.columns, "ytr": Y}, {}, "transposed"),
     ],
 )
