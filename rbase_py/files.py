@@ -24,25 +24,43 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
 }
 # Given a free choice, a table's few accented letters are often taken for Big5 or Czech.
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Past this much, a file's size is found out before more of it is held in memory.
+_HELD_ON_TRUST = 256 * MEGABYTE
+
+
+def expand(path: FilePath) -> Path:
+    """Replace a leading ~ by the home folder. Unlike pathlib, take ~old.csv for a file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: FilePath, limit: int = 1024 * MEGABYTE) -> bytes:
     """The content of a plain, gzip, bzip2 or xz file, refused once it passes `limit` bytes."""
     content = io.BytesIO()
-    with Path(path).expanduser().open("rb") as file:
+    with expand(path).open("rb") as file:
         start = file.peek(8)
         unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
         stream = unpack(file) if unpack else file
         try:
             while chunk := stream.read(MEGABYTE):
-                if content.tell() + len(chunk) > limit:
+                content.write(chunk)
+                look_ahead = content.tell() == _HELD_ON_TRUST and file.seekable()
+                if content.tell() > limit or (look_ahead and _runs_past(stream, limit)):
                     raise ValueError(
                         f"{path} holds more than the limit of {limit / MEGABYTE:g} MiB."
                     )
-                content.write(chunk)
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise ValueError(f"{path} is cut off or damaged ({error}); copy it again.") from None
     return content.getvalue()
+
+
+def _runs_past(stream: io.BufferedIOBase, limit: int) -> bool:
+    """Whether there is a byte past `limit`. Seeking unpacks what it passes, but keeps none."""
+    place = stream.tell()
+    stream.seek(limit)
+    if stream.read(1):
+        return True
+    stream.seek(place)
+    return False
 
 
 def as_text(content: bytes, path: FilePath, encoding: str | None = None) -> str:
@@ -70,7 +88,7 @@ def read_text(path: FilePath, encoding: str | None = None, limit: int = 1024 * M
 @contextmanager
 def whole_file(path: FilePath) -> Iterator[Path]:
     """Yield a draft of the same name to write to. It replaces `path` only if all went well."""
-    target = Path(path).expanduser()
+    target = expand(path)
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder; name a file.")
     if target.exists() and not target.is_file():  # A device or pipe must not be replaced.

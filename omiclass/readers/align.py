@@ -14,7 +14,7 @@ _RESERVED = re.compile(
     "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA"
     "|NA_(integer|real|character|complex)_"
 )
-_TRANSPOSE = "save one row per gene, or read with transpose"
+_TRANSPOSE = "save one row per gene, or use transpose"
 
 
 def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
@@ -51,9 +51,11 @@ def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
         )
     unused = listed.delete(found[found >= 0])
     others = f" The sheet's other samples are {a_few(unused)}." if len(unused) else ""
+    if (found < 0).all():
+        others += " If it has the names in another column, give that as samples (--samples)."
     raise ValueError(
         f"{unlabelled.sum()} of the {len(samples)} samples have no label "
-        f"({a_few(samples[unlabelled])}); label them, or remove them from the matrix.{others}"
+        f"({a_few(samples[unlabelled])}); label them, or remove them from the data.{others}"
     )
 
 

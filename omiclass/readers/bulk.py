@@ -14,14 +14,14 @@ from omiclass.readers import limits
 from omiclass.readers.lines import as_names, split
 from omiclass.readers.table import Table
 from omiclass.readers.values import EXACT
-from rbase_py.files import MEGABYTE, FilePath
+from rbase_py.files import MEGABYTE, FilePath, expand
 
 LEAST_BYTES = 4 * MEGABYTE
 
 
 def large_file_top(path: FilePath) -> str | None:
     """The first lines of a large file, if they are ASCII: not compressed, and not a workbook."""
-    file = Path(path).expanduser()
+    file = expand(path)
     if not file.is_file() or not LEAST_BYTES <= file.stat().st_size <= limits.BYTES:
         return None
     with file.open("rb") as stream:
@@ -31,7 +31,7 @@ def large_file_top(path: FilePath) -> str | None:
 
 def read_bulk(table: Table, decimal: str) -> pd.DataFrame | None:
     """Read a file whose header is its first line, and whose rows are a name and then numbers."""
-    file, width = Path(table.path).expanduser(), len(table.header)
+    file, width = expand(table.path), len(table.header)
     if table.header_line.number > 1 or table.separator in (" ", decimal):
         return None
     if len(table.first_rows[0]) != width:  # pandas would take its extra cell for an index.

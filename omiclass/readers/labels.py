@@ -9,8 +9,10 @@ import pandas as pd
 
 from omiclass.readers import limits
 from omiclass.readers.formats import is_series, series_samples
+from omiclass.readers.headings import NAMES_HEADING, TOTALS
 from omiclass.readers.lines import as_names
-from omiclass.readers.table import NAMES_HEADING, TOTALS, Table, counts_rows, find_table, load_text
+from omiclass.readers.r_objects import r_table_text
+from omiclass.readers.table import Table, counts_rows, find_table, load
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
 
@@ -34,7 +36,8 @@ def read_labels(
     Parameters
     ----------
     path : str or path
-        CSV, TSV or xlsx with one row per sample, compressed or not.
+        CSV, TSV or xlsx with one row per sample, compressed or not, or a data frame or named
+        vector that R saved.
     column : str, optional
         The heading of the labels, in any letter case. Needed where several columns could be meant.
     samples : str, optional
@@ -55,7 +58,8 @@ def read_labels(
     >>> read_labels("samples.csv", "region").to_dict()
     {'01005': 'EU', '01006': 'NA'}
     """
-    text = load_text(path, encoding, sheet)
+    source = load(path, encoding, sheet)
+    text = source if isinstance(source, str) else r_table_text(source)
     if is_series(text):
         columns, names_at = list(series_samples(text, path).items()), 0
     else:
@@ -181,7 +185,9 @@ def _refuse_cut_label(text: str, labels: list[str], path: FilePath) -> None:
 
 def _by_name(names: list[str], labels: list[str], path: FilePath) -> dict[str, str]:
     if not any(labels):
-        raise ValueError(f"{path} has no labels in that column; choose another (--column).")
+        raise ValueError(
+            f"{path} has no labels in that column; name another with column (--column)."
+        )
     by_name: dict[str, str] = {}
     conflicts: dict[str, None] = {}
     for name, label in zip(names, labels, strict=True):

@@ -8,8 +8,10 @@ import pandas as pd
 from omiclass.readers.bulk import large_file_top, read_bulk
 from omiclass.readers.formats import gct_table, is_gct, is_series, series_table
 from omiclass.readers.genes import COLLAPSES, collapse_genes, refuse_dates
+from omiclass.readers.headings import ANNOTATION, GENE_IDS, NAMES_HEADING, READ_TALLIES, TOTALS
 from omiclass.readers.lines import as_names
-from omiclass.readers.table import NAMES_HEADING, TOTALS, Table, counts_rows, find_table, load_text
+from omiclass.readers.r_objects import r_table_text
+from omiclass.readers.table import Table, counts_rows, find_table, load
 from omiclass.readers.values import MISSING, NUMERAL, Numbers, decimal_mark
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Floats
@@ -17,12 +19,6 @@ from rbase_py.files import MEGABYTE, FilePath
 from rbase_py.messages import a_few, warn
 from rbase_py.names import repeated
 
-# Columns that describe genes, though they may hold only numbers.
-_ANNOTATION = re.compile(
-    r"(?i)(entrez|ncbi).?(gene)?(.?id)?|(gene|probe).?(id|symbol|name)|symbol|description"
-    r"|chr|chrom|chromosome|start|end|strand|(gene.?)?length"
-)
-_GENE_IDS = re.compile(r"(?i)(gene|probe|entrez)(.?id)?|id")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
@@ -35,10 +31,10 @@ def read_matrix(
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    r"""Read an expression table: CSV, TSV, xlsx, GCT or a GEO series matrix, compressed or not.
+    r"""Read an expression table: CSV, TSV, xlsx, GCT, a GEO series matrix, or R's rds or rda.
 
-    The content tells the format, whatever the file is called. Columns of annotation beside the
-    numbers are left out, with one warning.
+    The content tells the format, whatever the file is called, and it may be compressed. Columns
+    of annotation beside the numbers are left out, with one warning.
 
     Parameters
     ----------
@@ -54,7 +50,7 @@ def read_matrix(
     decimal : {".", ","}, optional
         The decimal mark. Needed only where the first rows do not show it.
     sheet : str, optional
-        The sheet of a workbook. By default, the first that holds a table.
+        The sheet of a workbook, by default the first with a table; or the object in an .rda file.
 
     Returns
     -------
@@ -80,7 +76,10 @@ def read_matrix(
     matrix = _read_large(path, decimal) if encoding is None and sheet is None else None
     notes: list[str] = []
     if matrix is None:
-        matrix, notes = _parse(load_text(path, encoding, sheet), path, decimal)
+        source = load(path, encoding, sheet)
+        matrix, notes = (
+            _parse(source, path, decimal) if isinstance(source, str) else _from_r(source, path)
+        )
     matrix, left_out = _drop_rows(matrix, path)
     if notes:
         left_out.insert(0, f"{len(notes)} annotation column(s) ({a_few(notes)})")
@@ -110,7 +109,7 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
     else:
         table = _find_table(text, path)
         names_at = _names_column(table)
-        unwanted.update([0] if names_at and counts_rows(table) else [])
+        unwanted.update([0] if names_at and _has_row_numbers(table) else [])
     if len(table.header) < 2 or not table.first_rows:
         raise ValueError(f"{path} holds no values.")
     numbers = Numbers(table, names_at, decimal or decimal_mark(table))
@@ -127,6 +126,16 @@ def _parse(text: str, path: FilePath, decimal: str | None) -> tuple[pd.DataFrame
     return matrix, notes
 
 
+def _from_r(table: pd.DataFrame, path: FilePath) -> tuple[pd.DataFrame, list[str]]:
+    """Take named numbers as they are. Anything else is judged as text is."""
+    genes, samples = (as_names(map(str, names.fillna("NA"))) for names in table.axes)
+    numeric = {dtype.kind for dtype in table.dtypes} <= {"f", "i"}
+    described = any(ANNOTATION.fullmatch(name) or GENE_IDS.fullmatch(name) for name in samples)
+    if numeric and table.size and not described:
+        return pd.DataFrame(table.to_numpy(np.float64), genes, samples, copy=False), []
+    return _parse(r_table_text(table), path, ".")
+
+
 def _read_large(path: FilePath, decimal: str | None) -> pd.DataFrame | None:
     """Read a large file by the short way, if its top shows only names and numbers."""
     top = large_file_top(path)
@@ -138,7 +147,7 @@ def _read_large(path: FilePath, decimal: str | None) -> pd.DataFrame | None:
     except ValueError:  # The top alone may not be enough to judge by.
         return None
     headings, cells = table.header[1:], table.first_rows[0]
-    described = any(not heading or _ANNOTATION.fullmatch(heading) for heading in headings)
+    described = any(not heading or ANNOTATION.fullmatch(heading) for heading in headings)
     numeric = all(cell in MISSING or NUMERAL.fullmatch(cell) for cell in cells[1:])
     return read_bulk(table, decimal) if numeric and not described and not names_at else None
 
@@ -149,6 +158,9 @@ def _drop_rows(matrix: pd.DataFrame, path: FilePath) -> tuple[pd.DataFrame, list
     if TOTALS.fullmatch(matrix.index[-1]):
         left_out.append(f"the last row, {matrix.index[-1]!r}")
         matrix = matrix.iloc[:-1]
+    if (tallies := matrix.index.isin(READ_TALLIES)).any():
+        left_out.append(f"the counts of unassigned reads ({a_few(matrix.index[tallies])})")
+        matrix = matrix[~tallies]
     if (unnamed := matrix.index == "").any():
         left_out.append(f"{unnamed.sum()} row(s) with no name")
         matrix = matrix[~unnamed]
@@ -159,7 +171,10 @@ def _drop_rows(matrix: pd.DataFrame, path: FilePath) -> tuple[pd.DataFrame, list
 
 def _is_header(rows: list[list[str]]) -> bool:
     corner, *cells = rows[0]
-    has_values = any(NUMERAL.fullmatch(cell) or (cell and cell in MISSING) for cell in cells)
+    has_values = any(
+        NUMERAL.fullmatch(cell) or cell in MISSING or cell.lower() in ("inf", "-inf")
+        for cell in filter(None, cells)
+    )
     return not corner or bool(NAMES_HEADING.fullmatch(corner)) or (any(cells) and not has_values)
 
 
@@ -200,15 +215,14 @@ def _names_column(table: Table) -> int:
     """The first column, unless it holds row numbers or measurements and another holds text."""
     rows = [row for row in table.first_rows if len(row) >= len(table.header)]
     fractions = sum(bool(_FRACTION.fullmatch(row[0])) for row in rows)
-    named = re.fullmatch(r"(?i)|m.?z|mass", table.header[0]) or NAMES_HEADING.fullmatch(
-        table.header[0]
-    )
+    corner = table.header[0]
+    named = not corner or NAMES_HEADING.fullmatch(corner) or re.fullmatch(r"(?i)m.?z|mass", corner)
     measured = 2 * fractions > len(rows) and not named
-    if measured or counts_rows(table):
+    if measured or _has_row_numbers(table):
         for at in range(1, len(table.header)) if measured else [1]:
             cells = [row[at] for row in rows if row[at] not in MISSING]
             words = cells and not any(map(NUMERAL.fullmatch, cells))
-            if words or _GENE_IDS.fullmatch(table.header[at]):
+            if words or GENE_IDS.fullmatch(table.header[at]):
                 return at
     if measured:
         raise ValueError(
@@ -217,6 +231,12 @@ def _names_column(table: Table) -> int:
             "names, head the column 'id'."
         )
     return 0
+
+
+def _has_row_numbers(table: Table) -> bool:
+    """Those of a sorted or filtered data frame look like Entrez ids, but stand before the ids."""
+    unnamed_numbers = not table.header[0] and all(row[0].isdigit() for row in table.first_rows)
+    return counts_rows(table) or (unnamed_numbers and bool(GENE_IDS.fullmatch(table.header[1])))
 
 
 def _sort_columns(
@@ -228,7 +248,7 @@ def _sort_columns(
         heading = table.header[at]
         if at in unwanted:
             continue
-        if _ANNOTATION.fullmatch(heading):
+        if ANNOTATION.fullmatch(heading):
             notes.append(heading)
         elif at in numbers.examples:
             if numbers.words[at] > numbers.numerals[at] + (~np.isnan(values)).sum():
@@ -249,8 +269,8 @@ def _sort_columns(
         )
         raise ValueError(
             f"{table.path} has text among the numbers: {shown}. Write plain numbers, with one kind "
-            "of decimal mark (decimal, --decimal) and no thousands separators, and NA or nothing "
-            "for a missing value."
+            "of decimal mark and no thousands separators, and NA or nothing for a missing value. "
+            "If the mark was mistaken, give it as decimal (--decimal)."
         )
     if not samples:
         raise ValueError(f"{table.path} has no column of numbers, only {a_few(notes) or 'names'}.")

@@ -13,7 +13,7 @@ import numpy as np
 
 from omiclass.readers import limits
 from omiclass.readers.extras import require
-from rbase_py.files import FilePath, read_bytes
+from rbase_py.files import FilePath
 
 _START = re.compile(rb"(RD[XA][23]\r?\n)?([XA])\r?\n")
 # What the parser raises, beside the usual errors, when the bytes are not what it expects.
@@ -24,10 +24,14 @@ class _PastLimit(Exception):
     """Carries a limit's message through the handler for rdata's own errors."""
 
 
-def parse_r_file(path: FilePath) -> tuple[Any, bool, str]:
+def is_r_file(content: bytes) -> bool:
+    """Whether R's saveRDS or save wrote this: the format's letter, then its version."""
+    return bool(re.match(rb"(RD[XA][23]\r?\n)?(X\n\0|A\r?\n[23]\r?\n)", content))
+
+
+def parse_r_file(content: bytes, path: FilePath) -> tuple[Any, bool, str]:
     """The root object, whether it is a workspace of named objects, and the encoding of its text."""
     parser = require("rdata", "r", path).parser
-    content = read_bytes(path, limits.BYTES)
     if not (start := _START.match(content)):
         raise ValueError(f"{path} is not a file that R's saveRDS or save wrote.")
     reader = _guarded(parser, start[2] == b"A", path)(memoryview(content)[start.end() :])

@@ -1,5 +1,6 @@
 """Read what R saved: data, and models of the PRPS package."""
 
+import csv
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from omiclass.readers import limits
 from omiclass.readers.r_file import parse_r_file
-from rbase_py.files import FilePath
+from rbase_py.files import FilePath, read_bytes
 from rbase_py.messages import a_few
 
 # Classes whose whole content is in their values and names. An object's first class decides.
@@ -53,19 +54,45 @@ def read_r(path: FilePath, name: str | None = None) -> Any:
     >>> read_r("settings.rds")
     {'method': 'ttest', 'cut': 0.9}
     """
-    root, is_workspace, encoding = parse_r_file(path)
+    return _read(read_bytes(path, limits.BYTES), path, name, "name")
+
+
+def r_table(content: bytes, path: FilePath, sheet: str | None) -> pd.DataFrame:
+    """The matrix, data frame or named vector in an R file, with R's row and column names."""
+    table = _read(content, path, sheet, "sheet (--sheet, --labels-sheet or --test-sheet)")
+    if isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex):
+        return table.to_frame("x")
+    if not isinstance(table, pd.DataFrame) or isinstance(table.columns, pd.RangeIndex):
+        raise ValueError(
+            f"{path} holds no matrix, data frame or vector with sample names. If it is a trained "
+            "model, use omiclass.read_r and lps_py's testing functions in Python."
+        )
+    if isinstance(table.index, pd.RangeIndex):
+        table.index += 1
+    return table.rename_axis(index=None)
+
+
+def r_table_text(table: pd.DataFrame) -> str:
+    """The table much as R's write.csv would save it, to take the way of any text file."""
+    return table.to_csv(
+        quoting=csv.QUOTE_NONNUMERIC, float_format=lambda number: str(number).removesuffix(".0")
+    )
+
+
+def _read(content: bytes, path: FilePath, name: str | None, argument: str) -> Any:
+    root, is_workspace, encoding = parse_r_file(content, path)
     converter = _Converter(path, encoding)
     if not is_workspace:
         if name is not None:
             raise ValueError(
-                f"name is {name!r}, but {path} holds one unnamed object; leave it out."
+                f"{path} holds one unnamed object, and none called {name!r}; leave out {argument}."
             )
         return converter.convert(root, "object")
     objects = dict(converter.pairs(root))
     if name is None and len(objects) == 1:
         (name,) = objects
     if name is None or name not in objects:
-        problem = "Give one as name." if name is None else f"None is called {name!r}."
+        problem = f"Give one as {argument}." if name is None else f"None is called {name!r}."
         raise ValueError(f"{path} holds {len(objects)} objects: {a_few(objects, 30)}. {problem}")
     return converter.convert(objects[name], name)
 

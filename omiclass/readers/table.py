@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+import pandas as pd
+
 from omiclass.readers import limits
+from omiclass.readers.headings import NAMES_HEADING
 from omiclass.readers.lines import Line, as_names, join_quoted, lines_of, split
+from omiclass.readers.r_file import is_r_file
+from omiclass.readers.r_objects import r_table
 from omiclass.readers.workbook import workbook_text
 from rbase_py.files import FilePath, as_text, read_bytes
-
-NAMES_HEADING = re.compile(
-    r"(?i)(gene|probe|probe.?set|feature|sample|patient|subject)s?(.?(id|name|symbol)s?)?"
-    r"|id|id.ref|name|symbol"
-)
-"""What people write above a column of gene or sample names."""
-TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
-"""What people call a last row of sums."""
 
 _SEPARATORS = "\t;, "
 _FIRST_LINES, _FIRST_CHARACTERS = 100, 100_000
@@ -51,15 +48,15 @@ class Table(NamedTuple):
         )
 
 
-def load_text(path: FilePath, encoding: str | None, sheet: str | None) -> str:
-    """The text of a file, or a workbook's sheet as tab-separated text."""
+def load(path: FilePath, encoding: str | None, sheet: str | None) -> str | pd.DataFrame:
+    """The text of a file, a workbook's sheet as tab-separated text, or the table that R saved."""
     content = read_bytes(path, limits.BYTES)
     if content.startswith(b"PK\x03\x04"):
         return workbook_text(content, path, sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{path} is an old or encrypted Excel workbook; save it as xlsx or CSV.")
-    if content.startswith((b"X\n\0", b"RDX2\n", b"RDX3\n")):
-        raise ValueError(f"{path} was saved by R; read it with read_r, or use R's write.csv.")
+    if is_r_file(content):
+        return r_table(content, path, sheet)
     if sheet is not None:
         raise ValueError(f"sheet is {sheet!r}, but {path} is not a workbook; leave it out.")
     return as_text(content, path, encoding)
@@ -107,10 +104,10 @@ def find_table(text: str, path: FilePath, is_header: Callable[[list[list[str]]],
 
 
 def counts_rows(table: Table) -> bool:
-    """Whether the first column only numbers the rows, as R and pandas write it by default."""
+    """Whether the first column only numbers the rows, as R, pandas and people like to."""
     cells = [row[0] for row in table.first_rows]
     counts = ([str(i + start) for i in range(len(cells))] for start in (0, 1))
-    return table.header[0] in ("", "X", "Unnamed: 0") and cells in counts
+    return cells in counts and not NAMES_HEADING.fullmatch(table.header[0])
 
 
 def _first_lines(lines: Iterator[Line]) -> list[Line]:

@@ -27,7 +27,14 @@ MISSING = frozenset(
 )
 """What `read_csv` takes for a gap."""
 NUMERAL = re.compile(r"[-+\u2212(<>~]?[\s.,']*+\d[\d\s.,']*+([eE][-+]?\d+)?[-)%*]?")
-"""A number in any spelling, even one that is not read, such as 1,234.5 or <0.01."""
+"""A number in any spelling, even one that is not read, such as (12) or <0.01."""
+# By decimal mark: numbers whose thousands are set apart beyond doubt, as in 1,234.5 or 1 234.
+_GROUPED = {
+    mark: re.compile(
+        rf"-?[1-9]\d{{0,2}}(([{other}]\d{{3}})+[{mark}]\d+|(\s\d{{3}})+([{mark}]\d+)?)"
+    )
+    for mark, other in (".,", ",.")
+}
 
 _BLOCK_CHARACTERS = 3 * MEGABYTE
 _MOST_LEADING_COLUMNS = 20
@@ -41,7 +48,7 @@ if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
 def decimal_mark(table: Table) -> str:
     """Tell a decimal comma from a decimal point by the first rows, or say that they cannot."""
     cells = [cell for row in table.first_rows for cell in row[1:100] if NUMERAL.fullmatch(cell)]
-    points, commas = ([cell for cell in cells if mark in cell] for mark in ".,")
+    points, commas = ([c for c in cells if c.rfind(a) > c.rfind(b)] for a, b in (".,", ",."))
     if not points and not commas:
         return "," if table.separator == ";" else "."
     mark, marked = (",", commas) if len(commas) > len(points) else (".", points)
@@ -181,6 +188,8 @@ class Numbers:
                 return float(cell.replace(self._decimal, ".").replace("\u2212", "-"))
             except ValueError:
                 pass
+        if _GROUPED[self._decimal].fullmatch(cell):
+            return float(re.sub(rf"[^-\d{self._decimal}]", "", cell).replace(",", "."))
         (self.numerals if NUMERAL.fullmatch(cell) else self.words)[column] += 1
         if len(self.examples[column]) < 3:
             self.examples[column].append((line, cell))

@@ -40,7 +40,7 @@ def workbook_text(content: bytes, path: FilePath, sheet: str | None) -> str:
     if others:
         warn(
             f"{path} has more tables, on {a_few(others)}. Sheet {title!r} was read; "
-            "choose with sheet (--sheet, or --labels-sheet for labels)."
+            "choose with sheet (--sheet, --labels-sheet or --test-sheet)."
         )
     return text
 

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import tracemalloc
 
 import pytest
 
@@ -32,6 +33,20 @@ def test_a_cut_off_or_oversized_archive_is_refused(tmp_path):
         read_bytes(tmp_path / "big", 2 * MEGABYTE)
     with pytest.raises(ValueError, match="cut is cut off"):
         read_bytes(tmp_path / "cut")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_large_file_is_measured_before_it_is_held(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr("rbase_py.files._HELD_ON_TRUST", MEGABYTE)
+    content = bytes(range(251)) * 70_000
+    (tmp_path / "big").write_bytes(pack(content))
+    assert read_bytes(tmp_path / "big", len(content)) == content
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="more than the limit"):
+        read_bytes(tmp_path / "big", len(content) - 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(content) / 3
 
 
 def test_a_file_is_written_whole_or_not_at_all(tmp_path):

@@ -57,7 +57,7 @@ def test_both_ways_agree(file, monkeypatch, name):
     usual, usual_warnings = outcome(path)
     monkeypatch.setattr(bulk, "LEAST_BYTES", 0)
     if name in REGULAR:
-        monkeypatch.delattr(matrix, "load_text")  # So the usual way cannot be taken.
+        monkeypatch.delattr(matrix, "load")  # So the usual way cannot be taken.
     short, short_warnings = outcome(path)
     pd.testing.assert_frame_equal(short, usual, check_exact=True)
     assert short_warnings == usual_warnings

@@ -1,6 +1,8 @@
 import gzip
 
+import pandas as pd
 import pytest
+import rdata
 
 from omiclass import read_labels
 
@@ -47,6 +49,15 @@ def test_r_tells_the_class_na_from_a_gap_by_quotes(saved, name):
         "s3": "gap",
         "s4": "B cell",
     }
+
+
+def test_a_data_frame_that_r_saved(tmp_path):
+    sheet = {"sample": ["01", "02", "03"], "group": pd.Categorical(["NA", None, "b"])}
+    table = pd.DataFrame(sheet).astype({"sample": object}).assign(grade=[1.0, 2.0, 2.5])
+    rdata.write_rds(tmp_path / "sheet.rds", table)
+    labels = read_labels(tmp_path / "sheet.rds", "group").fillna("gap")
+    assert labels.to_dict() == {"01": "NA", "02": "gap", "03": "b"}
+    assert read_labels(tmp_path / "sheet.rds", "grade").tolist() == ["1", "2", "2.5"]
 
 
 def test_numbers_stay_text_and_gaps_are_missing(file):

@@ -8,6 +8,7 @@ import lzma
 import numpy as np
 import pandas as pd
 import pytest
+import rdata
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -59,6 +60,7 @@ FORMS = {
     "separator at the rows' ends only": CSV.replace("\n", ",\n").replace(",\n", "\n", 1),
     "short header and separators at the ends": TSV.removeprefix("gene\t").replace("\n", "\t\n"),
     "empty corner": CSV.removeprefix("gene"),
+    "rows numbered by hand": "No.,{}\n1,{}\n2,{}\n3,{}\n".format(*CSV.split("\n")),
     "stray spaces": CSV.replace(",", " , ").replace("HLA-A", "\xa0HLA-A"),
     "all quoted": '"' + CSV.rstrip().replace(",", '","').replace("\n", '"\n"') + '"\n',
     "typographic minus": CSV.replace("-3", "\u22123").encode("utf-8-sig"),
@@ -124,6 +126,67 @@ def test_totals_and_rows_with_no_name_are_left_out(file):
         assert_clean(read_matrix(file(CSV + ",7,7\nTotal,5.5,11.1\n")))
 
 
+@pytest.mark.parametrize(
+    "heading", ["baseMean", "adj.P.Val", "log2FoldChange", "gc_content", "Mean"]
+)
+def test_statistics_beside_the_samples_are_no_samples(file, heading):
+    with pytest.warns(UserWarning, match=heading):
+        assert_clean(read_matrix(file(CLEAN.assign(**{heading: 0.5}).to_csv())))
+
+
+def test_samples_that_resemble_annotation_are_kept(file):
+    names = ["GC", "GCB1", "P1", "Max", "Total_RNA", "mean1"]
+    assert read_matrix(file(f"gene,{','.join(names)}\ng,1,2,3,4,5,6\n")).columns.tolist() == names
+
+
+def test_feature_counts(file):
+    path = file(
+        '# Program:featureCounts v2.0.3; Command:"featureCounts" "-a" "genes.gtf" \n'
+        "Geneid\tChr\tStart\tEnd\tStrand\tLength\tbam/a.bam\n"
+        "7157\t17;17\t100;300\t200;400\t-;-\t202\t12\n4609\t8\t100\t200\t+\t101\t0\n"
+    )
+    with pytest.warns(UserWarning, match="5 annotation"):
+        assert read_matrix(path).to_dict() == {"bam/a.bam": {"7157": 12, "4609": 0}}
+
+
+@pytest.mark.parametrize("tally", ["__no_feature", "N_unmapped"])
+def test_unassigned_reads_are_no_gene(file, tally):
+    with pytest.warns(UserWarning, match=f"unassigned reads.*{tally}"):
+        assert_clean(read_matrix(file(CSV + f"{tally},900000,800000\n")))
+
+
+@pytest.mark.parametrize("genes", [["TP53", "MYC"], ["7157", "4609"]])
+def test_row_numbers_of_a_filtered_data_frame_are_no_names(file, genes):
+    path = file('"","gene","a"\n"14","{}",1.5\n"3","{}",2\n'.format(*genes))
+    assert read_matrix(path).to_dict() == {"a": dict(zip(genes, [1.5, 2], strict=True))}
+
+
+@pytest.mark.parametrize(
+    "cells", ["1,204.5\t-2,000,310.25", "1.204,5\t-2.000.310,25", "1\xa0204,5\t-2 000 310,25"]
+)
+def test_thousands_separators_that_leave_no_doubt(file, cells):
+    assert read_matrix(file(f"gene\ta\tb\ng\t{cells}\n")).loc["g"].tolist() == [1204.5, -2000310.25]
+
+
+@pytest.mark.parametrize("name", ["matrix.rda", "matrix_gzip.rds", "matrix_ascii.rds"])
+def test_a_matrix_that_r_saved(saved, name):
+    assert_clean(read_matrix(saved / name))
+
+
+def test_a_data_frame_that_r_saved(tmp_path):
+    table = CLEAN.reset_index(names="gene").assign(Length=[10, 20, 30]).astype({"gene": object})
+    rdata.write_rda(tmp_path / "study.rda", {"expression": table, "version": 2})
+    with pytest.warns(UserWarning, match="'Length'"):
+        assert_clean(read_matrix(tmp_path / "study.rda", sheet="expression"))
+    with pytest.raises(ValueError, match=r"2 objects: 'expression', 'version'.*--sheet"):
+        read_matrix(tmp_path / "study.rda")
+
+
+def test_a_model_is_no_matrix(saved):
+    with pytest.raises(ValueError, match=r"holds no matrix.*read_r"):
+        read_matrix(saved / "lps.rds")
+
+
 def test_numeric_names_keep_their_zeros(file):
     matrix = read_matrix(file("probe,01005,1e3\n0071,1,2\n71,3,4\n1.10,5,6\n"))
     assert matrix.index.tolist() == ["0071", "71", "1.10"]
@@ -136,6 +199,11 @@ def test_numeric_names_keep_their_zeros(file):
 )
 def test_one_sample(file, text):
     assert read_matrix(file(text)).to_dict() == {"s1": {"a": 1.5, "b": 2}}
+
+
+def test_a_first_gene_of_logged_zeros_is_no_header(file):
+    matrix = read_matrix(file('"s1" "s2"\n"a" -Inf -Inf\n"b" 1.5 2\n'))
+    assert matrix.T.to_dict("list") == {"a": [-np.inf, -np.inf], "b": [1.5, 2]}
 
 
 def test_masses_as_names(file):

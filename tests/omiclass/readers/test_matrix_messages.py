@@ -48,7 +48,7 @@ CASES = {
     "TRUE": (CSV.replace("1.5", "TRUE"), "'TRUE' in line 2"),
     "only TRUE": ("gene,a\ng,TRUE\n", "no column of numbers"),
     "an underscore": (CSV.replace("1.5", "1_5"), "'1_5' in line 2"),
-    "a column with thousands": ("gene\ta\tb\ng\t1.5\t1,204.5\nh\t2.5\t3,310.2\n", "'1,204.5'"),
+    "a column with thousands": ("gene\ta\tb\ng\t1.5\t1,204\nh\t2.5\t3.25\n", "'1,204'"),
     "both decimal marks": ("gene;a;b\ng;1,5;2,5\nh;1.5;3\n", "'1.5' in line 3"),
     "comma of doubt": ("gene\ta\ng\t1,234\nh\t987\n", "'1,234'.*decimals or thousands.*--decimal"),
     "point of doubt": ("gene;a\ng;1.234\nh;987\n", "'1.234'.*decimals or thousands"),
@@ -62,7 +62,6 @@ CASES = {
     "empty": ("\n\n", "is empty"),
     "NUL": (CSV.replace("1.5", "1\0005"), "NUL character in line 2"),
     "xls": (b"\xd0\xcf\x11\xe0" + bytes(20), "old or encrypted Excel"),
-    "R's own file": (gzip.compress(b"X\n\0\0\0\3"), "saved by R.*read_r"),
 }
 
 
