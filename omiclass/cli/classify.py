@@ -6,10 +6,10 @@ import pandas as pd
 
 import omiclass
 from omiclass.cli.figures import plot_scores
-from omiclass.cli.inputs import load_labels, load_matrix, load_spectra
+from omiclass.cli.inputs import load_labelled, load_matrix, load_spectra
 from omiclass.cli.output import as_csv, deliver
 from omiclass.cli.parser import CLASSIFIERS
-from omiclass.readers.align import align_features, align_labels
+from omiclass.readers.align import align_features
 from ppc_py import ppc_load_new, ppc_train
 
 
@@ -19,13 +19,15 @@ def run(args: Namespace) -> None:
     table = scores.add_prefix("prob_" if kind == "probability" else "score_")
     table.insert(0, "class", calls)
     title = f"{args.method.upper()} {kind}"
-    deliver(args, as_csv(table.reset_index(names="sample")), lambda: plot_scores(scores, title))
+    text = as_csv(table.reset_index(names="sample"), args.output)
+    deliver(args, text, lambda: plot_scores(scores, title))
 
 
 def _call_samples(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
-    train = load_matrix(args.matrix, args, args.transpose_train)
-    labels = align_labels(train, load_labels(args))
-    train, test = align_features(train, load_matrix(args.test, args, args.transpose_test))
+    least = 1 if args.method == "ccm" else 2
+    train, labels = load_labelled(args, args.transpose or args.transpose_train, least)
+    test = load_matrix(args.test, args, args.test_sheet, args.transpose or args.transpose_test)
+    train, test = align_features(train, test)
     model = getattr(omiclass, CLASSIFIERS[args.method])().fit(train.T, labels)
     scores = model.class_scores(test.T)
     calls = scores.idxmax(axis=1)
@@ -35,7 +37,7 @@ def _call_samples(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
 
 
 def _call_spectra(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
-    data = load_spectra(args)
+    data = load_spectra(args, least=2)
     new = ppc_load_new(args.test, data)
-    model = ppc_train(data, seed=args.seed)
+    model = ppc_train(data, dict(args.ppc), seed=args.seed)
     return model.predict(new), model.predict_proba(new), "probability"

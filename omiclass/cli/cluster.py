@@ -6,21 +6,25 @@ from argparse import Namespace
 import pandas as pd
 
 import omiclass
-from omiclass.cli.inputs import load_labels, load_matrix
+from omiclass.cli.inputs import load_labels, load_matrix, without_labels
 from omiclass.cli.output import as_csv, deliver
 from omiclass.readers.align import align_labels
-from rbase_py.messages import a_few, warn
+from rbase_py.messages import warn
 
 
 def run(args: Namespace) -> None:
     """Write each sample's cluster, and say how well the clusters match any known classes."""
-    matrix = load_matrix(args.matrix, args)
+    matrix = load_matrix(args.matrix, args, args.sheet, args.transpose)
     known = None if args.labels is None else align_labels(matrix, load_labels(args))
+    if known is not None:
+        matrix = without_labels(matrix, known)
     result = omiclass.gibbs_cluster(
         _without_gaps(matrix).T, args.clusters, scale=args.scale, seed=args.seed, n_jobs=args.jobs
     )
     table = pd.DataFrame({"sample": matrix.columns, "cluster": result.labels.to_numpy()})
-    deliver(args, as_csv(table), lambda: omiclass.plot_pairwise(result.pairwise, known))
+    deliver(
+        args, as_csv(table, args.output), lambda: omiclass.plot_pairwise(result.pairwise, known)
+    )
     if known is not None:
         index = omiclass.adjusted_rand_index(result.labels, known)
         print(f"Adjusted Rand index against the labels: {index:.3f}", file=sys.stderr)
@@ -30,7 +34,5 @@ def _without_gaps(matrix: pd.DataFrame) -> pd.DataFrame:
     gaps = matrix.isna().to_numpy()
     if not gaps.any():
         return matrix
-    if (empty := gaps.all(axis=0)).any():
-        raise ValueError(f"Sample(s) {a_few(matrix.columns[empty])} have no values; remove them.")
     warn(f"{gaps.sum()} missing value(s) take their gene's mean.")
     return matrix.mask(gaps, matrix.mean(axis=1).fillna(0), axis=0)

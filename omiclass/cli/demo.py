@@ -37,7 +37,8 @@ Trained on every other sample to call the rest, then ranked over {splits} random
 Clustered in two without labels: adjusted Rand index {index:.2f} against the diagnoses.
 
 Serum spectra (Fiedler et al. 2009): 16 spectra of 8 patients, from two laboratories.
-On held-out patients, PPC names the laboratory of {laboratory} spectra and the diagnosis of {diagnosis}:
+On held-out patients, PPC names the laboratory of {laboratory} spectra and the \
+diagnosis of {diagnosis}:
 eight patients are too few to learn the disease.
 """
 
@@ -68,7 +69,8 @@ def run(args: Namespace) -> None:
 
     def draw() -> Figure:
         figure = new_figure(12, 7.5)
-        left, right = figure.subfigures(1, 2, width_ratios=[5, 6])
+        grid = figure.add_gridspec(1, 2, width_ratios=[5, 6])
+        left, right = map(figure.add_subfigure, (grid[0], grid[1]))
         scores, ranks, peaks = left.subplots(3, height_ratios=[4, 3, 4])
         plot_scores(models["ccm"].class_scores(X[1::2]), "Mean correlation", scores)
         plot_ranking(ranking, ranks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from argparse import Namespace
@@ -25,15 +26,19 @@ _FORMULA = re.compile(r"(?![-+][\d.]*\Z)\s*[-=+@\t\r]")
 def check_destinations(args: Namespace) -> None:
     """Refuse a bad -o or --plot before any work is done."""
     given = [getattr(args, name, None) for name in ("matrix", "labels", "test")]
-    inputs = [Path(path).expanduser() for path in given if path]
+    inputs = [Path(path) for path in given if path]
     targets = {
-        flag: Path(path).expanduser()
+        flag: Path(path)
         for flag, path in {"-o": args.output, "--plot": args.plot}.items()
         if path is not None
     }
     for flag, target in targets.items():
         if target.is_dir() or not target.parent.is_dir():
             raise ValueError(f"{flag} is {str(target)!r}; name a file in a folder that exists.")
+        if not os.access(target if target.exists() else target.parent, os.W_OK):
+            raise ValueError(
+                f"{flag} is {str(target)!r}, which is read-only; choose another place."
+            )
         if any(_belongs_to(target, source) for source in inputs):
             raise ValueError(f"{flag} is {str(target)!r}, among the inputs; choose another place.")
     if len({target.resolve() for target in targets.values()}) < len(targets):
@@ -42,15 +47,21 @@ def check_destinations(args: Namespace) -> None:
         raise ValueError(
             f"--plot is {args.plot!r}; end it in one of {', '.join(_FIGURE_SUFFIXES)}."
         )
-    if "-o" in targets and targets["-o"].suffix.lower() in (".xlsx", ".xls", ".gz"):
+    if "-o" in targets and targets["-o"].suffix.lower() in (
+        ".xlsx",
+        ".xls",
+        ".gz",
+        *_FIGURE_SUFFIXES,
+    ):
         raise ValueError(f"-o is {args.output!r}, but the output is plain text; end it in .csv.")
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    """The table as CSV, with an apostrophe before text that a spreadsheet would run."""
+def as_csv(table: pd.DataFrame, output: str | None) -> str:
+    """The table for `output`, with an apostrophe before text that a spreadsheet would run."""
+    separator = "\t" if output and output.lower().endswith(".tsv") else ","
     texts = table.select_dtypes(exclude="number").columns
     safe = table.assign(**{name: table[name].map(_as_text) for name in texts})
-    return safe.rename(columns=_as_text).to_csv(index=False, lineterminator="\n")
+    return safe.rename(columns=_as_text).to_csv(sep=separator, index=False, lineterminator="\n")
 
 
 def deliver(args: Namespace, text: str, draw: Callable[[], Figure]) -> None:
@@ -60,7 +71,8 @@ def deliver(args: Namespace, text: str, draw: Callable[[], Figure]) -> None:
             import matplotlib
 
             matplotlib.use("agg")
-            draw().savefig(files.enter_context(whole_file(args.plot)), dpi=150)
+            draft = files.enter_context(whole_file(args.plot))
+            draw().savefig(draft, dpi=150, bbox_inches="tight")
         if args.output is not None:
             files.enter_context(whole_file(args.output)).write_bytes(text.encode())
     if args.output is None:

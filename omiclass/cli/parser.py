@@ -1,7 +1,8 @@
 """The commands' arguments and help."""
 
 import argparse
-from collections.abc import Callable
+import os.path
+from collections.abc import Callable, Sequence
 
 from omiclass import __version__
 
@@ -16,7 +17,8 @@ CLASSIFIERS = {
 EXPRESSION_METHODS = [method for method in CLASSIFIERS if method != "ppc"]
 
 _MATRIX = (
-    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT or GEO series matrix, gzipped or not"
+    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT, GEO series matrix, rds or rda, "
+    "gzipped or not"
 )
 _LABELS = "a sample sheet, with a column of sample names and one of classes"
 _FOLDERS = (
@@ -25,8 +27,8 @@ _FOLDERS = (
 )
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """The parser of the whole command line."""
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Read the command line, or exit with its help or with what is wrong."""
     parser = argparse.ArgumentParser(
         prog="omiclass",
         description="Classify samples from gene expression or mass spectra.",
@@ -43,7 +45,11 @@ def build_parser() -> argparse.ArgumentParser:
         add_arguments(
             commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         )
-    return parser
+    if argv and argv[0] in commands.choices:
+        # Only this way of parsing takes options between the files, as LABELS may be left out.
+        command = commands.choices[argv[0]]
+        return command.parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
+    return parser.parse_args(argv)
 
 
 def _demo(parser: argparse.ArgumentParser) -> None:
@@ -52,24 +58,30 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 
 
 def _classify(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s TRAIN [LABELS] TEST [options]"
     parser.epilog = f"Writes CSV: sample, class, and a score or probability per class. {_FOLDERS}"
-    parser.add_argument("matrix", metavar="TRAIN", help=f"the labelled samples; {_MATRIX}")
-    parser.add_argument("labels", metavar="LABELS", nargs="?", help=_LABELS)
-    parser.add_argument("test", metavar="TEST", help="the samples to call")
+    parser.add_argument(
+        "matrix", metavar="TRAIN", type=_source, help=f"the labelled samples; {_MATRIX}"
+    )
+    parser.add_argument("labels", metavar="LABELS", nargs="?", type=_source, help=_LABELS)
+    parser.add_argument("test", metavar="TEST", type=_source, help="the samples to call")
     parser.add_argument(
         "--method", choices=CLASSIFIERS, default="ccm", type=str.lower, help="default: %(default)s"
     )
+    _add_ppc_option(parser)
     _add_run_options(parser, "the calls", "a figure of the scores")
     files = _add_file_options(parser)
     for name in ("train", "test"):
         text = f"only {name.upper()} has its samples in rows"
         files.add_argument(f"--transpose-{name}", action="store_true", help=text)
+    files.add_argument("--test-sheet", metavar="NAME", help="like --sheet, for TEST")
 
 
 def _evaluate(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MATRIX [LABELS] [options]"
     parser.epilog = f"Writes CSV: one row per method and class, best method first. {_FOLDERS}"
-    parser.add_argument("matrix", metavar="MATRIX", help=_MATRIX)
-    parser.add_argument("labels", metavar="LABELS", nargs="?", help=_LABELS)
+    parser.add_argument("matrix", metavar="MATRIX", type=_source, help=_MATRIX)
+    parser.add_argument("labels", metavar="LABELS", nargs="?", type=_source, help=_LABELS)
     parser.add_argument(
         "--method",
         choices=CLASSIFIERS,
@@ -80,26 +92,39 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--splits", metavar="N", type=_whole(1), default=100, help="default: %(default)s"
     )
+    _add_ppc_option(parser)
     _add_run_options(parser, "the table", "a figure of the balanced accuracies")
     _add_file_options(parser)
 
 
 def _cluster(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MATRIX [options]"
     parser.epilog = "Writes CSV: sample, cluster (numbered from 0)."
-    parser.add_argument("matrix", metavar="MATRIX", help=_MATRIX)
+    parser.add_argument("matrix", metavar="MATRIX", type=_source, help=_MATRIX)
     parser.add_argument(
         "-k", "--clusters", metavar="N", type=_whole(1), help="how many (default: estimated)"
     )
-    parser.add_argument("--labels", help=f"known classes to compare with; {_LABELS}")
+    parser.add_argument("--labels", type=_source, help=f"known classes to compare with; {_LABELS}")
     parser.add_argument("--scale", action="store_true", help="for features in different units")
     _add_run_options(parser, "the clusters", "a heat map of how often samples cluster together")
     _add_file_options(parser)
 
 
+def _add_ppc_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ppc",
+        metavar="NAME=NUMBER",
+        type=_setting,
+        action="append",
+        default=[],
+        help="a setting of --method ppc, such as span=51 or mz_min=1500; may be repeated",
+    )
+
+
 def _add_run_options(parser: argparse.ArgumentParser, table: str, figure: str) -> None:
     add = parser.add_argument
-    add("-o", "--output", metavar="FILE", help=f"write {table} here instead of to stdout")
-    add("--plot", metavar="FILE", help=f"save, as .png, .pdf or .svg, {figure}")
+    add("-o", "--output", metavar="FILE", type=_output, help=f"write {table} here, not to stdout")
+    add("--plot", metavar="FILE", type=_path, help=f"save, as .png, .pdf or .svg, {figure}")
     add("--seed", metavar="N", type=_whole(0), help="other random draws; runs repeat either way")
     add(
         "--jobs",
@@ -118,10 +143,30 @@ def _add_file_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGrou
     add("--collapse", metavar="HOW", help="combine repeated genes: mean, median, max, sum or first")
     add("--decimal", metavar="MARK", help="'.' or ',', where a file leaves it in doubt")
     add("--encoding", metavar="NAME", help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook that holds a matrix")
-    add("--labels-sheet", metavar="NAME", help="the sheet of a workbook that holds the labels")
+    add("--sheet", metavar="NAME", help="the matrix's sheet in a workbook, or its name in an rda")
+    add("--labels-sheet", metavar="NAME", help="like --sheet, for LABELS")
     add("--transpose", action="store_true", help="every matrix has its samples in rows")
     return group
+
+
+def _path(text: str) -> str:
+    return os.path.expanduser(text)  # noqa: PTH111 (pathlib fails on a name such as ~old.csv)
+
+
+def _source(text: str) -> str:
+    return "/dev/stdin" if text == "-" else _path(text)
+
+
+def _output(text: str) -> str | None:
+    return None if text in ("-", "/dev/stdout") else _path(text)
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    try:
+        return name, int(number) if number.isdecimal() else float(number)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like span=51") from None
 
 
 def _whole(least: int) -> Callable[[str], int]:

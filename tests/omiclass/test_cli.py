@@ -1,7 +1,10 @@
+import gzip
 import io
+import re
 import shlex
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,7 @@ import pytest
 import omiclass
 from omiclass.cli import main
 from omiclass.cli.parser import CLASSIFIERS, EXPRESSION_METHODS
+from ppc_py import ppc_load, ppc_train
 from scripts.parity.compare import assert_matches
 
 X, Y = omiclass.load_golub()
@@ -90,7 +94,10 @@ def test_a_transposed_matrix_is_read_with_the_flag_that_the_error_offers(run):
         ("classify . labels.csv test.tsv", "--method ppc"),
         ("classify train.csv test.tsv --method ppc", "train.csv"),
         ("evaluate all.csv labels.csv --method ppc --method ccm", "evaluate it alone"),
-        ("cluster all.csv -k 39", "39"),
+        ("cluster all.csv -k 39", "--clusters is 39"),
+        ("classify train.csv labels.csv ~absent.csv", "~absent.csv: No such file"),
+        ("classify train.csv all.csv test.tsv", "Name one with --column."),
+        (f"{CLASSIFY} --ppc span=51", "add --method ppc"),
         (f"{CLASSIFY} --column diagnosis", "'diagnosis'"),
         (f"{CLASSIFY} -o ./labels.csv", "among the inputs"),
         (f"{CLASSIFY} -o link.csv", "among the inputs"),
@@ -109,6 +116,74 @@ def test_a_mistake_gives_one_message_and_changes_no_file(run, command, message):
     assert err.startswith("omiclass: error: ")
     assert message in err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("test.tsv", X.T.mask(X.iloc[1, 2] == X.T, -np.inf), f"infinite.*gene '{X.columns[2]}'"),
+        ("train.csv", X.T.assign(S03=np.nan), r"no values for sample\(s\) 'S03'"),
+        ("labels.csv", Y.replace("AML", "ALL"), "one class, 'ALL'"),
+        ("labels.csv", Y.mask(Y.index == "S01", "T"), r"class\(es\) 'T': each needs 2"),
+    ],
+)
+def test_unusable_data_is_named_by_its_file(run, name, content, message):
+    content.to_csv(name)
+    assert re.match(f"omiclass: error: {name} .*{message}", run(f"{CLASSIFY} --method lps", 1).err)
+
+
+def test_a_class_called_na_is_kept_and_pointed_out(run):
+    Y.replace("AML", "NA").to_csv("labels.csv")
+    out, err = run(CLASSIFY)
+    assert out.startswith("sample,class,score_ALL,score_NA\n")
+    assert "'NA' in labels.csv counts as a class" in err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "classify train.csv --method ccm labels.csv test.tsv",
+        "classify train.csv labels.csv --method ccm test.tsv",
+        "classify ~/train.csv ~/labels.csv ~/test.tsv",
+        f"{CLASSIFY} -o -",
+    ],
+)
+def test_ways_to_type_a_command(run, monkeypatch, tmp_path, command):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run(command).out == run(CLASSIFY).out
+
+
+def test_a_compressed_matrix_from_a_pipe(run):
+    command = [sys.executable, "-m", "omiclass", "classify", "train.csv", "labels.csv", "-"]
+    packed = gzip.compress(Path("test.tsv").read_bytes())
+    done = subprocess.run(command, input=packed, capture_output=True, check=True)
+    assert done.stdout.decode() == run(CLASSIFY).out
+
+
+def test_each_table_may_be_a_sheet_of_one_workbook(run):
+    with pd.ExcelWriter("study.xlsx") as book:
+        for title, part in {"classes": Y, "new": X[1::2].T, "known": X[::2].T}.items():
+            part.to_excel(book, sheet_name=title)
+    expected = table(run(CLASSIFY).out)
+    for test in ("test.tsv", "study.xlsx --test-sheet new"):
+        command = f"classify study.xlsx --sheet known study.xlsx --labels-sheet classes {test}"
+        assert_matches(table(run(command).out), expected)
+
+
+def test_numbered_classes_in_the_matrix_are_no_gene(run):
+    codes = (Y == "AML").astype(int).rename("ESR1")
+    codes.to_csv("labels.csv")
+    X.assign(ESR1=codes).to_csv("both.csv")
+    out, err = run("evaluate both.csv both.csv --transpose --column ESR1 --splits 2")
+    assert "Left 'ESR1' out" in err
+    assert out == run("evaluate all.csv labels.csv --splits 2").out
+    X.assign(ESR1=codes + X.iloc[:, 0]).T.to_csv("all.csv")
+    assert run("evaluate all.csv labels.csv --splits 2").err == ""
+
+
+def test_a_tsv_file_gets_tabs(run):
+    run(f"{CLASSIFY} -o calls.tsv")
+    assert Path("calls.tsv").read_text() == run(CLASSIFY).out.replace(",", "\t")
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(run):
@@ -140,7 +215,7 @@ def test_cluster_gives_the_functions_clusters(run):
 
 
 def test_cluster_fills_gaps_and_says_so(run):
-    X.mask(X == X.iloc[0, 0]).T.to_csv("all.csv")
+    X.mask(X.iloc[0, 0] == X).T.to_csv("all.csv")
     out, err = run("cluster all.csv -k 2")
     assert table(out)["cluster"].nunique() == 2
     assert "take their gene's mean" in err
@@ -159,6 +234,28 @@ def test_spectra_are_classified_from_folders(run, layout, labels, suffix):
     assert calls.to_dict() == {"sick0": "sick", "sick1": "sick", "well0": "well", "well1": "well"}
     summary = table(run(f"evaluate known {labels} --method ppc --splits 2").out)
     assert summary["accuracy"].min() > 0.7
+
+
+@pytest.mark.parametrize("batches", [[""], ["chip1", "chip2"]])
+def test_peak_lists_are_evaluated_with_the_signal_in_the_last_batch(run, batches):
+    rng = np.random.default_rng(0)
+    for (label, mz), batch, i in product({"sick": 1300, "well": 1700}.items(), batches, range(6)):
+        peaks = [1000, 1010, 1100, 1111, 2000, *[mz] * (batch == batches[-1])]
+        file = Path("known", label, batch, f"{label}{i}.csv")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(file, np.column_stack([np.sort(peaks) + rng.random(), np.ones(len(peaks))]))
+    summary = table(run("evaluate known --method ppc --splits 2 --ppc mz_max=2500").out)
+    assert summary[["n", "accuracy"]].to_numpy().tolist() == [[6, 1], [6, 1]]
+
+
+def test_ppc_takes_settings(run):
+    write_spectra("known/{label}/{name}.csv", 5, seed=0)
+    command = "classify known known/sick --method ppc --ppc span=51"
+    model = ppc_train(ppc_load("known"), {"span": 51})
+    assert_matches(
+        table(run(command).out).iloc[:, 1:], model.predict_proba("known/sick").to_numpy()
+    )
+    assert "with --ppc" in run(f"{command} --ppc minht=99", 1).err
 
 
 def test_the_demo_runs_every_method_and_saves_its_figure(run):
