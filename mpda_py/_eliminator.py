@@ -10,6 +10,7 @@ import pandas as pd
 from mpda_py._crossval import Validation, choose_dimension, p_value
 from mpda_py._inputs import as_prior, as_validation, read_many_classes, read_two_classes
 from mpda_py._lda import class_pairs
+from mpda_py._pairs import pair_names
 from mpda_py._pls import Centred, fit_pls, importance
 from mpda_py._problem import Problem, one_pair, root_sum_of_squares
 from rbase_py.arguments import as_number
@@ -122,14 +123,12 @@ def mEliminator(
     reg2 = as_number(reg2, "reg2", high=1)
     data, labels = read_many_classes(y, X, "eliminator")
     prior = as_prior(prior, labels.levels)
-    pairs = class_pairs(len(labels.levels))
     chosen = []
-    for pair in progress(pairs, "Pairs", verbose):
+    for pair in progress(class_pairs(len(labels.levels)), "Pairs", verbose):
         path = _eliminate(one_pair(data, labels, pair, prior, None)[0], plan, rule)
         # A best iteration has a p-value of 1, so this is never before the last of them.
         chosen.append([step.mask for step in path if step.p_value >= reg2][-1])
-    index = pd.MultiIndex(levels=[labels.levels] * 2, codes=np.transpose(pairs))
-    return pd.DataFrame(np.array(chosen), index, data.columns, copy=False)
+    return pd.DataFrame(np.array(chosen), pair_names(labels.levels), data.columns, copy=False)
 
 
 class _Rule(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mpda_py._crossval import Validation
+from mpda_py._lda import class_pairs
 from mpda_py._problem import Problem, two_classes
 from rbase_py.arguments import as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
@@ -14,6 +15,8 @@ from rbase_py.factor import Factor, as_factor
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
 from rbase_py.names import by_name, is_named, match, repeated
+
+_VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 
 
 def read_two_classes(
@@ -28,7 +31,7 @@ def read_two_classes(
     if len(labels.levels) != 2:
         advice = f"use {alternative} for more than two" if len(labels.levels) > 2 else "give two"
         raise ValueError(f"y has {_classes(labels)}; {advice}.")
-    mask = None if selected is None else as_selection(selected, data.columns, 1)[0]
+    mask = None if selected is None else as_selection(selected, data.columns, labels.levels)[0]
     columns = None if mask is None else np.flatnonzero(mask)
     return two_classes(data, labels, as_prior(prior, labels.levels), columns), data, mask
 
@@ -63,33 +66,41 @@ def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> 
 
 
 def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | None:
-    """One positive share per class: by name from a dict, and otherwise by position, as in R."""
+    """One positive share per class: by name if it names the classes, and otherwise by position."""
     if prior is None:
         return None
     wanted = f"give one positive number for each of the {len(levels)} classes ({a_few(levels)})"
-    by_name = isinstance(prior, Mapping) and set(prior) == set(levels)
+    if isinstance(prior, Mapping) or (isinstance(prior, pd.Series) and is_named(prior.index)):
+        named = pd.Series(prior)
+        found = match(levels, named.index)
+        if (found >= 0).all() and named.index.is_unique:
+            prior = named.iloc[found]
+        elif (found >= 0).any() or isinstance(prior, Mapping):
+            raise ValueError(f"prior has the names {a_few(named.index)}; {wanted}.")
     try:
-        values = np.array([prior[level] for level in levels] if by_name else prior, dtype=float)
+        values = np.array(prior, dtype=float)
     except (TypeError, ValueError):
         raise TypeError(f"prior is {prior!r}; {wanted}.") from None
     if values.shape != levels.shape or not (np.isfinite(values) & (values > 0)).all():
         raise ValueError(f"prior is {values.tolist()}; {wanted}.")
     if not rescale and (total := round(sum(values.tolist()), 5)) != 1:
         raise ValueError(f"prior sums to {total:g}; give probabilities that sum to 1.")
-    names = list(prior.index) if isinstance(prior, pd.Series) else []
-    if set(names) == set(levels) and names != list(levels):
-        warn(f"prior is read in the order {a_few(levels)}, as in R; give a dict to go by name.")
     values /= values.max()  # The sum could overflow.
     return values / values.sum()
 
 
-def as_selection(selected: Any, variables: pd.Index, n_models: int) -> Bools:
-    """A mask of models x variables. Named variables are matched by name."""
-    if isinstance(selected, list | tuple | pd.Index) and isinstance(next(iter(selected), 0), str):
+def as_selection(selected: Any, variables: pd.Index, levels: pd.Index) -> Bools:
+    """A mask of pairs of classes x variables. Named pairs and variables are matched by name."""
+    n_pairs = len(class_pairs(len(levels)))
+    if isinstance(selected, _VECTORS) and pd.api.types.infer_dtype(selected) == "string":
         raise TypeError("selected holds names; give a boolean mask, such as X.columns.isin(names).")
+    if isinstance(selected, pd.DataFrame) and selected.index.nlevels == 2:
+        selected = _in_order_of_pairs(selected, levels)
+    if len(variables) > 1 and getattr(selected, "shape", None) == (len(variables), 1):
+        selected = selected.T
     mask = as_matrix(selected, "selected", vector="row")
-    if mask.values.shape != (n_models, len(variables)):
-        rows = f", in one row for each of the {n_models} pairs of classes" if n_models > 1 else ""
+    if mask.values.shape != (n_pairs, len(variables)):
+        rows = f", in one row for each of the {n_pairs} pairs of classes" if n_pairs > 1 else ""
         raise ValueError(
             f"selected has shape {np.shape(selected)}; "
             f"give True or False for each of the {len(variables)} columns of X{rows}."
@@ -98,28 +109,55 @@ def as_selection(selected: Any, variables: pd.Index, n_models: int) -> Bools:
     if not (chosen | (mask.values == 0)).all():
         raise ValueError("selected holds other values than True and False; give a boolean mask.")
     if (empty := ~chosen.any(axis=1)).any():
-        where = f" in row {empty.argmax()}" if n_models > 1 else ""
+        where = f" in row {empty.argmax()}" if n_pairs > 1 else ""
         raise ValueError(f"selected has no True value{where}; select at least one variable.")
+    if not isinstance(selected, pd.DataFrame | pd.Series) or not by_name(mask.columns, variables):
+        return chosen
     columns = locate(mask.columns, variables, None, "selected")
     return chosen if columns is None else chosen[:, columns]
 
 
+def _in_order_of_pairs(selected: pd.DataFrame, levels: pd.Index) -> pd.DataFrame:
+    """Look up rows that are labelled with two classes, as those of `mEliminator` are."""
+    codes = np.column_stack([match(selected.index.get_level_values(k), levels) for k in (0, 1)])
+    if (codes < 0).all():
+        return selected
+    rows = {(min(pair), max(pair)): row for row, pair in enumerate(codes.tolist())}
+    pairs = class_pairs(len(levels))
+    if absent := [pair for pair in pairs if pair not in rows]:
+        raise ValueError(
+            f"selected has no row for the classes {a_few(levels.take(absent[0]))}; "
+            "give one for each pair of classes."
+        )
+    return selected.iloc[[rows[pair] for pair in pairs]]
+
+
 def as_newdata(newdata: Any, variables: pd.Index) -> Matrix:
-    """New samples. A vector is one sample, unless the model has a single variable."""
-    one_sample = len(variables) > 1 or (
-        isinstance(newdata, pd.Series) and is_named(variables) and variables[0] in newdata.index
-    )
-    return as_matrix(newdata, "newdata", vector="row" if one_sample else "column")
+    """New samples, whose columns bear names from `variables`, in any order.
+
+    A vector is one sample, unless the model has a single variable.
+    """
+    if isinstance(newdata, pd.Series):
+        one_sample = len(variables) > 1 or (is_named(variables) and variables[0] in newdata.index)
+        newdata = newdata.to_frame().T if one_sample else newdata.to_frame()
+    if isinstance(newdata, pd.DataFrame) and by_name(newdata.columns, variables):
+        if not newdata.columns.equals(variables):
+            known = match(newdata.columns, variables) >= 0
+            if known.any() and not known.all():  # The others may hold anything, such as labels.
+                newdata = newdata.loc[:, known]
+        return as_matrix(newdata, "newdata")
+    data = as_matrix(newdata, "newdata", vector="row" if len(variables) > 1 else "column")
+    if len(data.columns) != len(variables):
+        raise ValueError(
+            f"newdata has {len(data.columns)} columns; "
+            f"give all {len(variables)} columns of the training data, with samples in rows."
+        )
+    return data._replace(columns=variables)
 
 
 def locate(names: pd.Index, variables: pd.Index, used: Ints | None, argument: str) -> Ints | None:
     """Where the `used` ones of `variables` stand among `names`. None means all, in order."""
-    if not by_name(names, variables) or names.equals(variables):
-        if len(names) != len(variables):
-            raise ValueError(
-                f"{argument} has {len(names)} columns; "
-                f"give all {len(variables)} columns of the training data, with samples in rows."
-            )
+    if names.equals(variables):
         return used
     wanted = variables if used is None else variables[used]
     columns = match(wanted, names)

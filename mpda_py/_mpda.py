@@ -1,13 +1,13 @@
 """Fit and apply a model of three or more classes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mpda_py._inputs import as_newdata, as_prior, as_selection, as_validation, read_many_classes
-from mpda_py._lda import class_pairs, mean_posteriors
+from mpda_py._lda import mean_posteriors
 from mpda_py._pairs import fit_pairs
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores
@@ -75,9 +75,10 @@ def mpda(
     reg : float, default 0.5
         As in `pdaDim`. With 0 or less there is no cross-validation, and `max_dim` is used.
     prior : array-like of shape (n_classes,) or dict, optional
-        Positive weights, in the order of the classes. By default their shares of the samples.
+        As in `pda`.
     selected : boolean array-like of shape (n_pairs, n_variables), optional
-        The variables of each pair, as `mEliminator` returns them.
+        The variables of each pair, as `mEliminator` returns them. Rows that are labelled with
+        two classes are matched by name.
     max_dim, n_seg, verbose
         As in `pdaDim`.
 
@@ -93,8 +94,7 @@ def mpda(
     """
     plan = as_validation(reg, max_dim, n_seg)
     data, labels = read_many_classes(y, X, "pda")
-    n_pairs = len(class_pairs(len(labels.levels)))
-    masks = None if selected is None else as_selection(selected, data.columns, n_pairs)
+    masks = None if selected is None else as_selection(selected, data.columns, labels.levels)
 
     def fit(problem: Problem, count: int, rows: Ints, mask: Bools | None) -> PDAModel:
         return fit_model(problem, count, data.rows[rows], data.columns, mask)
@@ -141,5 +141,7 @@ def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAP
 def require_mpda(model: Any, argument: str) -> None:
     """Refuse anything but a result of `mpda`."""
     if not isinstance(model, MPDAModel):
-        hint = " Two-class models have functions ending in _pda." * isinstance(model, Mapping)
-        raise TypeError(f"{argument} is a {type(model).__name__}; give a result of mpda.{hint}")
+        raise TypeError(
+            f"{argument} is a {type(model).__name__}; give a result of mpda, "
+            "or use the function ending in _pda for two classes."
+        )

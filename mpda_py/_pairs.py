@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from mpda_py._crossval import Validation, choose_dimension, gram_pays
 from mpda_py._lda import class_pairs
@@ -42,6 +43,12 @@ def fit_pairs(
         return fit(problem, dimension, rows, mask)
 
     return [fit_pair(k) for k in progress(range(len(pairs)), "Pairs", verbose)]
+
+
+def pair_names(levels: pd.Index) -> pd.MultiIndex:
+    """Label each pair with its two classes."""
+    codes = np.transpose(class_pairs(len(levels)))
+    return pd.MultiIndex([levels, levels], codes, verify_integrity=False)
 
 
 def _shared_gram(X: Matrix, rows: Ints, plan: Validation) -> Floats | None:

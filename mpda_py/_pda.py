@@ -108,12 +108,13 @@ def pda(
     X : DataFrame or array of shape (n_samples, n_variables)
         Variables are centred, but not scaled.
     prior : array-like of shape (2,) or dict, optional
-        Positive weights, in the order of the classes. By default their shares of the samples.
+        Positive weights, in the order of the classes, or by name in a dict or Series. By default
+        the classes' shares of the samples.
     max_dim : int, optional
         The number of dimensions, cut to `n_samples - 1` and `n_variables`. By default one
         less than the smaller of `n_samples` and `n_variables`.
     selected : boolean array-like of shape (n_variables,), optional
-        The variables to use.
+        The variables to use. A Series is matched to the columns by name.
 
     Returns
     -------

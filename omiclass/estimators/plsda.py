@@ -7,8 +7,8 @@ import pandas as pd
 
 from mpda_py._crossval import choose_dimension
 from mpda_py._inputs import as_prior, as_validation
-from mpda_py._lda import Discriminant, class_pairs, mean_posteriors
-from mpda_py._pairs import fit_pairs
+from mpda_py._lda import Discriminant, mean_posteriors
+from mpda_py._pairs import fit_pairs, pair_names
 from mpda_py._pls import fit_pls, importance, loadings_and_projection, project
 from mpda_py._problem import Problem, two_classes
 from omiclass.estimators.base import Classifier, feature_means, fill_gaps
@@ -31,7 +31,8 @@ class PLSDAClassifier(Classifier):
         Fewer dimensions than the best number are taken if McNemar's test between the two has a
         p-value above this. With 0 there is no cross-validation, and `max_dim` is used.
     prior : array-like of shape (n_classes,) or dict, optional
-        Positive weights, in the order of `classes_`. By default the classes' shares.
+        Positive weights, in the order of `classes_`, or by name in a dict or Series. By default
+        the classes' shares.
     n_seg : int, default 10
         The number of folds. Cross-validation needs two samples of each class.
 
@@ -70,7 +71,7 @@ class PLSDAClassifier(Classifier):
         """The class scores; for two classes, the second's log-odds, which do not round to ties."""
         if len(getattr(self, "classes_", ())) != 2:
             return super().decision_function(X)
-        return self._apply(X, lambda present: self._pairs[0].log_odds)[0]
+        return self._apply(X, lambda present: self._log_odds)[0][:, 0]
 
     def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
         plan = as_validation(self.reg, self.max_dim, self.n_seg)
@@ -79,26 +80,30 @@ class PLSDAClassifier(Classifier):
         if has_gaps:
             data = data._replace(values=fill_gaps(data.values, feature_means(data.values, True)))
         if len(self.classes_) > 2:
-            self._pairs = fit_pairs(_fit_pair, data, labels, prior, None, plan, verbose=False)
+            pairs = fit_pairs(_fit_pair, data, labels, prior, None, plan, verbose=False)
         else:
             problem = two_classes(data, labels, prior, None)
             count = choose_dimension(problem, plan)[0] if plan.reg > 0 else plan.max_dim
-            self._pairs = [_fit_pair(problem, problem.dimensions(count))]
-        names = pd.MultiIndex(
-            [labels.levels] * 2,
-            np.transpose(class_pairs(len(self.classes_))),
-            verify_integrity=False,
-        )
-        self.weights_ = pd.DataFrame(
-            np.array([p.weights for p in self._pairs]).T, data.columns, names
-        )
-        self.vip_ = pd.DataFrame(np.array([p.vip for p in self._pairs]).T, data.columns, names)
-        self.n_components_ = pd.Series([p.dimension for p in self._pairs], index=names)
+            pairs = [_fit_pair(problem, problem.dimensions(count))]
+        dimensions, means, weights, vips, self._ldas = zip(*pairs, strict=True)
+        # With one origin for all pairs, new samples are centred and read only once.
+        self._origin, self._weights = means[0], np.transpose(weights)
+        self._offsets = np.vecdot(np.subtract(means, self._origin), weights)
+        names = pair_names(labels.levels)
+        self.weights_ = pd.DataFrame(self._weights, data.columns, names, copy=True)
+        self.vip_ = pd.DataFrame(np.transpose(vips), data.columns, names, copy=False)
+        self.n_components_ = pd.Series(dimensions, index=names)
         return np.arange(len(data.columns))
 
     def _scores(self, values: Floats) -> Floats:
-        values = np.ascontiguousarray(values)  # A block has few samples, so rows are faster.
-        return mean_posteriors([pair.log_odds(values) for pair in self._pairs], len(self.classes_))
+        return mean_posteriors(list(self._log_odds(values).T), len(self.classes_))
+
+    def _log_odds(self, values: Floats) -> Floats:
+        """Samples x pairs."""
+        predictions = project(values, None, self._origin, self._weights) - self._offsets
+        return np.column_stack(
+            [lda.log_odds(column) for lda, column in zip(self._ldas, predictions.T, strict=True)]
+        )
 
 
 class _Pair(NamedTuple):
@@ -109,9 +114,6 @@ class _Pair(NamedTuple):
     weights: Floats
     vip: Floats
     lda: Discriminant
-
-    def log_odds(self, values: Floats) -> Floats:
-        return self.lda.log_odds(project(values, None, self.means, self.weights[:, None])[:, 0])
 
 
 def _fit_pair(problem: Problem, dimension: int, *_: object) -> _Pair:

@@ -189,3 +189,12 @@ def test_mpda_17_ties_are_not_drawn_at_random():
     calls = predict_pda(model, [0.1 + 0.2, 0.3, 0.3 + 1e-9, 0.3 - 1e-9])[0]
     assert calls.Classifications.tolist() == list("aaba")
     assert calls.Posteriors.iloc[0].tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("names", [("a", "b"), (0, 1), (1, 2), (False, True), (0.5, 1.5)])
+def test_mpda_18_named_priors_go_by_name(names):
+    first, second = names
+    labels = pd.Series([first] * 2 + [second] * 6)
+    by_frequency = labels.value_counts(), labels.astype("category").value_counts()
+    for prior in *by_frequency, {second: 3, first: 1}, pd.Series([1, 3]), [1, 3]:
+        assert pda(labels, X, prior=prior).LDA[0].prior.tolist() == [0.25, 0.75]

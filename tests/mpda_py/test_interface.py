@@ -41,10 +41,41 @@ def test_labels_are_aligned_by_name_and_come_back_as_given():
     assert (calls.dtype, calls["s0"], calls["s7"]) == (labels.dtype, 7, 10)
 
 
-def test_priors_go_by_position_unless_in_a_dict():
-    assert pda(y, X, prior={"b": 3, "a": 1}).LDA[0].prior.tolist() == [0.25, 0.75]
-    with pytest.warns(UserWarning, match="prior is read in the order 'a', 'b'"):
-        assert pda(y, X, prior=pd.Series({"b": 3, "a": 1})).LDA[0].prior.tolist() == [0.75, 0.25]
+def test_other_columns_of_newdata_may_hold_text():
+    model, table = pda(y, FRAME), FRAME.assign(label=y)
+    assert_allclose(two_posteriors(model, table), CLEAN, rtol=1e-9)
+    assert_allclose(predict_pda(model, table.iloc[0])[-1].Posteriors["b"], CLEAN[:1], rtol=1e-9)
+
+
+def test_arrays_go_by_position_beside_shuffled_integer_names():
+    frame = pd.DataFrame(X3, columns=[2, 0, 1])
+    assert_allclose(two_posteriors(pda(y, frame[:8]), X), CLEAN, rtol=1e-9)
+    assert pda(y, frame[:8], selected=[True, True, False]).PLS.Xmeans.index.tolist() == [2, 0]
+    model = mpda(y3, frame, selected=np.tri(3, dtype=bool))
+    expected = predict_mpda(mpda(y3, X3, selected=np.tri(3, dtype=bool))).Post_means
+    for newdata in X3, frame, frame.sort_index(axis=1):
+        assert_allclose(predict_mpda(model, newdata).Post_means, expected)
+    with pytest.raises(ValueError, match="give all 3 columns"):
+        predict_mpda(model, np.hstack([X3, X3]))
+
+
+def test_selected_may_be_a_row_a_column_or_nullable():
+    mask = pd.Series({"w": False, "u": True, "v": True})
+    row = np.array([[True, True, False]])
+    for selected in row, row.T, mask, mask.to_frame(), mask.astype("boolean"):
+        assert pda(y, FRAME, selected=selected).Selected.tolist() == [True, True, False]
+
+
+def test_rows_of_selected_follow_their_pairs():
+    selected = mEliminator(y3, FRAME3, n_seg=4)
+    selected[:] = np.tri(3, dtype=bool)
+    backwards = mpda(pd.Categorical(y3, list("cba")), FRAME3, selected=selected)
+    assert [pair.Selected.sum() for pair in backwards] == [3, 2, 1]
+    assert pda(y3[4:], FRAME3[4:], selected=selected).Selected.sum() == 3
+    renamed = mpda(np.repeat(list("xyz"), 4), FRAME3, selected=selected)
+    assert [pair.Selected.sum() for pair in renamed] == [1, 2, 3]
+    with pytest.raises(ValueError, match="no row for the classes 'a', 'z'"):
+        mpda([*y, *"zzzz"], FRAME3, selected=selected)
 
 
 def test_gaps_matter_only_where_they_are_used():
@@ -75,6 +106,14 @@ def test_large_newdata_gets_the_training_scores(order, selected):
     data = np.array(data, order=order)
     model = pda(labels, data, max_dim=2, selected=selected)
     assert_allclose(predict_pda(model, data)[-1].Scores, model.PLS.scores, atol=1e-9)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_wide_data_are_centred_whole(order):
+    labels, data = simulate(40, 2000)
+    pls = pda(labels, np.array(data + 50, order=order), max_dim=1).PLS
+    assert_allclose(pls.Xmeans, data.mean(axis=0) + 50)
+    assert pls.Xtotvar == pytest.approx(40 * data.var(axis=0).sum())
 
 
 def test_inputs_are_left_alone_and_models_are_independent_of_them(capsys):
@@ -143,6 +182,9 @@ def test_predict_mpda_warns_of_what_it_ignores():
         (lambda: pda(y, X, prior="equal"), TypeError, "prior is 'equal'"),
         (lambda: pda(y, X, selected=[0, 1, 2]), ValueError, "boolean mask"),
         (lambda: pda(y, FRAME, selected=["u", "v"]), TypeError, "X.columns.isin"),
+        (lambda: pda(y, FRAME, selected=np.array(["u"])), TypeError, "X.columns.isin"),
+        (lambda: pda(y, X, prior={"x": 1, "z": 2}), ValueError, "names 'x', 'z'"),
+        (lambda: pda(y, X, prior=pd.Series({"b": 1, "A": 2})), ValueError, "names 'b', 'A'"),
         (lambda: pda(y, X * 1e200), ValueError, "rescale"),
         (lambda: pda(y, X * 1e-200), ValueError, "rescale"),
         (lambda: pdaDim(y, X, reg=np.nan), ValueError, "reg is nan"),
