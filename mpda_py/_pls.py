@@ -28,23 +28,12 @@ class Centred(NamedTuple):
         return _EXHAUSTED * self.size + math.ulp(1) * offset
 
 
-class Component(NamedTuple):
-    """One dimension of several models, a row each. A model that has run out gets zeros."""
+class Fit(NamedTuple):
+    """A row for each dimension of one model, or for each model at one dimension."""
 
     weights: Floats
     scores: Floats
     """Of all samples, also those that the model was not trained on."""
-    score_squares: Floats
-    y_loadings: Floats
-    residuals: Floats
-    rss: Floats
-
-
-class Fit(NamedTuple):
-    """One model, with a row for each dimension that the data could supply."""
-
-    weights: Floats
-    scores: Floats
     score_squares: Floats
     y_loadings: Floats
     residuals: Floats
@@ -57,13 +46,16 @@ class Fit(NamedTuple):
 
 def components(
     data: Centred, second: Bools, training: Bools, count: int, recall: int
-) -> Iterator[Component]:
-    """Fit a model to each row of `training` (models x samples), up to `count` dimensions.
+) -> Iterator[Fit]:
+    """Fit a model to each row of `training` (models x samples), and yield up to `count` dimensions.
 
     With r the residual response, a dimension has weights w ~ X'r and scores t = Xw, each made
     orthogonal to the earlier ones. That equals deflating X, but leaves X for all models to share.
+    X'r is computed afresh: updating it from the loadings saves a product, but costs two digits.
+
     On paper Xw overlaps only with the last score, so the last `recall` are kept: one is enough
     for the predictions, and all of them keep the scores orthogonal as the fit converges.
+    A model that runs out of dimensions before the others gets zeros.
     """
     X, noise = data.values, data.noise()
     mask = training.astype(np.float64)
@@ -94,12 +86,12 @@ def components(
         r = r - q[:, None] * trained
         rss = np.vecdot(r, r)
         weights[:, a], scores[:, a % recall], duals[:, a % recall] = w, t, dual
-        yield Component(w, t, squares, q, r, rss)
+        yield Fit(w, t, squares, q, r, rss)
 
 
 def _remove(vectors: Floats, basis: Floats, duals: Floats) -> None:
     """Take from each vector its part along its own basis. A second pass takes the rounding."""
-    for _ in range(min(2, 2 * basis.shape[1])):
+    for _ in range(2 if basis.size else 0):
         vectors -= (np.vecdot(duals, vectors[:, None])[:, None] @ basis)[:, 0]
 
 
@@ -123,7 +115,8 @@ def loadings_and_projection(data: Centred, fit: Fit) -> tuple[Floats, Floats]:
 def project(values: Floats, columns: Ints | None, means: Floats, directions: Floats) -> Floats:
     """(values[:, columns] - means) @ directions, in tiles that follow the memory order."""
     result = np.zeros((len(values), directions.shape[1]))
-    height = min(len(values), 4096 if values.flags.f_contiguous else max(8, 65536 // len(means)))
+    by_variable = values.strides[0] < values.strides[1]
+    height = min(len(values), 4096 if by_variable else max(8, 65536 // len(means)))
     for part in blocks(len(means), height):
         at = part if columns is None else columns[part]
         for rows in blocks(len(values), 1, cells=height):

@@ -61,21 +61,26 @@ def one_pair(
 
 def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
     """Copy some rows and columns, less their means. Only these need to be finite."""
-    values = _take(X.values, rows, columns)
+    source = _take(X.values, rows, columns)
+    values = np.empty_like(source) if source is X.values else source
+    n_samples, n_variables = values.shape
+    # Where columns are contiguous, a block of them stays in cache through all the passes.
+    cells = 1 << 15 if values.flags.f_contiguous else values.size
+    # Taking off one sample first leaves a constant variable at exactly 0.
+    origin, ones, size = source[0].copy(), np.ones(n_samples), 0.0
     with np.errstate(all="ignore"):
-        # Taking off one sample first leaves a constant variable at exactly 0.
-        first = values[0].copy()
-        values = np.subtract(values, first, out=None if values is X.values else values)
-        shift = np.ones(len(values)) @ values / len(values)
-        values -= shift
-        data = Centred(values, first + shift, root_sum_of_squares(values))
-        largest = data.size + np.abs(data.origin).max()
-    if not largest < _LARGEST or (data.size < _SMALLEST and values.any()):
+        for part in blocks(n_variables, n_samples, cells):
+            block = np.subtract(source[:, part], origin[part], out=values[:, part])
+            shift = ones @ block / n_samples
+            block -= shift
+            origin[part] += shift
+            size = math.hypot(size, root_sum_of_squares(block))
+    if not size + np.abs(origin).max() < _LARGEST or (size < _SMALLEST and values.any()):
         samples = X.rows if rows is None else X.rows[rows]
         variables = X.columns if columns is None else X.columns[columns]
         require_finite(Matrix(_take(X.values, rows, columns), samples, variables), "X")
         raise ValueError(f"X has a size outside {_SMALLEST:g} to {_LARGEST:g}; rescale it.")
-    return data
+    return Centred(values, origin, size)
 
 
 def root_sum_of_squares(values: Floats) -> float:
