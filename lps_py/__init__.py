@@ -15,6 +15,7 @@ from lps_py._records import (
     PRPSParameters,
     PSModel,
     PSParameters,
+    TrainingData,
 )
 from lps_py._self_training import (
     PRPSSLextension,
@@ -50,6 +51,7 @@ __all__ = [
     "PStesting",
     "PStraining",
     "PStrainingWithWeights",
+    "TrainingData",
     "plotTesting",
     "plotTraining",
 ]

@@ -23,13 +23,29 @@ def as_cut(classProbCut: Any) -> float:
     return cut
 
 
+def with_spread(meansds: Floats) -> Floats:
+    """Give a group whose training scores are all equal an sd, as PS groups at 1 or -1 need.
+
+    A normal without spread would claim only that exact score. It takes the other group's sd, or
+    if that is 0 too, one at which both groups' own scores are certain.
+    """
+    means, sds = meansds[:2], meansds[2:]
+    stand_in = sds.max() or abs(means[0] - means[1]) / 10 or 1.0
+    return np.append(means, np.where(sds > 0, sds, stand_in))
+
+
 @np.errstate(all="ignore")
 def log_odds(scores: Floats, meansds: Floats) -> Floats:
-    """The log of the test group's normal density over the reference group's."""
+    """The log of the test group's normal density over the reference group's.
+
+    `meansds` is of shape (4,), or (4, n) with a column for each score.
+    """
     test, ref = (
-        np.where(scores == mean, np.inf, -np.inf)
-        if sd == 0
-        else -(((scores - mean) / sd) ** 2) / 2 - np.log(sd)
+        np.where(
+            sd == 0,
+            np.where(scores == mean, np.inf, -np.inf),
+            -(((scores - mean) / sd) ** 2) / 2 - np.log(sd),
+        )
         for mean, sd in zip(meansds[:2], meansds[2:], strict=True)
     )
     return test - ref

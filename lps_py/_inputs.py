@@ -50,18 +50,18 @@ def as_groups(groupInfo: Any, refGroup: Any, data: Matrix) -> tuple[Bools, tuple
 def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats, pd.Index]:
     """Read weights and their names from a Series, a mapping or the first column of a table.
 
-    `features` are the data's row names. Only data without names takes weights without names.
+    `features` are the data's row names. Only data without names takes weights without names,
+    one for each row.
     """
     if isinstance(weights, Mapping):
-        weights = pd.Series(weights)
+        weights = pd.Series(list(weights.values()), pd.Index(list(weights)))
     elif isinstance(weights, pd.DataFrame) and weights.shape[1]:
         weights = weights.iloc[:, 0]
     if weights is None:
         raise TypeError(f"{argument} is None; give a Series or dict of weights by feature name.")
     given = as_matrix(weights, argument)
-    by_position = not isinstance(weights, pd.Series)
-    if (not is_named(given.rows) and is_named(features)) or (
-        by_position and given.values.shape != (len(features), 1)
+    if not is_named(given.rows) and (
+        is_named(features) or given.values.shape != (len(features), 1)
     ):
         raise ValueError(
             f"{argument} has no feature names; give a Series or dict of weights by feature name."
@@ -73,11 +73,22 @@ def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats,
         )
     if not given.values.any():
         raise ValueError(f"{argument} holds only zeros; give at least one other weight.")
-    return given.values[:, 0].copy(), given.rows
+    return given.values[:, 0].copy(), as_names(given.rows)
+
+
+def as_names(rows: pd.Index) -> pd.Index:
+    """The same index, in which 0, 1, 2 are names and no longer pass for a lack of them."""
+    return rows if is_named(rows) else pd.Index(rows.to_numpy())
 
 
 def find_rows(names: pd.Index, data: Matrix, argument: str) -> Ints:
     """The row of each name, or -1. A name that several rows have is refused."""
+    if names.inferred_type == "string" and not is_named(data.rows):
+        # Otherwise the gene id "7" would find the eighth row.
+        raise ValueError(
+            f"{argument} has no row names, so the features {a_few(names)} cannot be found; give "
+            f"a DataFrame indexed by feature name.{transposed_hint(names, data)}"
+        )
     rows = match(names, data.rows)
     require_unique(rows[rows >= 0], data, argument)
     return rows

@@ -15,7 +15,7 @@ _CHANGED_SHARE = 0.01
 def moderated_t(moments: Moments) -> tuple[Floats, Floats, Floats]:
     """Each feature's t, p-value and B, the log-odds that it differs between the groups."""
     df = np.maximum(moments.counts - 1, 0).sum(axis=0)
-    squares = moments.squares.sum(axis=0)
+    squares = moments.within_squares()
     if not df.any():
         return (np.full(len(df), np.nan),) * 3
     prior_df, prior_variance = _variance_prior(squares[df > 0] / df[df > 0], df[df > 0])

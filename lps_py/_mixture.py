@@ -45,8 +45,12 @@ def two_normals(scores: Floats) -> list[Mixture | None]:
         rows = scores[block]
         # Every row runs twice, side by side: first as model E, then as model V.
         shared = np.arange(2 * len(rows)) < len(rows)
-        found = _em(np.tile(rows, (2, 1)), np.tile(_start(rows), (2, 1)), shared)
-        fits += map(_best, found[: len(rows)], found[len(rows) :])
+        # EM magnifies rounding, so scores that all lie far to one side of 0 are moved there.
+        shifts = np.where(np.abs(rows[:, 0]) > 1e3 * np.ptp(rows, axis=1), rows[:, 0], 0)
+        found = _em(np.tile(rows - shifts[:, None], (2, 1)), np.tile(_start(rows), (2, 1)), shared)
+        for shift, equal, unequal in zip(shifts, found, found[len(rows) :], strict=False):
+            fit = _best(equal, unequal)
+            fits.append(fit and fit._replace(means=fit.means + shift))
     return fits
 
 

@@ -1,10 +1,10 @@
-"""Counts, means and sums of squares of two groups, for every feature in one pass."""
+"""Counts, means and variances of two groups, for every feature in one pass."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._sums import mean_sd
+from lps_py._sums import mean_variance
 from rbase_py.arrays import Bools, Floats, blocks
 
 
@@ -16,8 +16,12 @@ class Moments(NamedTuple):
     """A value of each feature. Measuring from it keeps the precision of data far from zero."""
     offsets: Floats
     """The group means, less `shift`."""
-    squares: Floats
-    """The sums of squared deviations from the group means."""
+    variances: Floats
+    """0 in a group with under two values."""
+
+    def within_squares(self) -> Floats:
+        """The sum of squared deviations from the group means."""
+        return (self.variances * (self.counts - 1)).sum(axis=0)
 
     def difference(self) -> Floats:
         """The test mean less the reference mean."""
@@ -29,7 +33,7 @@ class Moments(NamedTuple):
 
     def total_squares(self) -> Floats:
         """The sum of squared deviations from the common mean; NaN if a group is empty."""
-        return self.squares.sum(axis=0) + self.between_squares()
+        return self.within_squares() + self.between_squares()
 
     def take(self, features: Bools) -> "Moments":
         """The moments of some of the features."""
@@ -57,12 +61,14 @@ def group_moments(values: Floats, is_test: Bools) -> Moments:
         block *= block
         raw[:, rows] = indicator @ block.T
     offsets = sums / counts
-    squares = np.where(counts > 1, raw - sums * offsets, 0.0)
-    # The subtraction cancels for a tight group far from the shift, so those get a second pass.
-    for group, unsure in enumerate((squares < 1e-3 * raw) & (counts > 1)):
+    variances = np.where(counts > 1, (raw - sums * offsets) / (counts - 1), 0.0)
+    # Two kinds of group get an exact second pass. In a tight one far from the shift, the
+    # subtraction cancels. In one far from zero, the score magnifies the weight's last bit.
+    spread = raw / counts
+    delicate = (variances < 1e-3 * spread) | (spread < 1e-6 * shift**2)
+    for group, unsure in enumerate(delicate & (spread > 0) & (counts > 1)):
         again = np.flatnonzero(unsure)
         for part in blocks(len(again), len(is_test)):
             at = again[part]
-            sds = mean_sd(values[at][:, members[group]])[1]
-            squares[group, at] = sds**2 * (counts[group, at] - 1)
-    return Moments(counts, shift, offsets, squares)
+            variances[group, at] = mean_variance(values[at][:, members[group]])[1]
+    return Moments(counts, shift, offsets, variances)

@@ -21,6 +21,16 @@ class ClassCompare(Record):
     dots: list[object]
 
 
+class TrainingData(Record):
+    """What the testing functions check new data against. R's models lack this."""
+
+    features: pd.Index
+    """The names of all rows, or their positions."""
+    standardized: bool
+    unseen: tuple[object, ...] = ()
+    """Features that an LPS lists in its weights but was trained without. Testing skips them."""
+
+
 class LPSParameters(Record):
     """A linear predictor score and its distribution in the two groups."""
 
@@ -57,8 +67,7 @@ class LPSModel(Record):
     """Counts of labels (rows) by the calls that occur (columns), UNCLASS included."""
     labels: tuple[str, str]
     """The test and the reference group."""
-    unseen: tuple[object, ...] = ()
-    """Features of the given weights that the training data lacked. `LPStesting` skips them."""
+    trained_on: TrainingData
 
 
 class PRPSModel(Record):
@@ -69,6 +78,7 @@ class PRPSModel(Record):
     classCompare: ClassCompare
     classTable: pd.DataFrame
     labels: tuple[str, str]
+    trained_on: TrainingData
 
 
 class PSModel(Record):
@@ -79,3 +89,4 @@ class PSModel(Record):
     classCompare: ClassCompare
     classTable: pd.DataFrame
     labels: tuple[str, str]
+    trained_on: TrainingData

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS
 from lps_py._inputs import as_labels
 from lps_py._prepare import Preparation
-from lps_py._records import LPSParameters, PRPSParameters
-from lps_py._scores import Family
+from lps_py._records import LPSParameters, PRPSParameters, TrainingData
 from lps_py._self_training_fit import Settings, self_train
 from lps_py._testing import classify
 from lps_py._training import meansds_names
@@ -27,6 +25,7 @@ class PRPSSLModel(Record):
     """Each sample's score, call, probabilities, call by the score's sign and stable class."""
     labels: tuple[str, str]
     """The high and the low group."""
+    trained_on: TrainingData
 
 
 class PSSLParameters(LPSParameters):
@@ -42,6 +41,7 @@ class PSSLModel(Record):
     PS_pars: PSSLParameters
     PS_test: pd.DataFrame
     labels: tuple[str, str]
+    trained_on: TrainingData
 
 
 def PRPSstableSLwithWeights(
@@ -114,7 +114,7 @@ def PRPSstableSLwithWeights(
     columns = [name + k for name in ("means", "sds") for k in ("12" if fit.swapped else "21")]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
     pars = PRPSParameters(fit.weights, pd.Series(fit.meansds), traits, np.array(fit.signature.dfs))
-    return PRPSSLModel(pars, fit.table, labels)
+    return PRPSSLModel(pars, fit.table, labels, fit.trained_on)
 
 
 def PSstableSLwithWeights(
@@ -164,7 +164,8 @@ def PSstableSLwithWeights(
     meansds = pd.Series(fit.meansds, meansds_names("PS", ("high", "low")))
     columns = ["meanOfGroupMeans", "groupMean1", "groupMean2"]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
-    return PSSLModel(PSSLParameters(fit.weights, meansds, traits), fit.table, labels)
+    pars = PSSLParameters(fit.weights, meansds, traits)
+    return PSSLModel(pars, fit.table, labels, fit.trained_on)
 
 
 def PRPSSLextension(
@@ -200,8 +201,7 @@ def PRPSSLextension(
     ['PRPSlow']
     """
     how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    labels = _labels_in_table(PRPSSLObj, "PRPS", "PRPSSLObj")
-    return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, classProbCut, how, labels=labels)
+    return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, classProbCut, how)
 
 
 def PSSLextension(
@@ -240,17 +240,4 @@ def PSSLextension(
     {'PSlow': 13, 'PShigh': 6}
     """
     how = Preparation(True, imputeNA, byrow, imputeValue)
-    labels = _labels_in_table(PSSLObj, "PS", "PSSLObj")
-    return classify("PS", PSSLObj, "PSSLObj", newdat, classProbCut, how, labels=labels)
-
-
-def _labels_in_table(model: Any, family: Family, argument: str) -> tuple[str, str] | None:
-    """The high and the low label of a model from R, which has them only in its table of calls."""
-    if not isinstance(model, Mapping) or "labels" in model:
-        return None
-    table = pd.DataFrame(model.get(f"{family}_test"))
-    if not {f"{family}_score", "stable_class"} <= set(table):
-        return None
-    stable = table[table["stable_class"] != UNCLASS]
-    means = stable.groupby("stable_class", observed=True)[f"{family}_score"].mean()
-    return as_labels(means.idxmax(), means.idxmin(), argument) if len(means) == 2 else None
+    return classify("PS", PSSLObj, "PSSLObj", newdat, classProbCut, how)

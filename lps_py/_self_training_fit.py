@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lps_py._calls import NEITHER, REF, TEST, as_cut, call_columns, name_calls
-from lps_py._inputs import as_weights, shared_rows
 from lps_py._mixture import Mixture, two_normals
 from lps_py._plot_pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
-from lps_py._prepare import Preparation, prepare, standardize
+from lps_py._prepare import Preparation, standardize
+from lps_py._records import TrainingData
 from lps_py._scores import Family, Signature, fit_signature, group_meansds
 from lps_py._self_training_search import (
     Split,
@@ -22,7 +22,7 @@ from lps_py._self_training_search import (
     stable_groups,
 )
 from lps_py._sums import mean_sd
-from lps_py._training import check_usable
+from lps_py._training import check_usable, take_weights
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import as_matrix
 from rbase_py.messages import a_few, warn
@@ -48,6 +48,7 @@ class SelfFit(NamedTuple):
     signature: Signature
     meansds: Floats
     table: pd.DataFrame
+    trained_on: TrainingData
     swapped: bool
     """Whether PRPS took the mixture's class 1 for the high group."""
 
@@ -65,10 +66,9 @@ def self_train(
     path, breaks = as_path(settings.plotName), as_breaks(settings.breaks)
     ratios, cut = ratio_grid(settings.ratioRange, settings.stepby), as_cut(settings.classProbCut)
     data = as_matrix(newdat, "newdat")
-    weights, names = as_weights(given_weights, data.rows, "weights")
-    rows = shared_rows(names, "weights", data, "newdat")
-    weights, names = weights[rows >= 0], names[rows >= 0]
-    values = prepare(data, rows[rows >= 0], how, "newdat")
+    listed, found, values = take_weights(given_weights, data, how, "newdat")
+    used = listed[found]
+    weights = used.to_numpy()[:, 0]
 
     # An empty sample must not count towards the ratios of the others.
     seen = ~np.isnan(values).all(axis=0)
@@ -88,7 +88,7 @@ def self_train(
     if r_quirks:
         for column, group in enumerate((high, low)):
             signature.traits[np.isnan(values[:, group]).any(axis=1), column::2] = np.nan
-    check_usable(signature, names, "newdat")
+    check_usable(signature, used.index, "newdat")
     scores = signature.score(values)
     if family == "PRPS":
         meansds = group_meansds(scores, high, low)
@@ -106,7 +106,8 @@ def self_train(
     table = pd.DataFrame({renamed.get(k, k): v for k, v in columns.items()}, index=data.columns)
     if path is not None:
         write_pdf(path, _histograms(f"{family} score", splits, scores, breaks))
-    return SelfFit(pd.DataFrame({"weights": weights}, names), signature, meansds, table, swapped)
+    trained_on = TrainingData(data.rows, bool(how.standardization))
+    return SelfFit(used, signature, meansds, table, trained_on, swapped)
 
 
 def _search(
@@ -158,6 +159,9 @@ def _some(ratios: Any) -> str:
 def _histograms(name: str, splits: list[Split], final: Floats, breaks: Any) -> Iterator[Figure]:
     def page(scores: Floats, fit: Mixture | None, title: str) -> Figure:
         ax = new_page(for_file=True)
+        # Fitting the margins would draw each of the many pages twice.
+        ax.figure.figure.set_layout_engine(None)
+        ax.set_position((0.19, 0.11, 0.77, 0.81))
         draw_histogram(ax, scores, fit, breaks, name, title)
         return ax.figure.figure
 

@@ -15,12 +15,12 @@ from rbase_py.rank import rank_rows
 
 
 def welch(moments: Moments) -> tuple[Floats, Floats]:
-    """Welch's t, test less reference."""
+    """Welch's t, test less reference. Each step rounds as in R, so the last bit agrees too."""
     counts = moments.counts
-    parts = moments.squares / (counts * (counts - 1))
+    parts = np.where(counts > 1, np.sqrt(moments.variances / counts) ** 2, np.nan)
     variance = parts.sum(axis=0)
     error = np.sqrt(variance)
-    means = moments.shift + moments.offsets  # Rounded before they are subtracted, as in R.
+    means = moments.shift + moments.offsets
     varies = error > 10 * np.finfo(float).eps * np.abs(means).max(axis=0)
     t = np.where(varies, (means[0] - means[1]) / error, np.nan)
     return t, two_sided_p(t, 1 / ((parts / variance) ** 2 / (counts - 1)).sum(axis=0))
@@ -51,10 +51,11 @@ def mann_whitney(ranks: Moments) -> tuple[Floats, Floats]:
     distance = np.maximum(np.abs(u - pairs / 2) - 0.5, 0)
     p = 2 * ndtr(-distance / np.sqrt(pairs * squares / (n * (n - 1))))
     exact = np.flatnonzero((ranks.counts.max(axis=0) < 50) & (squares == (n**3 - n) / 12))
-    sizes = (50 * n_test + n_ref)[exact].astype(np.intp)
+    sizes = (50 * n_test + n_ref)[exact].astype(np.intp)  # Both group sizes in one key.
     for size in np.unique(sizes).tolist():
-        rows = exact[sizes == size]
-        tail = np.cumsum(_arrangements(*sorted(divmod(size, 50))) / _choices(*divmod(size, 50)))
+        rows, (smaller, larger) = exact[sizes == size], sorted(divmod(size, 50))
+        orderings = float(math.comb(smaller + larger, smaller))
+        tail = np.cumsum(_arrangements(smaller, larger)) / orderings
         p[rows] = np.minimum(2 * tail[np.minimum(u[rows], pairs[rows] - u[rows]).astype(int)], 1)
     return _rank_biserial(rank_sum, n_test, n_ref), p
 
@@ -72,14 +73,10 @@ def _rank_biserial(rank_sum: Floats, n_test: Floats, n_ref: Floats) -> Floats:
 
 
 def _correlation(moments: Moments) -> tuple[Floats, Floats]:
-    between, within = moments.between_squares(), moments.squares.sum(axis=0)
+    between, within = moments.between_squares(), moments.within_squares()
     df = moments.counts.sum(axis=0) - 2
     r = np.copysign(np.sqrt(between / (between + within)), moments.difference())
     return r, two_sided_p(np.sqrt(df * between / within), df)
-
-
-def _choices(m: int, n: int) -> float:
-    return float(math.comb(m + n, m))
 
 
 @cache

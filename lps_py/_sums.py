@@ -3,12 +3,14 @@
 R adds in extended precision. Its last bits decide whether an imputed mean ties with an observed
 value and on which side of a quantile a value falls, and they carry the signal in data far from
 zero. Here each sum has two parts: the terms' leading bits, on a grid so coarse that adding them
-rounds nothing, and their small remainders.
+rounds nothing, and their small remainders. Unlike in `rbase_py.sums`, each row has a grid of its
+own, as features differ in scale.
 """
 
 import numpy as np
 
 from rbase_py.arrays import Floats, blocks
+from rbase_py.sums import divide_parts
 
 
 def row_sums(values: Floats) -> Floats:
@@ -17,17 +19,23 @@ def row_sums(values: Floats) -> Floats:
     return np.where(counts > 0, coarse + fine, np.nan)
 
 
+@np.errstate(all="ignore")
 def row_means(values: Floats) -> Floats:
     """The mean of each row's observed values; NaN for a row that has none."""
-    return _divide(*_split_sums(values))
+    return divide_parts(*_split_sums(values))
+
+
+def mean_sd(values: Floats) -> tuple[Floats, Floats]:
+    """Each row's mean and sd. The sd is exactly 0 for equal values, and NaN for under two."""
+    means, variances = mean_variance(values)
+    return means, np.sqrt(variances)
 
 
 @np.errstate(all="ignore")
-def mean_sd(values: Floats) -> tuple[Floats, Floats]:
-    """Each row's mean and sd. The sd is exactly 0 for equal values, and NaN for under two."""
-    *parts, counts = _split_sums(values)
-    means = _divide(parts[0], parts[1], counts)
-    coarse, fine = np.empty((2, len(values)))
+def mean_variance(values: Floats) -> tuple[Floats, Floats]:
+    """As `mean_sd`, before the square root."""
+    coarse, fine, counts = _split_sums(values)
+    means = divide_parts(coarse, fine, counts)
     for rows in blocks(*values.shape):
         block, mean = values[rows], means[rows, None]
         if counts[rows].min() < block.shape[1]:
@@ -40,7 +48,7 @@ def mean_sd(values: Floats) -> tuple[Floats, Floats]:
         rest -= mean - centre
         coarse[rows] = _dot(leading, leading)
         fine[rows] = 2 * _dot(leading, rest) + _dot(rest, rest)
-    return means, np.sqrt(_divide(coarse, fine, np.maximum(counts - 1, 0)))
+    return means, divide_parts(coarse, fine, np.maximum(counts - 1, 0))
 
 
 @np.errstate(all="ignore")
@@ -61,13 +69,6 @@ def _split_sums(values: Floats) -> Floats:
         coarse[rows] = part @ ones
         fine[rows] = np.subtract(block, part, out=part) @ ones
     return out
-
-
-@np.errstate(all="ignore")
-def _divide(coarse: Floats, fine: Floats, counts: Floats) -> Floats:
-    rough = (coarse + fine) / counts
-    rough = _leading(rough, rough, 26)  # Short enough for its product with a count to be exact.
-    return rough + (coarse - rough * counts + fine) / counts
 
 
 def _leading(values: Floats, size: Floats, bits: int) -> Floats:

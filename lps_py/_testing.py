@@ -1,24 +1,22 @@
-"""The one testing path: reading a model, whoever made it, and applying it to new samples."""
+"""The one testing path: applying a model to new samples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import as_cut, call_columns
-from lps_py._inputs import as_labels, as_weights, find_rows, transposed_hint
+from lps_py._calls import as_cut, call_columns, with_spread
+from lps_py._inputs import find_rows, transposed_hint
 from lps_py._prepare import Preparation, prepare
-from lps_py._scores import Family, Signature, group_meansds
-from lps_py._training import TRAITS, TRAITSMEANSDS, meansds_names, require_usable
+from lps_py._read_model import read_labels, read_meansds, read_signature
+from lps_py._scores import Family, group_meansds
+from lps_py._training import require_usable
 from rbase_py.arrays import Floats
-from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named, match
+from rbase_py.names import by_name, is_named
 from rbase_py.record import get_field
-
-_SELF_TRAINED = ("means2", "means1", "sds2", "sds1"), ("means1", "means2", "sds1", "sds2")
-"""Self-training puts the high group first, whichever number the mixture gave it."""
 
 
 def classify(
@@ -29,26 +27,25 @@ def classify(
     classProbCut: Any,
     how: Preparation,
     *,
-    labels: tuple[str, str] | None = None,
     refit: bool = False,
 ) -> pd.DataFrame:
     """Score and call new samples with `model`, which the caller knows as `argument`.
 
-    `labels` stand in for the model's. `refit` gives the rules of `PStesting`: the two normals
-    come from the batch's own scores, and a score of 0 counts for the test group.
+    `refit` gives the rules of `PStesting`: the two normals come from the batch's own scores, and
+    a score of 0 counts for the test group.
     """
     pars = get_field(model, f"{family}_pars", argument)
-    labels = labels or read_labels(model, family, argument)
+    labels = read_labels(model, family, argument)
     cut = as_cut(classProbCut)
     data = as_matrix(newdat, "newdat")
     where = f"{argument}.{family}_pars"
-    signature, names = _read_signature(pars, family, data.rows, where)
-    if len(unseen := model.get("unseen", ())):
-        seen = ~names.isin(unseen)
-        signature = signature._replace(
-            weights=signature.weights[seen], traits=signature.traits[seen]
-        )
-        names = names[seen]
+    signature, names = read_signature(pars, family, data.rows, where)
+    if (trained_on := model.get("trained_on")) is not None:
+        _compare_with_training(data, how, trained_on)
+        if len(trained_on["unseen"]):
+            seen = ~names.isin(trained_on["unseen"])
+            weights, traits = signature.weights[seen], signature.traits[seen]
+            signature, names = signature._replace(weights=weights, traits=traits), names[seen]
     require_usable(signature, names, where)
     rows = find_rows(names, data, "newdat")
     if len(absent := names[rows < 0]):
@@ -58,26 +55,38 @@ def classify(
             f"add these as empty rows to get R's numbers.{transposed_hint(absent, data)}"
         )
     scores = signature.score(prepare(data, rows, how, "newdat"))
-    meansds = _split_at_zero(scores) if refit else _read_meansds(pars, family, where)
+    meansds = _split_at_zero(scores) if refit else read_meansds(pars, family, where)
+    if family == "PS" and not refit:
+        meansds = _spread_for_strays(scores, meansds)
     columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=refit)
     return pd.DataFrame(columns, index=data.columns)
 
 
-def read_labels(model: Any, family: Family, argument: str) -> tuple[str, str]:
-    """The test and the reference label: the model's `labels`, or else where R keeps them."""
-    if "labels" not in model and "classCompare" in model:
-        test = np.ravel(get_field(model["classCompare"], "positive", f"{argument}.classCompare"))[0]
-        seen = pd.Series(get_field(model, f"{family}_train", argument)["true_class"]).unique()
-        labels = [test, *(label for label in seen if label != test)]
-    else:
-        labels = model.get("labels")
-    if not isinstance(labels, Sequence | np.ndarray | pd.Series) or np.shape(labels) != (2,):
+def _compare_with_training(data: Matrix, how: Preparation, trained_on: Mapping[str, Any]) -> None:
+    """Keep positions from passing for numeric gene ids, and raw values for standardised ones."""
+    before, now = trained_on["features"], data.rows
+    by_position = not is_named(before) and not is_named(now) and len(before) == len(now)
+    if not (by_name(before, now) or by_position):
+        rows = [
+            f"rows named {a_few(names)}" if is_named(names) else f"{len(names)} rows without names"
+            for names in (now, before)
+        ]
         raise ValueError(
-            f"{argument} has the labels {labels!r}; give it a field 'labels' with the names of "
-            "the test and the reference group, in that order."
+            f"newdat has {rows[0]}, but the model was trained on {rows[1]}; give both the same "
+            f"feature names, or the same rows in the same order.{transposed_hint(before, data)}"
         )
-    test, ref = labels
-    return as_labels(test, ref, f"{argument}.labels")
+    if trained_on["standardized"] and np.array_equal(how.standardization, False):
+        warn(
+            "The model was trained on standardised data, but standardization is False. Set it to "
+            "True unless you have scaled newdat yourself; raw values get meaningless calls."
+        )
+
+
+def _spread_for_strays(scores: Floats, meansds: Floats) -> Floats:
+    """Keep a score of 0.98 from going to the low group because all high scores were exactly 1."""
+    side = (scores < 0).astype(np.intp)
+    stray = (meansds[2 + side] == 0) & (scores != meansds[side])
+    return np.where(stray, with_spread(meansds)[:, None], meansds[:, None])
 
 
 def _split_at_zero(scores: Floats) -> Floats:
@@ -88,83 +97,3 @@ def _split_at_zero(scores: Floats) -> Floats:
             "of 0, and one side has fewer than two. PS_class0 gives the side of each score."
         )
     return meansds
-
-
-def _read_signature(
-    pars: Any, family: Family, features: pd.Index, where: str
-) -> tuple[Signature, pd.Index]:
-    weights, names = as_weights(get_field(pars, "weights", where), features, f"{where}.weights")
-    if family == "LPS":
-        return Signature(family, weights, np.empty((len(names), 0))), names
-    if family == "PS":
-        field = "traitsmeans" if "traitsmeans" in pars else "traits"
-        return Signature(
-            family, weights, _read_traits(pars, field, [TRAITS[:1]], names, where)
-        ), names
-    traits = _read_traits(pars, "traitsmeansds", [TRAITSMEANSDS, *_SELF_TRAINED], names, where)
-    if (traits[:, 2:] < 0).any():
-        raise ValueError(f"{where}.traitsmeansds has a negative sd; give {a_few(TRAITSMEANSDS)}.")
-    dfs = _read_numbers(pars, "dfs", [("test", "ref")], where)
-    if (dfs <= 0).any():
-        raise ValueError(f"{where}.dfs is {dfs.tolist()}; give each group's size less 1.")
-    return Signature(family, weights, traits, (dfs[0], dfs[1])), names
-
-
-def _read_meansds(pars: Any, family: Family, where: str) -> Floats:
-    spellings = [meansds_names(family), meansds_names(family, ("high", "low")), TRAITSMEANSDS]
-    meansds = _read_numbers(pars, "meansds", spellings, where)
-    if (meansds[2:] < 0).any():
-        raise ValueError(
-            f"{where}.meansds is {meansds.tolist()}, with a negative sd; give the test mean, "
-            "reference mean, test sd and reference sd, in that order."
-        )
-    return meansds
-
-
-def _read_numbers(pars: Any, field: str, spellings: Sequence[Sequence[str]], where: str) -> Floats:
-    given, where = get_field(pars, field, where), f"{where}.{field}"
-    column = as_matrix(pd.Series(given) if isinstance(given, Mapping) else given, where)
-    require_finite(column, where)
-    if column.values.size != len(spellings[0]) or column.values.shape[1] != 1:
-        raise ValueError(f"{where} has {column.values.size} values; give {a_few(spellings[0])}.")
-    return _columns(Matrix(column.values.T, column.columns, column.rows), spellings, where)[0]
-
-
-def _read_traits(
-    pars: Any, field: str, spellings: Sequence[Sequence[str]], names: pd.Index, where: str
-) -> Floats:
-    """A table with a row per feature, in the order of the weights."""
-    given, where = get_field(pars, field, where), f"{where}.{field}"
-    if isinstance(given, Mapping):
-        by_column = any(spelling[0] in given for spelling in spellings)
-        given = _as_frame(given, where) if by_column else _as_frame(given, where).T
-    table = as_matrix(
-        given.rename(spellings[0][0]) if isinstance(given, pd.Series) else given, where
-    )
-    require_finite(table, where, allow_gaps=True)
-    values = _columns(table, spellings, where)
-    if table.rows.equals(names) or (not is_named(table.rows) and len(values) == len(names)):
-        return values
-    rows = find_rows(names, table, where) if is_named(table.rows) else match(names, names[:0])
-    if (rows < 0).any():
-        raise ValueError(f"{where} has no row for {a_few(names[rows < 0])}; give one per weight.")
-    return values[rows]
-
-
-def _as_frame(given: Mapping[Any, Any], where: str) -> pd.DataFrame:
-    """A column per entry. pandas would pad a short one, and its feature would silently drop out."""
-    entries = {key: x if pd.api.types.is_list_like(x) else [x] for key, x in given.items()}
-    if len(sizes := sorted({len(entry) for entry in entries.values()})) > 1:
-        raise ValueError(f"{where} has entries of lengths {a_few(sizes)}; complete the short ones.")
-    return pd.DataFrame(entries)
-
-
-def _columns(table: Matrix, spellings: Sequence[Sequence[str]], where: str) -> Floats:
-    """The wanted columns: by one of the spellings of their names, or by position if unnamed."""
-    found, count = list(table.columns), len(spellings[0])
-    for spelling in sorted(spellings, key=lambda names: list(names) != found):
-        if set(spelling) <= set(found):
-            return table.values[:, [found.index(name) for name in spelling]]
-    if is_named(table.columns) or len(found) < count:
-        raise ValueError(f"{where} has {a_few(found)}; give {a_few(spellings[0])}.")
-    return table.values[:, :count]

@@ -7,16 +7,15 @@ import pandas as pd
 
 from lps_py._calls import as_cut, call_columns
 from lps_py._class_compare import compare_classes
-from lps_py._inputs import as_groups, as_weights, require_unique, shared_rows
+from lps_py._inputs import as_groups, as_names, as_weights, require_unique, shared_rows
 from lps_py._prepare import Preparation, prepare
-from lps_py._records import LPSParameters, PRPSParameters, PSParameters
+from lps_py._records import LPSParameters, PRPSParameters, PSParameters, TrainingData
 from lps_py._scores import Family, Fit, Signature, fit_scores
 from lps_py._select import STATISTIC_NAMES, as_criteria, select
 from lps_py._statistics import misplaced_rank_biserial
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named
 
 TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
 TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")
@@ -48,7 +47,7 @@ def train(
     if isinstance(weights, Search):
         table, values = _search(data, is_test, weights, how, r_quirks)
     else:
-        listed, found, values = _take_given(data, weights, how)
+        listed, found, values = take_weights(weights, data, how, "trainDat")
         table = listed[found]
     fit = fit_scores(family, values, table.to_numpy()[:, 0], is_test, orient=not r_quirks)
     check_usable(fit.signature, table.index, "trainDat")
@@ -68,9 +67,11 @@ def train(
     truth = {f"{family}_score": fit.scores, "true_class": np.where(is_test, *labels).astype(object)}
     samples = pd.DataFrame(truth | columns, index=data.columns)
     agreement = compare_classes(columns[f"{family}_class"], is_test, labels, f"{family}_class")
+    unseen = ()
     if family == "LPS" and not isinstance(weights, Search):  # R keeps absent features listed here.
-        return _parameters(fit, listed), samples, *agreement, labels, tuple(listed.index[~found])
-    return _parameters(fit, table), samples, *agreement, labels
+        table, unseen = listed, tuple(listed.index[~found])
+    trained_on = TrainingData(data.rows, bool(how.standardization), unseen)
+    return _parameters(fit, table), samples, *agreement, labels, trained_on
 
 
 def require_usable(signature: Signature, names: pd.Index, argument: str) -> None:
@@ -127,22 +128,23 @@ def _search(
     if r_quirks and criteria.method == "MannWhitneyU":
         chosen.table[:, 0] = misplaced_rank_biserial(values, is_test)
     columns = [STATISTIC_NAMES[criteria.method], "pValue", "FDR"]
-    names = data.rows[rows[chosen.rows]]
-    if not is_named(names):  # Positions 0, 1, 2 must not pass for weights without names.
-        names = pd.Index(names.to_numpy())
-    return pd.DataFrame(chosen.table, names, columns), values
+    return pd.DataFrame(chosen.table, as_names(data.rows[rows[chosen.rows]]), columns), values
 
 
-def _take_given(data: Matrix, given: Any, how: Preparation) -> tuple[pd.DataFrame, Bools, Floats]:
+def take_weights(
+    given: Any, data: Matrix, how: Preparation, argument: str
+) -> tuple[pd.DataFrame, Bools, Floats]:
     """The table of the caller's weights, which of them the data has, and their prepared values."""
     weights, names = as_weights(given, data.rows, "weights")
-    rows = shared_rows(names, "weights", data, "trainDat")
+    rows = shared_rows(names, "weights", data, argument)
     found = rows >= 0
-    return (
-        pd.DataFrame({"weights": weights}, names),
-        found,
-        prepare(data, rows[found], how, "trainDat"),
-    )
+    if not weights[found].any():
+        raise ValueError(
+            f"{argument} has only the features whose weight is 0 ({a_few(names[found])}); "
+            "use the same names in both."
+        )
+    values = prepare(data, rows[found], how, argument)
+    return pd.DataFrame({"weights": weights}, names), found, values
 
 
 def _parameters(fit: Fit, weights: pd.DataFrame) -> LPSParameters:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS, log_odds
+from lps_py._calls import UNCLASS, log_odds, with_spread
 from lps_py._prepare import Preparation, prepare, standardize
 from lps_py._scores import Family, Signature, fit_scores
 from lps_py._select import Criteria, as_criteria, select
@@ -52,13 +52,21 @@ class _ScoreClassifier(Classifier):
         return _probabilities(self._apply(X, self._scorer)[0])
 
     def predict_or_unclass(self, X: Any, cut: float = 0.9) -> np.ndarray:
-        """As `predict`, but "UNCLASS" for a sample whose class has a probability below `cut`."""
+        """As `predict`, but "UNCLASS" for a sample whose class has a probability below `cut`.
+
+        With more than two classes, the class must also reach `cut` against the rest. A sample
+        that every class rejects is thus not given to the one that rejects it least.
+        """
+        from scipy.special import expit
+
         cut = as_number(cut, "cut", 0, 1)
         scores, _ = self._apply(X, self._scorer)
         if UNCLASS in self.classes_.tolist():
             raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
         calls = self.classes_.astype(object)[scores.argmax(axis=1)]
         calls[_probabilities(scores).max(axis=1) < cut] = UNCLASS
+        if len(self.classes_) > 2:
+            calls[expit(scores.max(axis=1)) < cut] = UNCLASS
         return calls
 
     def raw_scores(self, X: Any) -> pd.DataFrame:
@@ -79,7 +87,7 @@ class _ScoreClassifier(Classifier):
         values = by_feature.values
         if has_gaps or self.standardization:
             values = prepare(by_feature, None, how, "X")
-        tested = range(len(self.classes_) == 2, len(self.classes_))
+        tested = [1] if len(self.classes_) == 2 else list(range(len(self.classes_)))
         contrasts = [self._contrast(values, codes == k, k, criteria) for k in tested]
 
         used = pd.Index(np.concatenate([one.features for one in contrasts])).unique()
@@ -111,7 +119,7 @@ class _ScoreClassifier(Classifier):
                 f"Every selected feature has an sd below 1e-4 in a group {against}; "
                 "raise top_n, or set standardization=True if the values are tiny."
             )
-        return _Contrast(chosen.rows, fit.signature, _with_spread(fit.meansds))
+        return _Contrast(chosen.rows, fit.signature, with_spread(fit.meansds))
 
     def _raw_scores(self, values: Floats) -> Floats:
         values = values.T if self._scaling is None else standardize(values.T, *self._scaling)
@@ -202,19 +210,13 @@ class PSClassifier(_ScoreClassifier):
         super().__init__(top_n, weight_method=weight_method, fdr_cut=fdr_cut, standardization=True)
 
 
-def _with_spread(meansds: Floats) -> Floats:
-    """Give a group whose training scores are all equal an sd, as PS groups at 1 or -1 need.
-
-    A normal without spread would claim only that exact score. It takes the other group's sd, or
-    if that is 0 too, one at which both groups' own scores are certain.
-    """
-    means, sds = meansds[:2], meansds[2:]
-    stand_in = sds.max() or abs(means[0] - means[1]) / 10 or 1.0
-    return np.append(means, np.where(sds > 0, sds, stand_in))
-
-
 def _probabilities(scores: Floats) -> Floats:
     from scipy.special import log_expit, softmax
 
-    # Two classes each hold half of the log-odds.
-    return softmax(scores if scores.shape[1] == 2 else log_expit(scores), axis=1)
+    if scores.shape[1] == 2:  # Each holds half of the log-odds.
+        return softmax(scores, axis=1)
+    chances = softmax(log_expit(scores), axis=1)
+    # Log-odds of 50 and 500 both round to a probability of 1. One last bit keeps the winner ahead.
+    winners = np.arange(len(scores)), scores.argmax(axis=1)
+    chances[winners] = np.nextafter(chances.max(axis=1), 1)
+    return chances

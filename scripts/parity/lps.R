@@ -76,7 +76,8 @@ stored <- function() {
     weak <- cohort(6, c(15, 13), effect = 0)
     for (cut in c(0, 0.2, 0.5, 0.6, 0.75, 1)) run(paste("cut", cut), family, weak, classProbCut = cut)
     far <- cohort(20, c(10, 10), offset = 1e6)
-    run("far from zero", family, far, topN = 8, standardization = family == "LPS")
+    run("far from zero", family, far, topN = 8)
+    if (family == "LPS") run("far from zero, standardised", family, far, topN = 8, standardization = TRUE)
     run("given weights, far from zero", family, far, weights = some_weights(far, 12))
   }
 
@@ -102,6 +103,8 @@ stored <- function() {
       weightMethod = "PearsonR")
   run("an imputed mean that ties", "LPS", cohort(150, c(4, 5), digits = 1, gaps = 0.1, effect = 0),
       weightMethod = "MannWhitneyU", imputeNA = TRUE, imputeValue = "mean")
+  # This far out, the last bit of a weight moves the probabilities by over 1e-10.
+  for (i in 1:4) run(paste("far from zero, gaps", i), "LPS", cohort(10, c(7, 9), offset = 1e6, gaps = 0.03))
 }
 
 random <- function() {
@@ -112,7 +115,7 @@ random <- function() {
   data <- cohort(
     genes, pick(sample(3:8, 2), sample(6:25, 2), sample(6:25, 2), c(5, 30), sample(45:55, 2)),
     new = pick(4, 9, 20), labels = labels, frame = pick(TRUE, FALSE), effect = pick(0, 1, 1.5, 3),
-    scale = scale, offset = scale * pick(0, 0, 8, -100), digits = pick(NULL, NULL, 3, 1, 0),
+    scale = scale, offset = scale * pick(0, 0, 0, 8, 8, -100, 1e6), digits = pick(NULL, NULL, 3, 1, 0),
     gaps = pick(0, 0, 0.02, 0.15), constant = pick(0, 0, 2)
   )
   options <- list(

@@ -10,7 +10,7 @@ import pandas as pd
 
 import lps_py
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison
+from scripts.parity.compare import Comparison, assert_matches
 
 _SHARED = ("standardization", "classProbCut", "imputeNA", "byrow", "imputeValue")
 
@@ -102,17 +102,36 @@ def _why_different(case: Case, fit: Any, field: str) -> str | None:
         return "PRPS-4"
     lost = theirs.filter(like="_prob_").isna().any(axis=1) & ~np.isnan(their_scores)
     if re.search("_(class|prob_test|prob_ref)$", field) and lost.any():
-        return "PRPS-6"
+        return "PRPS-6" if _agree(ours[~lost], theirs[~lost]) else None
     pars = case.result["fit"][f"{family}_pars"]
     if field.endswith(("PS_score", "meansds")) and family == "PS":
         return "PRPS-28" if pars["traits"].meanOfGroupMeans.isna().any() else None
-    if field.endswith("weights") and _differ_in_ties(
-        fit[f"{family}_pars"].weights, pars["weights"]
-    ):
+    return _why_weights_differ(case, fit, pars["weights"]) if field.endswith("weights") else None
+
+
+def _why_weights_differ(case: Case, fit: Any, theirs: pd.DataFrame) -> str | None:
+    """Either rounding ordered equal features, or limma lost digits far from zero."""
+    field = f"{case.args['family']}_pars"
+    ours = fit[field].weights
+    if "weights" in case.args or ours.shape != theirs.shape:
+        return None
+    # Whatever the order, R's features must have the port's statistics, and so must each rank.
+    unlimited = case._replace(args=case.args | {"topN": None, "FDRcut": None})
+    theirs_here = _train(unlimited)[1][field].weights.reindex(theirs.index)
+    pairs = [(theirs_here, theirs), (ours.abs().to_numpy(), theirs.abs().to_numpy())]
+    if all(_agree(*pair) for pair in pairs):
         return "PRPS-27"
+    data = case.args["trainDat"]
+    far = (data.mean(axis=1).abs() / data.std(axis=1)).median() > 1e5
+    if far and case.args["weightMethod"] == "limma" and not case.args.get("standardization"):
+        close = all(np.allclose(*pair, rtol=1e-7, atol=1e-8) for pair in pairs)
+        return "PRPS-35" if close else None
     return None
 
 
-def _differ_in_ties(ours: pd.DataFrame, theirs: pd.DataFrame) -> bool:
-    """Tell whether the tables differ only in which of some equal features comes first."""
-    return ours.shape == theirs.shape and np.allclose(ours.abs(), theirs.abs(), 1e-10, 1e-12)
+def _agree(ours: Any, theirs: Any) -> bool:
+    try:
+        assert_matches(ours, theirs)
+    except AssertionError:
+        return False
+    return True

@@ -32,7 +32,7 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
         for name, theirs in case.result.items()
         if name != "model"
     )
-    return "PRPS-42" if close and abs(x.mean()) > 1e5 * x.std() else None
+    return "PRPS-32" if close and abs(x.mean()) > 1e5 * x.std() else None
 
 
 def _mixture(x: np.ndarray, G: Any) -> dict[str, Any]:

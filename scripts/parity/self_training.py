@@ -14,7 +14,7 @@ from lps_py._self_training_search import side_meansds, split_at
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, assert_matches
 
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "PRPS": (lps_py.PRPSstableSLwithWeights, lps_py.PRPSSLextension),
     "PS": (lps_py.PSstableSLwithWeights, lps_py.PSSLextension),
 }
@@ -33,7 +33,7 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
         return "PRPS-21" if "The stable groups have" in str(problem) else "both refuse"
     if isinstance(problem, ValueError) and "meansds has" in str(problem):
         pars = case.result["fit"][f"{case.args['family']}_pars"]
-        return "PRPS-44" if np.isnan(pars["meansds"]).any() else None
+        return "PRPS-34" if np.isnan(pars["meansds"]).any() else None
     with warnings.catch_warnings(action="ignore"):
         if case.failure:
             return None if problem else _why_r_fails(case)
@@ -54,7 +54,7 @@ def _why_r_fails(case: Case) -> str | None:
     sides = side_meansds(values, np.outer(np.where(negated, -1, 1), weights) < 0, ratios)
     if family == "PRPS":
         features = (sides[..., 2:] >= 1e-4).all(axis=2).sum(axis=1).min()
-        return {0: "PRPS-43", 1: "PRPS-10"}.get(features)
+        return {0: "PRPS-33", 1: "PRPS-10"}.get(features)
     if (np.isnan(sides[..., 0]) != np.isnan(sides[..., 1])).any():
         return "PRPS-17"
     return "PRPS-18" if any(len(set(split.scores)) == 2 for split in splits) else None
@@ -83,6 +83,9 @@ def _why_calls_differ(case: Case) -> str | None:
         for ours, theirs in tables:
             chances = theirs.filter(like="prob").columns
             lost = theirs[chances].isna().any(axis=1) & theirs.iloc[:, 0].notna()
+            if family == "PS":  # A new score on the side of a group without spread.
+                high_sd, low_sd = fit.PS_pars.meansds.iloc[2:]
+                lost |= np.where(theirs.iloc[:, 0] >= 0, high_sd, low_sd) == 0
             rows |= {"PRPS-6"} if lost.any() else set()
             assert_matches(ours[~lost], theirs[~lost])
             others = theirs.columns.drop([call, *chances], errors="ignore")

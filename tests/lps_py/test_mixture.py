@@ -70,10 +70,12 @@ def test_the_likelihood_is_that_of_the_fitted_normals():
     assert fit.loglik == pytest.approx(np.log(density).sum(), rel=1e-12)
 
 
-def test_prps_42_scores_far_from_zero_fit_as_they_do_near_it():
+def test_prps_32_scores_far_from_zero_fit_as_they_do_near_it():
     scores = np.random.default_rng(0).poisson(1, (1, 272)) / 1024
     [near], [far] = two_normals(scores), two_normals(scores + 1024)
-    assert far.proportions == pytest.approx(near.proportions, rel=1e-8)
+    assert far.proportions == pytest.approx(near.proportions, rel=1e-12)
+    assert far.variances == pytest.approx(near.variances, rel=1e-12, abs=0)
+    assert far.means == pytest.approx(near.means + 1024, rel=1e-15)
     assert np.array_equal(far.second, near.second)
 
 

@@ -120,7 +120,7 @@ def test_prps_20_samples_without_a_score_are_left_out(tested):
 @pytest.mark.parametrize(
     "fields", [["LPS_train", "labels"], ["LPS_train", "classCompare"], ["LPS_train"]]
 )
-def test_prps_40_an_outlier_does_not_swap_the_legend(fields):
+def test_prps_30_an_outlier_does_not_swap_the_legend(fields):
     data = y_cohort(40, 6)
     data["s40"] = data["s1"] - 0.9 * Y_WEIGHTS * 3  # The lowest score, in the high group.
     fit = lps_py.LPStrainingWithWeights(data, Y_WEIGHTS, TRUTH)
@@ -139,14 +139,14 @@ def test_prps_40_an_outlier_does_not_swap_the_legend(fields):
         (["a", "a", "a"], ["P(test or high group)", "P(a)"]),
     ],
 )
-def test_prps_40_the_legend_names_only_groups_that_were_called(calls, names):
+def test_prps_30_the_legend_names_only_groups_that_were_called(calls, names):
     first = np.array([0.3, 0.6, 0.95])
     table = {"PS_score": [-1, 0, 1], "PS_class": calls, "PS_prob1": first, "PS_prob2": 1 - first}
     assert legend_of(plotTesting(pd.DataFrame(table))[1]) == names
 
 
 @pytest.mark.parametrize("scores", [[0.0], [7.0] * 5, [1, 1 + 2**-52], [-1.0, 1.0] * 4])
-def test_prps_41_equal_scores_are_plotted(scores):
+def test_prps_31_equal_scores_are_plotted(scores):
     [page] = plotTesting(pd.DataFrame({"score": scores}))
     density, edges, _ = page.axes[0].patches[0].get_data()
     assert density @ np.diff(edges) == pytest.approx(1)

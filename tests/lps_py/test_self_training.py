@@ -44,6 +44,17 @@ def stable(fit):
     )
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_prps_6_a_group_without_spread_keeps_new_scores_near_its_own(sign):
+    meansds = [1, -0.8, 0, 0.3] if sign > 0 else [0.8, -1, 0.3, 0]
+    pars = {"weights": [1, 0.02], "meansds": meansds, "traitsmeans": [0, 0]}
+    batch = sign * np.array([[1, 1, -1, -1], [1, -1, 1, -1]])
+    table = PSSLextension({"PS_pars": pars, "labels": ("high", "low")}, batch)
+    assert (sign * table.PS_score).round(2).tolist() == [1, 0.96, -0.96, -1]
+    assert table.PS_class.tolist() == ["high", "high", "low", "low"][::sign]
+    assert table.filter(like="prob").iloc[0].tolist() == [1, 0][::sign]
+
+
 def test_prps_7_a_gap_in_a_stable_sample_is_skipped():
     data = y_cohort(40, 6)
     data.loc["g1", "s1"] = np.nan
@@ -131,7 +142,7 @@ def test_prps_21_a_tiny_stable_group_is_refused(tmp_path):
         PSstableSLwithWeights(lone, W, **NARROW)
 
 
-def test_prps_43_ratios_at_which_no_feature_counts_are_skipped():
+def test_prps_33_ratios_at_which_no_feature_counts_are_skipped():
     data = y_cohort(40, 6)
     data.iloc[:2, :6], data.iloc[2:, :6] = -1, 7
     data.iloc[:2, -6:], data.iloc[2:, -6:] = 12, -7
@@ -312,7 +323,7 @@ def test_any_cohort_gives_stable_groups_or_a_reason(train, values):
     assert "newdat" in outcome or "ratioRange" in outcome or min(map(outcome.count, "HL")) >= 2
 
 
-def test_prps_44_a_lone_score_below_zero_gives_no_calls_and_no_extension():
+def test_prps_34_a_lone_score_below_zero_gives_no_calls_and_no_extension():
     data = [[10, -22, 4, -18, -3, -2], [-1, -1, 2, 37, 10, 0]]
     with pytest.warns(UserWarning, match="Every sample is UNCLASS"):
         fit = PSstableSLwithWeights(data, [1, 1], ratioRange=(0.5, 0.5))

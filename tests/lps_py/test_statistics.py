@@ -33,8 +33,8 @@ def test_sums_means_and_sds_are_correctly_rounded(scale, offset, n):
 def test_a_tight_group_far_from_the_other_keeps_its_variance():
     is_test = np.arange(20) >= 10
     values = np.random.default_rng(0).normal(size=(5, 20)) + 1e7 * is_test
-    expected = [9 * values[:, group].var(axis=1, ddof=1) for group in (is_test, ~is_test)]
-    assert_allclose(group_moments(values, is_test).squares, expected, rtol=1e-12)
+    expected = [values[:, group].var(axis=1, ddof=1) for group in (is_test, ~is_test)]
+    assert_allclose(group_moments(values, is_test).variances, expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("df", [1, 2, 3.5, 16, 99, 5000, 1e6])

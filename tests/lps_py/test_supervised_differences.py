@@ -5,7 +5,17 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from tests.lps_py.labelled import GROUPS, W, X, apply, each_family, train, trained, x_with
+from tests.lps_py.labelled import (
+    GROUPS,
+    W,
+    X,
+    apply,
+    each_family,
+    simulated,
+    train,
+    trained,
+    x_with,
+)
 
 ALL = slice(None)
 
@@ -171,6 +181,11 @@ def test_prps_22_no_usable_feature(family, options, message):
         train(family, **options)
 
 
+def test_prps_22_only_zero_weights_are_shared():
+    with pytest.warns(UserWarning, match="lacks 1"), pytest.raises(ValueError, match="weight is 0"):
+        train("LPS", weights={"g1": 0, "other": 1})
+
+
 def test_prps_22_values_too_small_for_prps():
     with pytest.raises(ValueError, match="below 1e-4"):
         train("PRPS", X * 1e-5)
@@ -223,6 +238,34 @@ def test_prps_24_rows_without_names_are_positions(family):
 
 
 @each_family
+@pytest.mark.parametrize("ids", [[1, 2, 3], ["1", "2", "0"]])
+def test_prps_24_positions_do_not_pass_for_gene_ids(family, ids):
+    named, bare = X.set_axis(ids), X.to_numpy()
+    with pytest.raises(ValueError, match=r"3 rows without names, but .* rows named"):
+        apply(family, train(family, named, topN=2), bare)
+    with pytest.raises(ValueError, match=r"rows named .* trained on 3 rows without names"):
+        apply(family, train(family, bare[::-1], topN=2), named)
+
+
+def test_prps_24_rows_without_names_must_be_as_many_as_in_training():
+    with pytest.raises(ValueError, match=r"2 rows without names, but .* 3 rows without"):
+        apply("LPS", train("LPS", X.to_numpy(), topN=1), X.to_numpy()[1:])
+
+
+def test_prps_24_text_ids_are_not_positions():
+    model = {"LPS_pars": {"weights": {"1": 2}, "meansds": [1, 0, 1, 1]}, "labels": ("b", "a")}
+    with pytest.raises(ValueError, match="newdat has no row names"):
+        apply("LPS", model, X.to_numpy())
+    with pytest.raises(ValueError, match="trainDat has no row names"):
+        train("LPS", X.to_numpy(), weights={"1": 2})
+
+
+def test_prps_24_a_table_of_ids_and_weights_is_not_read_by_position():
+    with pytest.raises(ValueError, match="weights has no feature names"):
+        train("LPS", X.to_numpy(), weights=pd.DataFrame({"id": [2, 1], "weight": [0.5, -1]}))
+
+
+@each_family
 def test_prps_25_standardising_needs_two_samples(family):
     options = {} if family == "PS" else {"standardization": True}
     with pytest.raises(ValueError, match="newdat has one sample"):
@@ -269,3 +312,11 @@ def test_prps_29_a_feature_that_training_lacked_stays_out_of_testing(new):
         fit = train("LPS", X[1:], weights=W)
     assert fit.LPS_pars.weights.weights.to_dict() == W.to_dict()
     assert apply("LPS", fit, new).equals(trained(fit).drop(columns="true_class"))
+
+
+@pytest.mark.parametrize("method", ["limma", "PearsonR"])
+def test_prps_35_weights_do_not_depend_on_an_offset(method):
+    data, groups = simulated(0, gaps=0.03)
+    far = data + 1e6
+    fits = [train("LPS", x, groups, weightMethod=method) for x in (far, far - 1e6)]  # Exact.
+    pd.testing.assert_frame_equal(*(fit.LPS_pars.weights for fit in fits), rtol=1e-13, atol=0)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.lps_py.labelled import GROUPS, W, X, apply, each_family, train
+from tests.lps_py.labelled import GROUPS, W, X, apply, each_family, train, trained
 
 NAMED = {"refLPSsd": 4, "testLPSsd": 4, "refLPSmean": 0, "testLPSmean": 12}
 
@@ -111,3 +111,27 @@ def test_a_ps_batch_with_a_thin_side_is_left_uncalled():
         table = apply("PS", train("PS"), X[["s1", "s2", "s8"]])
     assert table["class"].tolist() == ["UNCLASS"] * 3
     assert table.class0.tolist() == pd.Series(GROUPS)[[0, 1, 7]].tolist()
+
+
+@pytest.mark.parametrize("traits", [{0: 0.5, 1: -0.5}, {"meanOfGroupMeans": {0: 0.5, 1: -0.5}}])
+@pytest.mark.parametrize("weights", [{0: 1, 1: -2}, {1: -2, 0: 1}])
+def test_the_keys_0_and_1_are_names(weights, traits):
+    expected = apply("PS", typed("PS", weights={"g1": 1, "g2": -2}, traits=[0.5, -0.5]))
+    shuffled = X.reset_index(drop=True)[::-1]
+    assert apply("PS", typed("PS", weights=weights, traits=traits), shuffled).equals(expected)
+
+
+def test_reordered_weights_still_find_their_positional_traits():
+    fit = train("PRPS", X.to_numpy(), weights=W.tolist())
+    pars = dict(fit.PRPS_pars, weights=fit.PRPS_pars.weights[::-1])
+    assert apply("PRPS", typed("PRPS", **pars), X.to_numpy()).equals(
+        apply("PRPS", fit, X.to_numpy())
+    )
+
+
+@pytest.mark.parametrize("family", ["LPS", "PRPS"])
+def test_testing_without_the_standardisation_of_training_warns(family):
+    fit = train(family, standardization=True)
+    assert apply(family, fit, standardization=True).score.equals(trained(fit).score)
+    with pytest.warns(UserWarning, match="trained on standardised data"):
+        apply(family, fit)

@@ -87,6 +87,26 @@ def test_more_classes_take_the_largest_log_odds_against_the_rest(family):
     assert_allclose(model.predict_proba(X), expected.div(expected.sum(axis=1), axis=0))
 
 
+@each_family
+def test_a_sample_that_every_class_rejects_is_unclass(family):
+    X, y = cohort("abcde", effect=4)
+    model = CLASSIFIERS[family](10).fit(X[y != "e"], y[y != "e"])
+    rejected = (model.class_scores(X).max(axis=1) < 0).to_numpy()
+    assert (model.predict_proba(X)[rejected].max(axis=1) > 0.9).any()
+    calls = model.predict_or_unclass(X)
+    assert set(calls[rejected]) == {"UNCLASS"}
+    assert_array_equal(calls[y != "e"], y[y != "e"])
+
+
+def test_the_likeliest_class_is_the_prediction_where_two_are_certain():
+    y = np.arange(60) % 3
+    X = np.eye(3)[y] + np.random.default_rng(0).normal(0, 0.02, (60, 3))
+    model, new = LPSClassifier(1).fit(X, y), [[0.9, 1, 0]]
+    assert model.predict(new).tolist() == model.predict_proba(new).argmax(axis=1).tolist() == [1]
+    assert_allclose(model.predict_proba(new), [[0.5, 0.5, 0]], atol=1e-12)
+    assert model.predict_or_unclass(new).tolist() == ["UNCLASS"]
+
+
 def test_a_group_whose_scores_are_all_equal_still_claims_scores_near_them():
     X = pd.DataFrame({"u": [1, 2, 3, 2, 7, 8, 9, 8], "v": [1, 2, 1, 6, 7, 8, 9, 7]})
     model = PSClassifier().fit(X, list("aaaabbbb"))
