@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from mpda_py._mpda import MPDAModel, require_mpda
 from rbase_py import graphics
+from rbase_py.arrays import Floats
 from rbase_py.record import get_field
 
 if TYPE_CHECKING:
@@ -68,9 +71,22 @@ def plot_pda(
     if flat:
         ax.set_yticks([0, 1], [graphics.literal(level) for level in response.categories])
         ax.set_ylim(-0.75, 1.75)  # Leaves the corners free for the legend.
+    else:
+        _clear_corner(ax, scores[:, 0], heights, str(legend_pos))
     graphics.decorate(ax, xlab=xlab, ylab=None if flat else ylab, **kwargs)
     graphics.legend(ax, handles, list(response.categories), legend_pos)
     return figure
+
+
+def _clear_corner(ax: Axes, x: Floats, y: Floats, position: str) -> None:
+    """Lengthen the y axis if a legend at the top or bottom would hide samples."""
+    across, up = (x - x.min()) / np.ptp(x), (y - y.min()) / np.ptp(y)
+    middle = 0 if position.endswith("left") else 1 if position.endswith("right") else 0.5
+    in_line = up[np.abs(across - middle) < 0.45]
+    if position.startswith("top") and (in_line > 0.75).any():
+        ax.set_ylim(top=y.max() + 0.35 * np.ptp(y))
+    if position.startswith("bottom") and (in_line < 0.25).any():
+        ax.set_ylim(bottom=y.min() - 0.35 * np.ptp(y))
 
 
 def plot_mpda(

@@ -216,3 +216,13 @@ def test_pairs_are_plotted_in_a_grid():
     figure = port.plot_mpda(mpda(*simulate(30, 4, 4), max_dim=2), main="Title")
     assert [ax.get_subplotspec().get_geometry()[:2] for ax in figure.axes] == [(2, 3)] * 6
     assert [text.get_text() for text in figure.axes[2].get_legend().get_texts()] == ["0", "3"]
+
+
+@pytest.mark.parametrize("position", ["topleft", "topright", "bottom", "bottomright"])
+def test_the_legend_hides_no_sample(position):
+    data = np.random.default_rng(0).random((600, 2))
+    figure = port.plot_mpda(mpda(np.arange(600) % 3, data, reg=0), legend_pos=position)
+    figure.canvas.draw()
+    for ax in figure.axes:
+        points = ax.transData.transform(np.vstack([line.get_xydata() for line in ax.lines]))
+        assert ax.get_legend().get_window_extent().count_contains(points) == 0
