@@ -1,7 +1,7 @@
 """Replay the cases of mpda.R."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterable, Iterator
+from itertools import combinations, zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 import mpda_py
 from rbase_py.factor import as_factor
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison
+from scripts.parity.compare import Comparison, assert_matches
 
 # The rows that can lie behind each of R's error messages.
 _FAILURES = {
@@ -37,8 +37,8 @@ def replay(case: Case) -> Iterator[Comparison]:
         models = mpda_py.mpda(**args)
         expected = [theirs.get("models"), theirs.get("Levels")]
         yield Comparison("mpda", [models, models.Levels], expected, "fit")
-        calls = [mpda_py.predict_mpda(models), mpda_py.predict_mpda(models, newdata)]
-        yield Comparison("predict_mpda", calls, [theirs.get("training"), theirs.get("new")], "fit")
+        means = [mpda_py.predict_mpda(models), mpda_py.predict_mpda(models, newdata)]
+        yield Comparison("predict_mpda", means, [theirs.get("training"), theirs.get("new")], "fit")
     elif case.call == "pdaDim":
         choice = mpda_py.pdaDim(**args)
         # R lists the samples class by class (MPDA-1).
@@ -57,12 +57,17 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
         return "both refuse"
     if problem is not None and not isinstance(problem, AssertionError):
         return None
-    if case.failure is None:
-        fitting = {"MPDA-2", "MPDA-6", "MPDA-15", "MPDA-17"}
-    else:
+    pairs = list(_pairs(case))
+    if case.failure:
         fitting = {row for text, rows in _FAILURES.items() if text in case.failure for row in rows}
-    rows = (row for pair in _pairs(case) for row in _troubles(case, pair) if row in fitting)
-    return next(rows, None)
+        return next((row for p in pairs for row in _troubles(case, p) if row in fitting), None)
+    fitting = {"MPDA-2", "MPDA-6", "MPDA-15", "MPDA-17"}
+    # Each pair that differs needs a cause of its own, at or before its first difference.
+    rows = [
+        next((row for row in _troubles(case, pairs[k], steps) if row in fitting), None)
+        for k, steps in _differences(case)
+    ]
+    return rows[0] if rows and all(rows) else None
 
 
 def deflation_pls(X: np.ndarray, y: np.ndarray, count: int) -> Iterator[dict[str, Any]]:
@@ -98,8 +103,38 @@ def _pairs(case: Case) -> Iterator[dict[str, Any]]:
         yield {"y": y, "X": X[rows][:, columns], "prior": prior, "max_dim": args.get("max_dim")}
 
 
-def _troubles(case: Case, pair: dict[str, Any]) -> Iterator[str]:
-    """The rows of docs/differences.md whose conditions hold for one pair of classes."""
+def _differences(case: Case) -> list[tuple[int, int | None]]:
+    """Each pair that differs from R's, and its dimensions or rounds up to the first that does."""
+    comparisons = [(ours, theirs) for _, ours, theirs, _ in replay(case)]
+    ours, theirs = comparisons[0]
+    if case.call == "mpda_chain":
+        return [(k, None) for k in _unequal(ours[0], theirs[0])]
+    if case.call == "mEliminator":
+        return [(k, None) for k in _unequal(ours.to_numpy(), np.asarray(theirs))]
+    if case.call == "pda_chain":
+        calls, vips = comparisons[1:]
+        by_step = [(ours.LDA, theirs["LDA"]), *zip(*calls, strict=True), vips]
+    elif case.call == "pdaDim":
+        by_step = [(ours["Corrects"].T, np.asarray(theirs["Corrects"]).T)]
+    else:
+        by_step = [(np.asarray(ours[name]), np.asarray(theirs[name])) for name in theirs]
+    steps = [k + 1 for both in by_step for k in _unequal(*both)]
+    return [(0, min(steps))] if steps else []
+
+
+def _unequal(ours: Iterable[Any], theirs: Iterable[Any]) -> Iterator[int]:
+    for k, (one, other) in enumerate(zip_longest(ours, theirs)):
+        try:
+            assert one is not None
+            assert_matches(one, other, "fit")
+        except AssertionError:
+            yield k
+
+
+def _troubles(case: Case, pair: dict[str, Any], steps: int | None = None) -> Iterator[str]:
+    """The rows of docs/differences.md that hold for a pair, within some dimensions or rounds."""
+    if steps and case.call != "eliminator":
+        pair = pair | {"max_dim": steps}
     args, y, X = case.args, pair["y"], pair["X"]
     cv = {"reg": args.get("reg", args.get("reg1", 0.5)), "n_seg": args.get("n_seg", 10)}
     if case.call == "pda_chain":
@@ -113,23 +148,27 @@ def _troubles(case: Case, pair: dict[str, Any]) -> Iterator[str]:
     else:
         rule = {"frac": args.get("frac", 0.25), "vip_lim": args.get("vip_lim", 1)}
         masks = mpda_py.eliminator(**pair, **cv, **rule).Selected.to_numpy()
+        masks = masks[max(0, steps - 2) : steps] if steps else masks
         for k, mask in enumerate(masks):
             left = pair | {"X": X[:, mask]}
             yield from _fold_troubles(left, cv["n_seg"])
-            if k + 1 < len(masks) and _splits_a_tie(left, cv, masks[k + 1, mask]):
+            kept = masks[min(k + 1, len(masks) - 1), mask]
+            if mask.sum() > 1 and _splits_a_tie(left, cv, kept, rule["vip_lim"]):
                 yield "MPDA-15"
-        if masks[-1].sum() == 1 and rule["vip_lim"] > 1:
+        if case.failure and masks[-1].sum() == 1 and rule["vip_lim"] > 1:
             before = masks[-2].sum()
             if np.ceil(rule["frac"] * before) == before:
                 yield "MPDA-11"
 
 
-def _splits_a_tie(pair: dict[str, Any], cv: dict[str, Any], kept: np.ndarray) -> bool:
-    """Whether a round dropped one variable and kept another of the same VIP, up to rounding."""
+def _splits_a_tie(pair: dict[str, Any], cv: dict[str, Any], kept: np.ndarray, limit: float) -> bool:
+    """Whether, up to rounding, a VIP equals the limit, or a dropped one equals a kept one."""
     X, y = pair["X"], pair["y"]
     steps = list(deflation_pls(X, y, mpda_py.pdaDim(**pair, **cv).Dimension))
     explained = -np.diff([1, *(step["rss"] for step in steps)])
     vips = np.sqrt(X.shape[1] * explained @ [step["w"] ** 2 for step in steps] / explained.sum())
+    if (np.abs(vips - limit) < 1e-12).any():
+        return True
     # R has no trouble with constant variables, whose VIPs are exactly 0.
     tied = np.abs(vips - vips[kept].min()) < 1e-10
     return bool(tied[~kept].any() and np.ptp(X[:, tied], axis=0).any())
