@@ -115,6 +115,8 @@ def get_grid(data: Data) -> tuple[Floats, Floats]:
             raise ValueError("data has neither 'mz' nor 'logmz'; give the m/z of each point.")
         if logmz is None:
             logmz = np.concatenate(get_peaklist(data))[:, 0]
+            if len(logmz) == 0:
+                raise ValueError("data['peaklist'] holds no peak at all; give spectra with peaks.")
         logmz = as_logmz(logmz, "data['logmz']")
         return np.exp(logmz), logmz
     mz = as_vector(mz, "data['mz']")
@@ -147,6 +149,9 @@ def require_positive_mz(logmz: Floats) -> Floats:
 
 def get_samples(data: Data, count: int) -> pd.Index:
     """`sample_labels`, or else the names that `xtr` or `peaklist` has, or else numbers from 0."""
+    for name in ("sample_labels", "batch_labels", "patient_labels"):
+        if name not in data and (dotted := name.replace("_", ".")) in data:
+            raise ValueError(f"data has the field {dotted!r}, as R spells it; call it {name!r}.")
     labels = data.get("sample_labels")
     if labels is None:
         spectra = (data.get("xtr"), data.get("peaklist"))

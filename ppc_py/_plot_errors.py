@@ -165,6 +165,8 @@ def ppc_plotfdr(
     >>> ppc_plotfdr({"results": results}).axes[0].get_yscale()
     'log'
     """
+    from matplotlib.ticker import LogLocator
+
     results = np.asarray(get_field(fdrfit, "results", "fdrfit"), dtype=float)
     results = results[np.argsort(results[:, 0], kind="stable")]
     threshold, npeaks, fdr = results[results[:, 1] > 0].T
@@ -174,9 +176,12 @@ def ppc_plotfdr(
     ax.plot(npeaks, fdr, "o-", color=colours(col, 1)[0], markersize=4)
     ax.set(xscale="log", yscale="log" if (fdr > 0).all() else "linear")
     for axis, values in ((ax.xaxis, npeaks), (ax.yaxis, fdr)):
-        if axis.get_scale() == "log":  # Plain numbers, not powers of ten.
+        if axis.get_scale() == "log":  # Plain numbers, and more of them on a short axis.
+            ratio = values.max() / values.min()
+            digits = range(1, 10) if ratio < 6 else (1, 2, 5) if ratio < 1000 else (1,)
+            axis.set_major_locator(LogLocator(subs=list(digits)))
             axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter("{x:g}" if values.max() < 10 * values.min() else "")
+            axis.set_minor_formatter("")
     decorate(ax, main=main, xlab="Number of peaks called significant", ylab="False discovery rate")
     _upper_axis(ax, npeaks, [f"{value:.2f}" for value in threshold], "Threshold")
     return figure

@@ -52,9 +52,11 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
 
 
 def onto_grid(data: Data, grid: Floats) -> Data:
-    """Raw spectra on `grid` and without gaps, each of which would hide the peaks around it."""
+    """Raw spectra on `grid`, with neither gaps nor repeated m/z, which would hide peaks."""
     mz, _, xtr = get_spectra(data)
-    missing = np.isnan(xtr.min(axis=0))
+    grid, missing = np.unique(grid), np.isnan(xtr.min(axis=0))
+    # A caller's own logmz could be on another scale than that of later spectra.
+    data = {**data, "mz": grid, "logmz": None}
     if np.array_equal(mz, grid) and not missing.any():
         return data
     samples = get_samples(data, xtr.shape[1])
@@ -67,7 +69,7 @@ def onto_grid(data: Data, grid: Floats) -> Data:
             bridged.append(sample)
     if bridged:
         warn(f"Missing intensities in {len(bridged)} spectra ({a_few(bridged)}) were interpolated.")
-    return {**data, "mz": grid, "logmz": None, "xtr": filled, "sample_labels": samples}
+    return {**data, "xtr": filled, "sample_labels": samples}
 
 
 def new_grid(new: Data, training: Floats) -> Data:

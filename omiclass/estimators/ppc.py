@@ -13,6 +13,7 @@ from ppc_py._parms import Parms, as_parms
 from rbase_py.arrays import Floats, Ints
 from rbase_py.matrix import Matrix
 from rbase_py.messages import a_few
+from rbase_py.names import is_named
 
 _FEWEST_RAW_POINTS = 50
 
@@ -131,6 +132,15 @@ class PPCClassifier(Classifier):
         )
         self.peaks_, self.threshold_ = self.model_.peaks, self.model_.threshold
         return used
+
+    def _locate(self, data: Matrix, is_frame: bool) -> Ints:
+        columns = super()._locate(data, is_frame)
+        # A model that was fitted on an array goes by position, whatever the new labels say.
+        unchecked = self.mz is not None and not is_named(self._features)
+        labels = labels_as_mz(data.columns) if unchecked else None
+        if labels is not None and not np.allclose(labels[columns], self._mz, rtol=1e-4):
+            raise ValueError("X is labelled with other m/z values than mz; put it on that grid.")
+        return columns
 
     def _scores(self, values: Floats) -> Floats:
         return self.model_.predict_proba(self._spectra(values)).to_numpy()

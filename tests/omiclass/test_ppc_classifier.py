@@ -109,3 +109,10 @@ def test_raw_spectra_are_not_taken_for_a_peak_table():
     assert PPCClassifier(threshold=0.1).fit(X.to_numpy(), Y).model_.mz is not None
     with pytest.raises(ValueError, match="Lower 'span'"):
         PPCClassifier().fit(X.loc[:, 1700:1900], Y)
+
+
+def test_new_labels_must_agree_with_the_mz_argument():
+    classifier = PPCClassifier(mz=X.columns, threshold=0.2).fit(X.to_numpy(), Y)
+    assert classifier.score(NEW, TRUTH) > 0.9
+    with pytest.raises(ValueError, match="other m/z values than mz"):
+        classifier.predict(NEW.iloc[:, ::-1])

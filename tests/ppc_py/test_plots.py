@@ -85,3 +85,9 @@ def test_ppc_23_a_rate_of_zero_is_drawn(rates, scale):
     figure.canvas.draw()
     assert (figure.axes[0].get_xscale(), figure.axes[0].get_yscale()) == ("log", scale)
     assert_allclose(figure.axes[0].lines[0].get_xydata(), results[:2, 1:])
+
+
+def test_a_logarithmic_axis_has_numbers_enough_to_read_it():
+    ax = ppc_plotfdr({"results": [[0.1, 600, 0.55], [0.4, 15, 0.04]]}).axes[0]
+    assert {"20", "50", "100", "500"} <= set(texts(ax.get_xticklabels()))
+    assert {"0.05", "0.1", "0.5"} <= set(texts(ax.get_yticklabels()))

@@ -169,6 +169,16 @@ def test_a_gap_does_not_reorder_the_labels_of_unnamed_spectra():
     assert list(trained.data["ytr"]) == Y.tolist()
 
 
+@pytest.mark.parametrize(
+    "grid",
+    [{"mz": X.columns.to_numpy().round(-1)}, {"logmz": np.log10(X.columns)}],
+    ids=["repeated m/z", "another logarithm"],
+)
+def test_an_odd_training_grid_hides_no_peak_of_new_spectra(grid):
+    trained = ppc_train(as_data(X, Y) | grid, {"span": 31}, threshold=0.2)
+    assert (trained.predict(as_data(NEW)) == TRUTH).mean() > 0.9
+
+
 def test_scattered_gaps_hide_no_peaks(model):
     gappy = X.mask(np.random.default_rng(0).random(X.shape) < 0.02)
     with pytest.warns(UserWarning, match="in 60 spectra .* interpolated"):
@@ -226,6 +236,8 @@ def test_a_given_threshold_skips_the_cross_validation():
         (as_data(X, Y), {"threshold": 0.6}, "lower the threshold"),
         ({"peaklist": [[[7, 1]]] * 4, "ytr": list("aabb")}, {}, "No peak differs"),
         ({"peaklist": [[[150, 1]], [[300, 1]]] * 2, "ytr": list("abab")}, {}, "cannot be a log"),
+        ({"peaklist": [[], []], "ytr": list("ab")}, {}, "no peak at all"),
+        (as_data(X, Y) | {"batch.labels": [1, 2] * 30}, {}, "call it 'batch_labels'"),
         ({"xtr": X, "mz": X.columns, "ytr": Y}, {}, "transposed"),
     ],
 )
