@@ -78,11 +78,28 @@ def as_factor(
     return Factor(renumbered[codes], pd.Index([levels[i] for i in order], tupleize_cols=False))
 
 
+def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
+    """Refuse missing labels."""
+    if (missing := codes < 0).any():
+        raise ValueError(
+            f"{argument} has a missing label for sample(s) {a_few(samples[missing])}; "
+            "label them or leave them out."
+        )
+
+
 def _align(labels: pd.Series, samples: pd.Index, argument: str) -> pd.Series:
+    if samples.nlevels > labels.index.nlevels == 1:
+        samples = _naming_level(samples, labels.index)
     if not is_named(samples) or labels.index.equals(samples):
         return labels
     found = match(samples, labels.index)
     if (found >= 0).all():
+        # Stacked tables repeat their row numbers, and so does a table drawn with replacement.
+        if not is_named(labels.index) and len(labels) == len(samples) and samples.has_duplicates:
+            raise ValueError(
+                f"The samples' numbers repeat ({a_few(repeated(samples))}), so {argument} could "
+                "go by number or by position; give the labels as a list in sample order."
+            )
         ambiguous = repeated(labels.index).intersection(labels.index[found])
         if len(ambiguous):
             raise ValueError(
@@ -93,6 +110,13 @@ def _align(labels: pd.Series, samples: pd.Index, argument: str) -> pd.Series:
     if (found >= 0).any() and is_named(labels.index):
         raise ValueError(
             f"{argument} is indexed by sample name but lacks {(found < 0).sum()} of the samples "
-            f"({a_few(samples[found < 0])}); add them, or leave them out of the data."
+            f"({a_few(samples[found < 0])}); add them, or leave them out of the data. To pair "
+            "by position, as scikit-learn's splits do, give the labels as an array."
         )
     return labels
+
+
+def _naming_level(samples: pd.Index, names: pd.Index) -> pd.Index:
+    """The first level of a MultiIndex whose text is found among `names`, or else the whole."""
+    levels = map(samples.get_level_values, range(samples.nlevels))
+    return next((x for x in levels if x.dtype.kind == "O" and x.isin(names).any()), samples)

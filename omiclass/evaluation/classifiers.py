@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils import get_tags
 
 from rbase_py.arrays import Bools, Floats, Ints
 
@@ -26,11 +25,6 @@ def needs_whole_spectra(classifier: Any) -> bool:
 
     parts = [classifier, *classifier.get_params().values()]
     return any(isinstance(part, PPCClassifier) for part in parts)
-
-
-def takes_gaps(classifier: Any) -> bool:
-    """Whether its tags say that it deals with NaN itself."""
-    return hasattr(classifier, "__sklearn_tags__") and get_tags(classifier).input_tags.allow_nan
 
 
 def fit_and_test(

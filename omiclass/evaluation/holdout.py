@@ -11,9 +11,10 @@ from omiclass.evaluation.jobs import as_n_jobs, spawn_seeds
 from omiclass.evaluation.ranking import diagonal_lda, top_genes
 from rbase_py.arguments import as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.factor import Factor, as_factor
+from rbase_py.factor import Factor, as_factor, require_labelled
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few
+from rbase_py.names import is_named
 from rbase_py.rank import rank_rows
 from rbase_py.record import Record
 
@@ -48,7 +49,7 @@ def repeated_holdout(
     ----------
     X : DataFrame or array of shape (n_samples, n_genes)
         Samples must be independent: give one row per patient. Gaps need `top_n=None` and a
-        classifier that takes them, as those of omiclass do.
+        classifier that takes them: one of omiclass, or a pipeline that begins with an imputer.
     y : array-like of shape (n_samples,)
         At least two classes of at least 3 samples. A Series indexed by the sample names is
         aligned by name.
@@ -96,12 +97,15 @@ def repeated_holdout(
         classifiers.require_classifier(classifier)
         if classifiers.needs_whole_spectra(classifier):
             top_n = n_genes
-    unranked = classifier is not None and top_n == n_genes
-    _require_usable(data, allow_gaps=unranked and classifiers.takes_gaps(classifier))
+    # A classifier that takes no gaps says so itself. Its tags cannot be asked instead, as those
+    # of a pipeline or a search deny gaps even if it begins with an imputer.
+    _require_usable(data, allow_gaps=classifier is not None and top_n == n_genes)
 
     train, states = draw_splits(classes, train_fraction, seeds)
     members = classes.codes == np.arange(len(classes.levels))[:, None]
-    named = isinstance(X, pd.DataFrame) and data.columns.is_unique  # scikit-learn refuses repeats.
+    # scikit-learn refuses names that repeat, or that are partly text and partly numbers.
+    named = is_named(data.columns) and data.columns.is_unique
+    named &= data.columns.inferred_type != "mixed-integer"
     task = _Task(members, top_n, classifier, data.columns if named else None)
     # Ranking is quicker for many splits at once, while their statistics take less room than the
     # data. A classifier's fits outweigh it, and are better spread over the workers.
@@ -153,11 +157,7 @@ class _Task(NamedTuple):
 
 def _as_classes(y: Any, data: Matrix) -> Factor:
     classes = as_factor(y, "y", data.rows, len(data.columns)).drop_unused()
-    if (missing := classes.codes < 0).any():
-        raise ValueError(
-            f"y has a missing label for sample(s) {a_few(data.rows[missing])}; "
-            "label them or leave them out."
-        )
+    require_labelled(classes.codes, data.rows, "y")
     if len(classes.levels) < 2:
         raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
     if (small := classes.counts() < 3).any():

@@ -1,6 +1,6 @@
 """Compare partitions of the same samples, and merge many into one."""
 
-from collections.abc import Sized
+from collections.abc import Iterable, Mapping, Sized
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints, blocks
-from rbase_py.factor import as_factor
+from rbase_py.factor import as_factor, require_labelled
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
 from rbase_py.names import is_named
@@ -27,7 +27,8 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     Parameters
     ----------
     partitions : DataFrame or array of shape (n_partitions, n_samples)
-        One partition per row. Labels are compared only within a row.
+        One partition per row. Labels are compared only within a row. A list of Series is
+        aligned by sample name.
 
     Returns
     -------
@@ -41,8 +42,7 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     1  1.0  1.0  0.5
     2  0.5  0.5  1.0
     """
-    if not isinstance(partitions, pd.DataFrame | np.ndarray):
-        partitions = np.asarray(partitions, dtype=object)
+    partitions = _as_table(partitions)
     if partitions.ndim != 2 or partitions.size == 0:
         raise ValueError(
             f"partitions is empty or no table: its shape is {partitions.shape}; "
@@ -51,7 +51,7 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     samples = getattr(partitions, "columns", pd.RangeIndex(partitions.shape[1]))
     require_few_samples(len(samples), "partitions")
     codes = np.array([pd.factorize(row)[0].astype(np.int16) for row in np.asarray(partitions)])
-    _require_labelled(codes.min(axis=0), samples, "partitions")
+    require_labelled(codes.min(axis=0), samples, "partitions")
     shares = np.empty((len(samples), len(samples)))
     for rows in blocks(len(samples), codes.size, cells=1 << 19):
         together = codes[:, rows, None] == codes[:, None, :]
@@ -116,15 +116,17 @@ def adjusted_rand_index(u: Any, v: Any) -> float:
     """
     from sklearn.metrics import adjusted_rand_score  # Slow to import, and clustering needs none.
 
+    if isinstance(u, Mapping):
+        u = pd.Series(u)
     samples = pd.RangeIndex(len(u) if isinstance(u, Sized) else 0)
     if isinstance(u, pd.Series | pd.DataFrame):
         samples = u.index
-    codes = {name: as_factor(labels, name, samples).codes for name, labels in (("u", u), ("v", v))}
+        if isinstance(v, pd.Series | pd.DataFrame):
+            _require_one_reading(samples, v.index, "u and v")
+    codes = _codes(u, "u", samples), _codes(v, "v", samples)
     if samples.empty:
         raise ValueError("u and v are empty; give one label per sample.")
-    for name in codes:
-        _require_labelled(codes[name], samples, name)
-    return float(adjusted_rand_score(codes["u"], codes["v"]))
+    return float(adjusted_rand_score(*codes))
 
 
 def require_few_samples(n: int, argument: str) -> None:
@@ -144,7 +146,7 @@ def as_pairwise(pairwise: Any) -> Matrix:
         raise ValueError(f"pairwise has shape {values.shape}; give a square matrix.")
     require_few_samples(len(rows), "pairwise")
     require_finite(matrix, "pairwise")
-    if is_named(rows) and is_named(columns) and not rows.astype(str).equals(columns.astype(str)):
+    if is_named(rows) and is_named(columns) and not rows.map(str).equals(columns.map(str)):
         raise ValueError("pairwise names its rows and columns differently; give both one order.")
     if values.min() < -_ROUNDING or values.max() > 1 + _ROUNDING:
         raise ValueError(
@@ -187,9 +189,31 @@ def _best_cut(shares: Floats, tree: Floats) -> int:
     return int(np.flatnonzero(totals >= totals.max() - 1e-13 * n * n)[-1])
 
 
-def _require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
-    if (missing := codes < 0).any():
+def _as_table(partitions: Any) -> pd.DataFrame | np.ndarray:
+    """One partition per row. A list of Series is aligned by sample name."""
+    if isinstance(partitions, pd.DataFrame | np.ndarray):
+        return partitions
+    rows = list(partitions) if isinstance(partitions, Iterable) else []
+    if not (rows and all(isinstance(row, pd.Series) for row in rows)):
+        return np.asarray(rows, dtype=object)
+    samples = rows[0].index
+    for row in rows:
+        _require_one_reading(samples, row.index, "partitions")
+    return pd.DataFrame([_codes(row, "partitions", samples) for row in rows], columns=samples)
+
+
+def _codes(labels: Any, argument: str, samples: pd.Index) -> np.ndarray:
+    """A number for each sample's label, in as few bytes as will do."""
+    codes = as_factor(labels, argument, samples).codes
+    require_labelled(codes, samples, argument)
+    return codes.astype(np.min_scalar_type(codes.max(initial=0)))
+
+
+def _require_one_reading(first: pd.Index, second: pd.Index, argument: str) -> None:
+    """Refuse 0, 1, 2, ..., which may be no names at all, beside a shuffle of those numbers."""
+    comparable = is_named(first) != is_named(second) and len(first) == len(second)
+    if comparable and not first.equals(second) and first.isin(second).all():
         raise ValueError(
-            f"{argument} has a missing label for sample(s) {a_few(samples[missing])}; "
-            "label them or leave them out."
+            f"{argument} number the samples in different orders; use .sort_index() to pair them "
+            "by number, or .to_numpy() to pair them by position."
         )

@@ -62,6 +62,31 @@ def test_index_takes_any_hashable_labels():
 def test_index_aligns_series_by_name():
     u = pd.Series([0, 0, 1, 1], index=list("abcd"))
     assert adjusted_rand_index(u, u[list("acbd")]) == 1
+    assert adjusted_rand_index(u.to_dict(), u[list("acbd")].to_dict()) == 1
+
+
+def test_a_list_of_series_is_aligned_by_name():
+    u = pd.Series([0, 0, 1, 1], index=list("abcd"))
+    pairwise = pairwise_posterior([u, u[list("acbd")]])
+    assert pairwise.loc["a"].to_dict() == {"a": 1, "b": 1, "c": 0, "d": 0}
+
+
+def test_shuffled_row_numbers_beside_plain_ones_are_ambiguous():
+    plain = pd.Series([0, 0, 1, 1])
+    shuffled = plain[[0, 2, 1, 3]]
+    for pair in itertools.permutations([plain, shuffled]):
+        with pytest.raises(ValueError, match="different orders"):
+            adjusted_rand_index(*pair)
+        with pytest.raises(ValueError, match="different orders"):
+            pairwise_posterior(pair)
+    assert adjusted_rand_index(plain, shuffled.sort_index()) == 1
+    assert adjusted_rand_index(shuffled, shuffled.to_numpy()) == 1
+
+
+def test_samples_may_have_a_multiindex():
+    samples = pd.MultiIndex.from_product([["p1", "p2"], [1, 2]])
+    labels = consensus_partition(pairwise_posterior(pd.DataFrame(PARTITIONS, columns=samples)))
+    assert labels["p2"].tolist() == [1, 1]
 
 
 def test_phen_3_pairwise_matrix_and_its_consensus():

@@ -8,6 +8,7 @@ from scipy.stats import ttest_ind
 from sklearn import metrics
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -240,16 +241,18 @@ def test_the_peak_classifier_gets_whole_spectra(wrap):
 def test_gaps_are_left_to_a_classifier_that_takes_them():
     X, y = simulate()
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.05)
-    found = repeated_holdout(X, y, omiclass.CCMClassifier(), n_iter=3, top_n=None)
-    assert found.summary.auc.min() > 0.8
-    for classifier, top_n in ((omiclass.CCMClassifier(), 5), (GaussianNB(), None), (None, None)):
-        with pytest.raises(ValueError, match=r"X has \d+ missing"):
+    ccm = omiclass.CCMClassifier()
+    for classifier in (ccm, make_pipeline(SimpleImputer(), ccm)):
+        assert repeated_holdout(X, y, classifier, n_iter=3, top_n=None).summary.auc.min() > 0.8
+    for classifier, top_n in ((ccm, 5), (GaussianNB(), None), (None, None)):
+        with pytest.raises(ValueError, match=r"X (has \d+ missing|contains NaN)"):
             repeated_holdout(X, y, classifier, top_n=top_n)
 
 
-def test_gene_names_may_repeat():
+@pytest.mark.parametrize("names", [["g"] * 40, [n if n % 2 else f"g{n}" for n in range(40)]])
+def test_gene_names_may_repeat_or_be_partly_numbers(names):
     X, y = simulate()
-    renamed = X.set_axis(["g"] * 40, axis=1)
+    renamed = X.set_axis(names, axis=1)
     plain, repeated = (repeated_holdout(data, y, GaussianNB(), n_iter=2) for data in (X, renamed))
     assert repeated.summary.equals(plain.summary)
 

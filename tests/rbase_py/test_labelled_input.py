@@ -104,3 +104,16 @@ def test_names_match_as_in_r():
 def test_numeric_ids_are_not_taken_for_positions():
     assert by_name(pd.Index([2, 0]), pd.RangeIndex(3))
     assert not by_name(pd.Index([3, 1, 2]), pd.RangeIndex(3))
+
+
+def test_the_repeated_row_numbers_of_stacked_tables_are_not_taken_for_names():
+    stacked = pd.Index([0, 1, 0, 1])
+    with pytest.raises(ValueError, match="by number or by position"):
+        as_factor(pd.Series(list("aabb")), "y", stacked)
+    assert as_factor(pd.Series(list("aabb"), stacked), "y", stacked).codes.tolist() == [0, 0, 1, 1]
+
+
+def test_labels_may_be_indexed_by_one_level_of_the_samples():
+    samples = pd.MultiIndex.from_arrays([[2, 1, 0], SAMPLES])
+    assert as_factor(pd.Series([0, 1, 2], SAMPLES[::-1]), "y", samples).codes.tolist() == [2, 1, 0]
+    assert as_factor(pd.Series([0, 1, 2]), "y", samples).codes.tolist() == [0, 1, 2]
