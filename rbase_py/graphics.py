@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from rbase_py.arguments import as_choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, FigureBase
 
 CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 """Okabe and Ito's colours, which stay apart under colour blindness."""
@@ -73,8 +73,15 @@ def legend(
     where = "best"
     if position is not None:
         where = _LEGEND_POSITIONS[as_choice(position, _LEGEND_POSITIONS, "legend_pos")]
+    literal_legend(ax, handles, labels, loc=where, fontsize="small")
+
+
+def literal_legend(
+    owner: Axes | FigureBase, handles: Sequence[Any], labels: Collection[object], **options: Any
+) -> None:
+    """Add a legend that shows its labels as they are. `options` are matplotlib's."""
     # Labels are set afterwards, as matplotlib hides an entry that starts with an underscore.
-    box = ax.legend(handles, ["-"] * len(labels), loc=cast(Any, where), fontsize="small")
+    box = owner.legend(handles, ["-"] * len(labels), **options)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set_text(literal(label))
 

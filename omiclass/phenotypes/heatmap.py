@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.cluster.hierarchy import leaves_list
 from omiclass.phenotypes.partitions import as_pairwise, complete_linkage
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor, as_factor
-from rbase_py.graphics import CLASS_COLOURS, colours, literal, new_figure
+from rbase_py.graphics import CLASS_COLOURS, colours, literal, literal_legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMES = 60
 _MOST_CELLS = 1000
+_LEGEND_WIDTH = 70  # In letters.
 
 
 def plot_pairwise(
@@ -131,12 +133,8 @@ def _draw_classes(ax: Axes, known: Factor, order: Ints, palette: list[Any]) -> N
     ax.imshow(strip[None], aspect="auto", interpolation="nearest")
     ax.set_yticks([0], ["Class"])
     ax.tick_params(length=0)
-    box = ax.figure.legend(
-        [Patch(color=colour) for colour in palette],
-        ["-"] * len(palette),  # Set below, as matplotlib hides a name with a leading underscore.
-        loc="outside lower center",
-        ncols=5,
-        frameon=False,
-    )
-    for text, level in zip(box.get_texts(), known.levels, strict=True):
-        text.set_text(literal(level))
+    labels = [textwrap.fill(str(level), _LEGEND_WIDTH) for level in known.levels]
+    longest = max((len(str(level)) for level in known.levels), default=0)
+    ncols = int(np.clip(_LEGEND_WIDTH // (longest + 6), 1, 5))  # A key is as wide as six letters.
+    keys = [Patch(color=colour) for colour in palette]
+    literal_legend(ax.figure, keys, labels, loc="outside lower center", ncols=ncols, frameon=False)

@@ -60,3 +60,11 @@ def test_one_sample_and_a_tree_deeper_than_the_stack(n):
 def test_classes_must_fit_the_samples():
     with pytest.raises(ValueError, match="classes has 2 labels for 5 samples"):
         plot_pairwise(PAIRWISE, ["x", "y"])
+
+
+@pytest.mark.parametrize("words", [1, 3, 12])
+def test_long_class_names_stay_inside_the_figure(words):
+    figure = plot_pairwise(np.eye(6), [f"{'lymphoma ' * words}{k}" for k in range(6)])
+    figure.draw_without_rendering()
+    box = figure.legends[0].get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
