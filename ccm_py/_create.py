@@ -20,6 +20,7 @@ from rbase_py.messages import a_few, warn
 from rbase_py.names import by_name, match, repeated
 
 _ALL = slice(None)
+_LABELLED = (pd.DataFrame, pd.Series)
 
 
 def create_ccm(
@@ -73,7 +74,11 @@ def create_ccm(
         return pd.DataFrame(result, test.columns, test.columns, copy=False)
 
     train = as_matrix(X_train, "X_train")
-    test_genes, train_genes = _pair_genes(test, train, r_quirks)
+    if isinstance(X_test, _LABELLED) and isinstance(X_train, _LABELLED):
+        named = by_name(test.rows, train.rows)
+    else:  # An array of the same genes has them in the same order, however a frame numbers them.
+        named = len(test.rows) != len(train.rows) and by_name(test.rows, train.rows)
+    test_genes, train_genes = _pair_genes(test, train, named, r_quirks)
     x, y = test.values[test_genes], train.values[train_genes]
     pairwise = skips_gaps(x, use, "X_test") | skips_gaps(y, use, "X_train")
     if r_quirks and method == "spearman":
@@ -86,16 +91,17 @@ def create_ccm(
     return pd.DataFrame(result, test.columns, train.columns, copy=False)
 
 
-def _pair_genes(test: Matrix, train: Matrix, r_quirks: bool) -> tuple[Ints | slice, Ints | slice]:
+def _pair_genes(
+    test: Matrix, train: Matrix, named: bool, r_quirks: bool
+) -> tuple[Ints | slice, Ints | slice]:
     """The rows of the two matrices that hold the same genes, in the training order."""
-    if not by_name(test.rows, train.rows):
+    if not named:
         if len(test.rows) != len(train.rows):
-            flipped = len(test.columns) in train.values.shape
+            hint = " A matrix looks transposed." if len(test.columns) in train.values.shape else ""
             raise ValueError(
                 f"Genes cannot be matched: X_test has {len(test.rows)} rows and X_train has "
                 f"{len(train.rows)}. Give both the same genes in rows, or name the rows of both."
-                + " A matrix looks transposed."
-                * flipped
+                + hint
             )
         return _ALL, _ALL
     if test.rows.equals(train.rows) and not r_quirks:

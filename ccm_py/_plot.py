@@ -78,21 +78,22 @@ def plot_ccm(
     )
     for box, fill in zip(boxes["boxes"], fills, strict=True):
         box.set_facecolor(fill)
-    defaults = {"main": f"Sample {tests[row]}", "xlab": "Training class", "ylab": "Correlation"}
-    decorate(ax, **defaults | kwargs)
+    decorate(ax, main=f"Sample {tests[row]}", xlab="Training class", ylab="Correlation")
+    decorate(ax, **kwargs)
     return figure
 
 
 def _row(index: Any, tests: pd.Index) -> int:
-    if np.size(index) != 1:
-        raise ValueError(f"index is {index!r}; give one row only.")
-    index = np.asarray(index).item()
-    if not isinstance(index, str):
-        return as_count(index, "index", 0, len(tests) - 1)
-    rows = np.flatnonzero(tests == index)
+    if not (isinstance(index, tuple) and tests.nlevels > 1):
+        if np.size(index) != 1:
+            raise ValueError(f"index is {index!r}; give one row only.")
+        index = np.asarray(index).item()
+        if not isinstance(index, str):
+            return as_count(index, "index", 0, len(tests) - 1)
+    rows = [row for row, name in enumerate(tests) if name == index]
     if len(rows) != 1:
         raise ValueError(f"index is {index!r}, which names {len(rows)} rows of x; give one row.")
-    return int(rows[0])
+    return rows[0]
 
 
 def _box(values: np.ndarray, label: object) -> dict[str, Any]:

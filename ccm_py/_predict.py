@@ -8,6 +8,7 @@ import pandas as pd
 from ccm_py._summaries import Summary, best_classes, read_summary, summarise
 from rbase_py.factor import Factor, as_factor
 from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.names import is_named
 
 
 def predict_ccm(
@@ -58,7 +59,18 @@ def read_correlations(data: Any, argument: str, y: Any) -> tuple[Matrix, Factor]
     """Check a result of `create_ccm`, and the labels of its columns."""
     correlations = as_matrix(data, argument, vector="row")
     require_finite(correlations, argument, allow_gaps=True)
+    if isinstance(y, pd.Series) and _names_only_the_rows(y.index, correlations):
+        raise ValueError(
+            f"y labels the rows of {argument}, which are the test samples; "
+            "give the labels of the training samples, which are its columns."
+        )
     classes = as_factor(y, "y", correlations.columns, len(correlations.rows))
     if (classes.codes < 0).all():
         raise ValueError("Every label in y is missing; give the classes of the training samples.")
     return correlations, classes
+
+
+def _names_only_the_rows(names: pd.Index, matrix: Matrix) -> bool:
+    if names.inferred_type != "string" or not is_named(matrix.columns):
+        return False
+    return bool(names.isin(matrix.rows).all() and not names.isin(matrix.columns).any())

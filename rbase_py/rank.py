@@ -26,7 +26,7 @@ def _contiguous(values: Floats) -> Floats:
     if values.flags.c_contiguous:
         return values
     copy = np.empty(values.shape)
-    for columns in blocks(*values.T.shape, cells=1 << 12):
+    for columns in blocks(values.shape[1], len(values), cells=1 << 12):
         copy[:, columns] = values[:, columns]
     return copy
 

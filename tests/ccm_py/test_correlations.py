@@ -110,3 +110,9 @@ def test_two_shared_genes_of_many_are_enough():
     x = np.full((5000, 2), np.nan)
     x[:2] = [[1, 4], [2, 3]]
     assert_matches(create_ccm(x, None, "kendall", "pairwise").iloc[0, 1], -1.0)
+
+
+def test_an_array_pairs_by_position_with_a_frame_of_shuffled_numbers():
+    frame = pd.DataFrame([1.0, 5, 2, 9], index=[2, 0, 3, 1])
+    assert create_ccm(frame.to_numpy(), frame).iloc[0, 0] == pytest.approx(1)
+    assert create_ccm(frame, frame.to_numpy()).iloc[0, 0] == pytest.approx(1)

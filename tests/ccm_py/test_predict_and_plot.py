@@ -55,3 +55,14 @@ def test_the_plot_follows_rs_graphical_parameters():
 def test_the_plotted_row_must_exist(index):
     with pytest.raises(ValueError, match="index is"):
         plot_ccm(K, list("bbaa"), index)
+
+
+def test_the_labels_of_the_test_samples_are_refused():
+    K = pd.DataFrame([[0.9, 0.1], [0.2, 0.8]], ["t1", "t2"], ["r1", "r2"])
+    with pytest.raises(ValueError, match="labels of the training samples"):
+        predict_ccm(K, pd.Series({"t1": "A", "t2": "B"}))
+
+
+def test_a_row_is_found_by_its_name_in_a_multiindex():
+    K = pd.DataFrame([[0.9, 0.1], [0.2, 0.8]], pd.MultiIndex.from_product([["p"], [1, 2]]))
+    assert plot_ccm(K, ["A", "B"], ("p", 2), no_plot=True)["B"].tolist() == [0.8]
