@@ -1,6 +1,6 @@
 """What all six classifiers share: checks, matching features by name, and filling gaps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -20,8 +20,8 @@ from rbase_py.names import by_name, match, repeated
 class Classifier(ClassifierMixin, BaseEstimator):
     """The interface of every classifier in omiclass. Samples are in rows.
 
-    Named features are matched by name, in any order. Gaps, and a few absent features, take
-    their training means, so a sample's call never depends on what else is in its batch.
+    Named features are matched by name, in any order. Gaps, and a few absent features, are filled
+    from the training means, so a sample's call never depends on what else is in its batch.
 
     Attributes
     ----------
@@ -47,6 +47,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """How to score a batch, for a method that cares which of its features were present."""
         return self._scores
 
+    def _fill(self, values: Floats) -> Floats:
+        """Fill the gaps of new samples x used features, which may be overwritten."""
+        return fill_gaps(values, self._means)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from labelled samples.
 
@@ -61,11 +65,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         data = self._matrix(X)
         has_gaps = require_finite(data, "X", allow_gaps=True)
+        self._usual_gaps = _gap_shares(data, "feature").max() if has_gaps else 0
         labels = self._labels(y, data.rows, len(data.columns))
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"y has one class, {a_few(self.classes_)}; give at least two.")
         self._features, self.n_features_in_ = data.columns, len(data.columns)
+        self._saw_frame = isinstance(X, pd.DataFrame)
         if data.columns.inferred_type == "string":
             self.feature_names_in_ = np.asarray(data.columns, dtype=object)
         self._used = self._fit(data, codes, has_gaps)
@@ -112,27 +118,31 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Run a scoring function over new samples, a block at a time. Also return their names."""
         check_is_fitted(self)
         data = self._matrix(X)
-        columns = self._locate(data)
+        columns = self._locate(data, isinstance(X, pd.DataFrame))
         absent = columns < 0
         score = scorer(~absent)
-        results = []
-        for rows in blocks(len(data.rows), len(columns), cells=1 << 21):
+        results, gaps = [], np.zeros(len(data.rows))
+        # Fewer than 32 samples at a time would waste most of each cache line in a DataFrame.
+        for rows in blocks(len(data.rows), len(columns), cells=max(1 << 21, 32 * len(columns))):
             values = data.values[rows][:, columns]
             values[:, absent] = np.nan
             block = Matrix(values, data.rows[rows], self.selected_features_)
             if require_finite(block, "X", allow_gaps=True):
-                if (empty := np.isnan(values).all(axis=1)).any():
-                    raise ValueError(
-                        f"X has no value for any of the model's features in sample(s) "
-                        f"{a_few(block.rows[empty])}; leave them out."
-                    )
-                values = fill_gaps(values, self._means)
+                gaps[rows] = _gap_shares(block, "of the model's features")
+                values = self._fill(values)
             results.append(score(values))
+        # Absent features also arrive as gaps, after `reindex` or when tables are stacked.
+        if (sparse := gaps > self._usual_gaps + self._most_absent).any():
+            warn(
+                f"{sparse.sum()} sample(s) lack over {self._most_absent:.0%} of the model's "
+                f"features, so their calls are doubtful: {a_few(data.rows[sparse])}."
+            )
         return np.concatenate(results), data.rows
 
     def _matrix(self, X: Any) -> Matrix:
         # scikit-learn inspects a DataFrame column by column, which takes longer than a fit.
-        if not isinstance(X, pd.DataFrame):
+        # It would also drop a masked array's mask.
+        if not isinstance(X, pd.DataFrame | np.ma.MaskedArray):
             X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
         return as_matrix(X, "X")
 
@@ -141,10 +151,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        if not isinstance(y, pd.Series | pd.DataFrame):
-            y = column_or_1d(
-                np.asarray(y, dtype=object if isinstance(y, list) else None), warn=True
-            )
+        if isinstance(y, list | tuple):
+            y = np.asarray(y, dtype=object)  # Or a NaN among text would become the class "nan".
+        if not isinstance(y, pd.Series | pd.DataFrame | Mapping):
+            y = column_or_1d(np.asarray(y), warn=True)
         factor = as_factor(y, "y", samples, n_features)
         if (missing := factor.codes < 0).any():
             raise ValueError(f"y is missing (NaN) for sample(s) {a_few(samples[missing])}.")
@@ -155,10 +165,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(labels)
         return labels
 
-    def _locate(self, data: Matrix) -> Ints:
+    def _locate(self, data: Matrix, is_frame: bool) -> Ints:
         """The column of `data` that holds each of the model's features, or -1."""
         names, wanted = data.columns, self.selected_features_
-        if not by_name(names, self._features) or names.equals(self._features):
+        # An array of the same features has them in the same order, however a frame numbers them.
+        by_position = not (is_frame and self._saw_frame) and len(names) == self.n_features_in_
+        if by_position or not by_name(names, self._features) or names.equals(self._features):
             if len(names) != self.n_features_in_:
                 raise ValueError(
                     f"X has {len(names)} features, but {type(self).__name__} is expecting "
@@ -181,6 +193,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"{found}, which is over {self._most_absent:.0%}; {advice}.")
             warn(f"{found}; the calls rest on the others.")
         return columns
+
+
+def _gap_shares(data: Matrix, features: str) -> Floats:
+    """The share of each sample's values that are missing. A sample without any is refused."""
+    shares = np.isnan(data.values).mean(axis=1)
+    if (empty := shares == 1).any():
+        raise ValueError(
+            f"X has no value for any {features} in sample(s) {a_few(data.rows[empty])}; "
+            "leave them out."
+        )
+    return shares
 
 
 def feature_means(values: Floats, has_gaps: bool) -> Floats:

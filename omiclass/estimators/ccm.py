@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.utils import Tags
 
-from ccm_py._correlate import METHODS, correlate
+from ccm_py._correlate import METHODS, correlate, warn_of_constant
 from ccm_py._pearson import unit_columns
 from ccm_py._ranked import rank_columns
 from ccm_py._summaries import Summary, read_summary, summarise
-from omiclass.estimators.base import Classifier, feature_means, fill_gaps
+from omiclass.estimators.base import Classifier, feature_means
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.matrix import Matrix
@@ -22,7 +22,8 @@ class CCMClassifier(Classifier):
     """Call the class whose training samples a sample correlates with best.
 
     The scores are those of `create_ccm` and `predict_ccm`, but the whole correlation matrix is
-    never held. If genes are absent from new data, up to half, the shared ones are used.
+    never held. If genes are absent from new data, up to half, the shared ones are used. A gap
+    takes the sample's own value at the rank that its gene has among the training means.
 
     Parameters
     ----------
@@ -50,14 +51,19 @@ class CCMClassifier(Classifier):
         used = np.arange(len(data.columns))
         if has_gaps:
             used = used[~np.isnan(data.values).all(axis=0)]  # The others have no mean to fill in.
-            values = fill_gaps(data.values[:, used], feature_means(data.values, True)[used])
+            values = _fill_by_rank(data.values[:, used], feature_means(data.values, True)[used])
         else:
             values = data.values.copy("K")
         if len(used) < 2:
             raise ValueError(f"X has {len(used)} feature(s), and a correlation needs at least two.")
+        suspects = np.flatnonzero(values[:, 0] == values[:, -1])
+        warn_of_constant([data.rows[i] for i in suspects if np.ptp(values[i]) == 0])
         self._training, self._codes = values.T, codes
         self._centroids = self._class_centroids(self._training) if self._is_linear() else None
         return used
+
+    def _fill(self, values: Floats) -> Floats:
+        return _fill_by_rank(values, self._means)
 
     def _scorer(self, present: Bools) -> Callable[[Floats], Floats]:
         genes = slice(None) if present.all() else present
@@ -82,7 +88,9 @@ class CCMClassifier(Classifier):
         totals = np.zeros((len(training), len(self.classes_)))
         counts = np.zeros(len(self.classes_))
         # Fewer samples at a time would waste most of each cache line if genes are in rows.
-        for part in blocks(*training.T.shape, cells=max(1 << 20, 32 * len(training))):
+        for part in blocks(
+            training.shape[1], len(training), cells=max(1 << 20, 32 * len(training))
+        ):
             units = self._units(training[:, part])
             constant = np.isnan(units[0])
             units[:, constant] = 0
@@ -105,6 +113,20 @@ class CCMClassifier(Classifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # Over two features, every correlation is 1 or -1.
         return tags
+
+
+def _fill_by_rank(values: Floats, means: Floats) -> Floats:
+    """Fill each gap, in place, with the sample's value at the rank that its gene has in `means`.
+
+    The means themselves would be outliers in a sample on another scale, and would decide its call.
+    """
+    order = np.argsort(means, kind="stable")
+    for row in values:
+        gaps = np.isnan(row)[order]
+        if gaps.any():
+            observed_below = np.cumsum(~gaps)[gaps]
+            row[order[gaps]] = np.sort(row)[np.maximum(observed_below - 1, 0)]
+    return values
 
 
 def _or_lowest(scores: Floats) -> Floats:

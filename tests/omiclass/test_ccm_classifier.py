@@ -13,7 +13,7 @@ X = X.iloc[:, :200]
 TRAIN, TEST, LABELS = X[::2], X[1::2], Y[::2].mask(np.arange(19) < 4, "third")
 
 
-@pytest.mark.filterwarnings("ignore:.*being constant")
+@pytest.mark.filterwarnings("ignore:.*constant")
 @parametrize_with_checks([CCMClassifier(), CCMClassifier("spearman", "median")])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
@@ -57,3 +57,24 @@ def test_the_correlation_matrix_is_never_held(func):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 6000 * 6000 * 8 / 3
+
+
+def test_a_constant_training_sample_is_named():
+    with pytest.warns(UserWarning, match="constant.*'S01'"):
+        CCMClassifier().fit(TRAIN.mul(TRAIN.index != "S01", axis=0), LABELS)
+
+
+def test_a_gap_takes_the_samples_value_at_its_genes_rank():
+    model = CCMClassifier().fit([[1, 4, 2, 3, 5], [2, 4, 1, 5, 6]], ["a", "b"])
+    with_gaps = [[10, 70, 20, np.nan, 50], [np.nan, 70, 20, 30, 50]]
+    filled = [[10, 70, 20, 50, 50], [20, 70, 20, 30, 50]]
+    assert_matches(model.class_scores(with_gaps), model.class_scores(filled))
+
+
+@pytest.mark.parametrize(
+    ("method", "change"), [("pearson", lambda x: x / 10 + 8), ("spearman", np.exp)]
+)
+def test_gaps_do_not_tie_a_sample_to_the_training_scale(method, change):
+    test = TEST.mask(np.random.default_rng(0).random(TEST.shape) < 0.1)
+    model = CCMClassifier(method).fit(TRAIN, LABELS)
+    assert_matches(model.class_scores(change(test)), model.class_scores(test))

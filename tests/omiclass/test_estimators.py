@@ -34,6 +34,7 @@ def test_three_classes_are_told_apart(model):
     assert model.predict(TEST).tolist() == model.class_scores(TEST).idxmax(axis=1).tolist()
 
 
+@pytest.mark.filterwarnings("ignore:.*calls are doubtful")
 def test_a_call_does_not_depend_on_the_batch(model):
     test = TEST.mask(np.random.default_rng(1).random(TEST.shape) < 0.1)
     alone = pd.concat(model.class_scores(test.loc[[name]]) for name in test.index)
@@ -88,3 +89,36 @@ def test_nested_validation_of_a_pipeline(model):
     pipeline = make_pipeline(StandardScaler(with_mean=False), model)
     search = GridSearchCV(pipeline, {"standardscaler__with_std": [False, True]}, cv=2)
     assert cross_val_score(search, X, Y, cv=2, error_score="raise").min() > 0.7
+
+
+def test_an_empty_training_sample_is_refused(model):
+    with pytest.raises(ValueError, match=r"no value.*'s3'"):
+        model.fit(X.drop("s3").reindex(X.index), Y)
+
+
+def test_features_that_arrive_as_gaps_are_reported():
+    model, padded = omiclass.LPSClassifier().fit(X, Y), TEST.iloc[:, 7:].reindex(columns=X.columns)
+    with pytest.warns(UserWarning, match="15 sample.* lack over 20%"):
+        model.predict(padded)
+    gappy = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
+    assert model.fit(gappy, Y).score(padded, Y) > 0.9  # No more gaps than it is used to.
+
+
+def test_an_array_pairs_by_position_with_a_frame_of_shuffled_numbers():
+    frame = pd.DataFrame(X.to_numpy()).sample(frac=1, axis=1, random_state=0)
+    model = omiclass.CCMClassifier()
+    expected = model.fit(X, Y).decision_function(X)
+    assert_matches(model.fit(frame, Y).decision_function(frame.to_numpy()), expected)
+    assert_matches(model.fit(frame.to_numpy(), Y).decision_function(frame), expected)
+
+
+def test_masked_values_are_gaps():
+    model, mask = omiclass.LPSClassifier().fit(X, Y), np.eye(15, 30, dtype=bool)
+    masked = np.ma.masked_array(TEST.mask(mask, -999), mask)
+    assert_matches(model.decision_function(masked), model.decision_function(TEST.mask(mask)))
+
+
+def test_labels_in_a_dict_or_tuple():
+    assert omiclass.CCMClassifier().fit(X, Y[::-1].to_dict()).score(X, Y) > 0.9
+    with pytest.raises(ValueError, match="y is missing"):
+        omiclass.CCMClassifier().fit(X, (np.nan, *Y[1:]))
