@@ -103,6 +103,11 @@ def _why_different(case: Case, fit: Any, field: str) -> str | None:
     lost = theirs.filter(like="_prob_").isna().any(axis=1) & ~np.isnan(their_scores)
     if re.search("_(class|prob_test|prob_ref)$", field) and lost.any():
         return "PRPS-6" if _agree(ours[~lost], theirs[~lost]) else None
+    if "LPS_prob" in field and _is_far(case, "PearsonR", "SpearmanR"):
+        # The last bit of a weight must be the whole cause: with R's weights, all is equal.
+        last_bits = np.allclose(our_scores, their_scores, rtol=1e-13, atol=0, equal_nan=True)
+        same = _agree(_test(case, case.result["fit"]), case.result["test"])
+        return "PRPS-35" if last_bits and same else None
     pars = case.result["fit"][f"{family}_pars"]
     if field.endswith(("PS_score", "meansds")) and family == "PS":
         return "PRPS-28" if pars["traits"].meanOfGroupMeans.isna().any() else None
@@ -121,12 +126,17 @@ def _why_weights_differ(case: Case, fit: Any, theirs: pd.DataFrame) -> str | Non
     pairs = [(theirs_here, theirs), (ours.abs().to_numpy(), theirs.abs().to_numpy())]
     if all(_agree(*pair) for pair in pairs):
         return "PRPS-27"
+    close = all(np.allclose(*pair, rtol=1e-7, atol=1e-8) for pair in pairs)
+    return "PRPS-35" if close and _is_far(case, "limma") else None
+
+
+def _is_far(case: Case, *methods: str) -> bool:
+    """Tell whether one of these methods weighted unstandardised data over 1e5 sds from zero."""
     data = case.args["trainDat"]
+    if case.args.get("standardization") or case.args["family"] == "PS":
+        return False
     far = (data.mean(axis=1).abs() / data.std(axis=1)).median() > 1e5
-    if far and case.args["weightMethod"] == "limma" and not case.args.get("standardization"):
-        close = all(np.allclose(*pair, rtol=1e-7, atol=1e-8) for pair in pairs)
-        return "PRPS-35" if close else None
-    return None
+    return far and case.args.get("weightMethod") in methods
 
 
 def _agree(ours: Any, theirs: Any) -> bool:
