@@ -52,6 +52,7 @@ input_number <- function(x) {
 attempt <- function(call, args) {
   job <- parallel::mcparallel(silent = TRUE, mc.set.seed = FALSE, {
     grDevices::pdf(NULL)
+    sink(file(nullfile(), "w"), type = "message")
     tryCatch(c(result = json(suppressMessages(suppressWarnings(do.call(call, args))))),
              error = function(e) c(failure = json_text(conditionMessage(e))))
   })
