@@ -58,6 +58,10 @@ def split_at(
         for i, ratio in enumerate(ratios[block]):
             dfs = degrees_of_freedom(ratio, values.shape[1])
             scores[block][i] = Signature(family, signed[i], traits[i], dfs).score(values)
+    if family == "PRPS":
+        # Ties can leave an extreme ratio so few features that a sample has none of them. That is
+        # no evidence either way, as in R, and must not bar the sample from the stable groups.
+        scores[np.isnan(scores)] = 0
 
     highest, lowest = np.fmax.reduce(scores, axis=1), np.fmin.reduce(scores, axis=1)
     varied = np.flatnonzero(highest > lowest).tolist()

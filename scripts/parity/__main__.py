@@ -33,7 +33,8 @@ def check(suite: ModuleType, case: Case, errors: dict[str, list[float]]) -> str:
         if case.failure is None:
             assert comparisons, "nothing was compared"
             for function, ours, theirs, tolerance in comparisons:
-                errors[function].append(assert_matches(ours, theirs, tolerance, function))
+                largest = assert_matches(ours, theirs, tolerance, function)
+                errors[function].append(largest)
             return "equal"
     except Exception as error:
         problem = error

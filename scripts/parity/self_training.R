@@ -89,6 +89,17 @@ stored <- function() {
     run(paste("high and low swap", seed), "PRPS", list(newdat = x, weights = weights, batch = x),
         ratioRange = c(0.45, 0.55), stepby = 0.1, classProbCut = 0.6)
   }
+  # At ratio 0.1, ties leave only g1 and g5 usable, and six samples lack both.
+  set.seed(2)
+  sparse <- cohort(4, 40, effect = 4)
+  sparse$newdat[-1, ] <- t(apply(sparse$newdat[-1, ], 1, function(x) {
+    pmin(pmax(x, quantile(x, 0.15)), quantile(x, 0.85))
+  }))
+  sparse$newdat <- rbind(sparse$newdat, g5 = sparse$newdat[1, ] + round(rnorm(40), 2))
+  sparse$batch <- rbind(sparse$batch, g5 = sparse$batch[1, ])
+  sparse$weights["g5"] <- sparse$weights["g1"]
+  sparse$newdat[c("g1", "g5"), 1:6] <- NA
+  run("samples without a score at one ratio", "PRPS", sparse, ratioRange = c(0.1, 0.9), stepby = 0.2)
 }
 
 random <- function() {

@@ -60,13 +60,17 @@ def _why_r_fails(case: Case) -> str | None:
     return "PRPS-18" if any(len(set(split.scores)) == 2 for split in splits) else None
 
 
+def _scored_0_for_nothing(ours: Any, theirs: Any) -> Any:
+    return ours.iloc[:, 0].isna() & (theirs.iloc[:, 0] == 0)
+
+
 def _why_calls_differ(case: Case) -> str | None:
     """Excuse only the cells that R is known to lose; every other must still be equal."""
     family, rows = case.args["family"], set()
     (_, fit, r_fit, _), (_, extension, r_extension, _) = replay(case)
     field, call = f"{family}_test", f"{family}_class"
     scores, r_scores = fit[field].iloc[:, 0], r_fit[field].iloc[:, 0]
-    if ((empty := scores.isna()) & (r_scores == 0)).any():
+    if (empty := _scored_0_for_nothing(fit[field], r_fit[field])).any():
         # R's 0 for a sample with no usable feature may enter meansds, and so every probability.
         return "PRPS-4" if np.allclose(scores.mask(empty, 0), r_scores, 1e-10, 1e-12) else None
     tables = [(fit[field], r_fit[field])]
@@ -76,6 +80,9 @@ def _why_calls_differ(case: Case) -> str | None:
         rows.add("PRPS-8")
         if r_extension is not None:
             tables.append((extension.select_dtypes(float), r_extension.select_dtypes("number")))
+    elif r_extension is not None and (empty := _scored_0_for_nothing(extension, r_extension)).any():
+        rows.add("PRPS-4")
+        tables.append((extension[~empty], r_extension[~empty]))
     else:
         tables.append((extension, r_extension))
     try:
