@@ -31,13 +31,15 @@ def prepare(data: Matrix, rows: Ints | None, how: Preparation, argument: str) ->
             f"{argument} has one sample, but standardising within a batch needs at least two. "
             "The classifiers in omiclass scale with their training data, and take single samples."
         )
-    used = data if rows is None else Matrix(data.values[rows], data.rows[rows], data.columns)
+    used = data
+    if rows is not None:
+        used = Matrix(np.asarray(data.values[rows], np.float64), data.rows[rows], data.columns)
     impute = require_finite(used, argument, allow_gaps=True) and how.imputeNA
     if not (impute or how.standardization):
         return used.values
     if impute and not how.byrow:
         require_finite(data, argument, allow_gaps=True)
-        by_sample = _typical(data.values.T, statistic)
+        by_sample = _typical(np.asarray(data.values.T, np.float64), statistic)
     out = np.empty_like(used.values) if rows is None else used.values
     for part in blocks(*out.shape):
         block = used.values[part]

@@ -37,7 +37,7 @@ def classify(
     pars = get_field(model, f"{family}_pars", argument)
     labels = read_labels(model, family, argument)
     cut = as_cut(classProbCut)
-    data = as_matrix(newdat, "newdat")
+    data = as_matrix(newdat, "newdat", convert=False)
     where = f"{argument}.{family}_pars"
     signature, names = read_signature(pars, family, data.rows, where)
     if (trained_on := model.get("trained_on")) is not None:

@@ -18,10 +18,13 @@ class Matrix(NamedTuple):
     columns: pd.Index
 
 
-def as_matrix(data: Any, argument: str, vector: Literal["row", "column"] = "column") -> Matrix:
+def as_matrix(
+    data: Any, argument: str, vector: Literal["row", "column"] = "column", *, convert: bool = True
+) -> Matrix:
     """Read a DataFrame, array or nested list, without a copy where it already holds float64.
 
-    A Series or flat list becomes one row or one column, as `vector` says.
+    A Series or flat list becomes one row or one column, as `vector` says. A caller that uses only
+    part of the numbers can turn `convert` off, and must then make that part float64 itself.
     """
     if isinstance(data, pd.Series):
         data = data.to_frame() if vector == "column" else data.to_frame().T
@@ -34,7 +37,7 @@ def as_matrix(data: Any, argument: str, vector: Literal["row", "column"] = "colu
         raise ValueError(f"{argument} is empty: its shape is {values.shape}.")
     if values.dtype.kind not in "fiub":
         values = _numbers_only(values, rows, columns, argument)
-    values = values.astype(np.float64, copy=False).view()
+    values = (values.astype(np.float64, copy=False) if convert else values).view()
     values.flags.writeable = False
     return Matrix(values, rows, columns)
 

@@ -117,14 +117,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
     ) -> tuple[Floats, pd.Index]:
         """Run a scoring function over new samples, a block at a time. Also return their names."""
         check_is_fitted(self)
-        data = self._matrix(X)
+        data = self._matrix(X, convert=False)
         columns = self._locate(data, isinstance(X, pd.DataFrame))
         absent = columns < 0
         score = scorer(~absent)
         results, gaps = [], np.zeros(len(data.rows))
         # Fewer than 32 samples at a time would waste most of each cache line in a DataFrame.
         for rows in blocks(len(data.rows), len(columns), cells=max(1 << 21, 32 * len(columns))):
-            values = data.values[rows][:, columns]
+            values = np.asarray(data.values[rows][:, columns], np.float64)
             values[:, absent] = np.nan
             block = Matrix(values, data.rows[rows], self.selected_features_)
             if require_finite(block, "X", allow_gaps=True):
@@ -139,12 +139,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
             )
         return np.concatenate(results), data.rows
 
-    def _matrix(self, X: Any) -> Matrix:
+    def _matrix(self, X: Any, convert: bool = True) -> Matrix:
         # scikit-learn inspects a DataFrame column by column, which takes longer than a fit.
         # It would also drop a masked array's mask.
         if not isinstance(X, pd.DataFrame | np.ma.MaskedArray):
             X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
-        return as_matrix(X, "X")
+        return as_matrix(X, "X", convert=convert)
 
     def _labels(self, y: Any, samples: pd.Index, n_features: int) -> np.ndarray:
         if y is None:

@@ -88,9 +88,8 @@ class CCMClassifier(Classifier):
         totals = np.zeros((len(training), len(self.classes_)))
         counts = np.zeros(len(self.classes_))
         # Fewer samples at a time would waste most of each cache line if genes are in rows.
-        for part in blocks(
-            training.shape[1], len(training), cells=max(1 << 20, 32 * len(training))
-        ):
+        n_genes, n_samples = training.shape
+        for part in blocks(n_samples, n_genes, cells=max(1 << 20, 32 * n_genes)):
             units = self._units(training[:, part])
             constant = np.isnan(units[0])
             units[:, constant] = 0

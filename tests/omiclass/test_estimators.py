@@ -41,6 +41,12 @@ def test_a_call_does_not_depend_on_the_batch(model):
     assert_matches(alone, model.class_scores(test))
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
+def test_narrow_numbers_are_scored_in_double_precision(model, dtype):
+    test = TEST.abs().astype(dtype)
+    assert_matches(model.class_scores(test), model.class_scores(test.astype(float)), "exact")
+
+
 def test_features_are_matched_by_name(model):
     assert_matches(model.class_scores(TEST.iloc[:, ::-1].assign(extra=1)), model.class_scores(TEST))
     with pytest.raises(ValueError, match="more than once"):
