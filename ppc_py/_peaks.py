@@ -78,7 +78,9 @@ def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Flo
                 background = own_line.fit(heights[seen], seen.searchsorted(at))
             else:
                 background = line.fit(heights, at)
-            at = at[heights[at] > parms.stn * background]
+            # Counts can equal their background exactly, and rounding must not make that a peak.
+            rounding = 1e-11 * np.abs(heights[at]).max(initial=0)
+            at = at[heights[at] > parms.stn * background + rounding]
             at = at[order[at].argsort()]
             peaklist.append(np.column_stack([logmz[order[at]], heights[at]]))
     return peaklist

@@ -179,6 +179,9 @@ stored <- function() {
   real("fiedler2009subset", table$class, "binomial", span = 0.005)
   real("fiedler2009subset, four groups", paste(table$class, substr(table$sample, 1, 1)),
        "euclidean", span = 0.003, stn = 1.2, mz.max = 6000, recluster = TRUE)
+  # One spectrum has a local maximum of 4 on a background of exactly 4 (PPC-28).
+  set.seed(1834)
+  random()
 }
 
 random <- function() {

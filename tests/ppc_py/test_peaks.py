@@ -100,3 +100,12 @@ def test_the_form_of_the_matrix_does_not_matter(form):
 def test_the_shortest_spectra(points, smoothing_span):
     found = peaks_of(MZ[:points], [1, 5, 1][:points], span=3, smoothing_span=smoothing_span)
     assert found == ([2] if points == 3 else [])
+
+
+@pytest.mark.parametrize("step", [0.37, 1.1, 3.69])
+def test_ppc_28_a_height_equal_to_its_background_is_no_peak(step):
+    # Each 4 is the mean of the five points around it. Only the 9s stand above theirs.
+    heights, mz = np.tile([7, 1, 4, 1, 7, 9], 40)[:-1], 1000 + step * np.arange(239)
+    heights[5] = 12345  # A tall peak puts rounding into the running sums.
+    found = peaks_of(mz, heights, span=3, smoothing_span=0.01)
+    assert found == mz[heights >= 9].round(9).tolist()
