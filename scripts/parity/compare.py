@@ -74,7 +74,8 @@ def _check_values(ours: Any, theirs: Any, tolerance: Tolerance, at: str) -> floa
     ours, theirs = np.atleast_1d(np.asarray(ours)), np.atleast_1d(np.asarray(theirs))
     assert ours.shape == theirs.shape, f"{at}: shape {ours.shape}, but R has {theirs.shape}"
     largest = 0.0
-    if theirs.dtype.kind in "OU":
+    # Where every call is the same, R can leave logical labels as they are.
+    if theirs.dtype.kind in "OU" or (theirs.dtype == bool and ours.dtype.kind in "OU"):
         wrong = np.reshape(_as_text(ours.flat), ours.shape) != np.reshape(
             _as_text(theirs.flat), ours.shape
         )

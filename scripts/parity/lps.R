@@ -105,6 +105,9 @@ stored <- function() {
       weightMethod = "MannWhitneyU", imputeNA = TRUE, imputeValue = "mean")
   # This far out, the last bit of a weight moves the probabilities by over 1e-10.
   for (i in 1:4) run(paste("far from zero, gaps", i), "LPS", cohort(10, c(7, 9), offset = 1e6, gaps = 0.03))
+  # Every training score is below 0, so R leaves the logical labels of PRPS_class0 as they are.
+  set.seed(1509)
+  random()
 }
 
 random <- function() {

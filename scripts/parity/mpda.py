@@ -15,7 +15,7 @@ from scripts.parity.compare import Comparison, assert_matches
 # The rows that can lie behind each of R's error messages.
 _FAILURES = {
     "Invalid number of components": ["MPDA-4", "MPDA-8"],
-    "constant within groups": ["MPDA-6"],
+    "constant within groups": ["MPDA-6", "MPDA-7"],
     "infinite, NA or NaN": ["MPDA-6"],
     "singular": ["MPDA-6"],
     "subscript out of bounds": ["MPDA-11"],
@@ -201,6 +201,8 @@ def _fold_troubles(pair: dict[str, Any], n_seg: int) -> Iterator[str]:
             steps = list(deflation_pls(X[~out], y[~out], count))
         if not all(step["length"] > 1e-8 and step["gradient"] > 1e-12 for step in steps):
             yield "MPDA-6"
+        if steps[0]["rss"] < 1e-22:
+            yield "MPDA-7"
         if steps[-1]["rss"] < 1e-22:
             yield "MPDA-2"
         model = mpda_py.pda(y[~out], X[~out], pair["prior"], count)
