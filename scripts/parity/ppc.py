@@ -48,6 +48,8 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
         raw = steps.get("ppc_make_peaklist")
         fewest, needed = min(map(len, raw or _within_limits(case))), 1 if raw else 2
         return "PPC-14" if fewest < needed or steps["fewest sites"] == 1 else None
+    if str(problem).startswith("ppc_make_peaklist"):
+        return "PPC-28" if _extra_peaks_tie(case, steps) else None
     return "PPC-2" if str(problem).partition(".")[0] in first_gap_first else None
 
 
@@ -126,6 +128,16 @@ def _tidy(theirs: Any, field: str = "") -> Any:
     if field == "prclose":  # R has NA for the cuts that a site without peaks lacks.
         return np.where(pd.isna(theirs), False, theirs).astype(bool)
     return theirs.to_numpy() if field in ("cent", "results") else theirs
+
+
+def _extra_peaks_tie(case: Case, steps: dict[str, Any]) -> bool:
+    """Whether R has all our peaks, and beyond them only some that equal their background."""
+    parms = case.args["parms"]
+    lenient = parms | {"stn": parms.get("stn", 1) * (1 - 1e-8)}
+    tied = ppc_py.ppc_make_peaklist(steps["ppc_subset_and_reshape"], lenient)
+    lists = zip(steps["ppc_make_peaklist"], case.result["ppc_make_peaklist"], tied, strict=True)
+    rows = ([set(map(tuple, np.reshape(peaks, (-1, 2)))) for peaks in three] for three in lists)
+    return all(ours <= theirs <= most for ours, theirs, most in rows)
 
 
 def _within_limits(case: Case) -> list[np.ndarray]:
