@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbase_py.files import FilePath
+from rbase_py.files import FilePath, expand
 
 _LEFT_BY_SYSTEMS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 _FOLDER = re.compile(r".*[/\\]" if os.name == "nt" else ".*/", re.DOTALL)
@@ -62,7 +61,7 @@ class Listing(NamedTuple):
 
 def list_folder(folder: str) -> Listing:
     """List a folder, which must hold something."""
-    path = Path(folder).expanduser()
+    path = expand(folder)
     if not path.is_dir():
         found = "is a file" if path.exists() else "does not exist"
         raise ValueError(f"{folder} {found}; name a folder of spectrum files.")

@@ -1,7 +1,6 @@
 """From a folder of spectra to the `data` mapping that every other function takes."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from ppc_py._filenames import as_path, list_folder, ppc_remove_beforeslash_and_s
 from ppc_py._log import log
 from ppc_py._read import read_peaks, read_raw
 from rbase_py.arrays import Floats
-from rbase_py.files import FilePath
+from rbase_py.files import FilePath, expand
 from rbase_py.messages import a_few, warn
 from rbase_py.record import get_field
 
@@ -55,6 +54,7 @@ def ppc_load(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> for name in ("cancer/p1.csv", "control/p2.csv"):
     ...     Path("serum", name).parent.mkdir(parents=True)
     ...     np.savetxt(Path("serum", name), [[100, 1], [101, 3], [102, 2]], delimiter=",")
@@ -101,7 +101,7 @@ def ppc_load_new(folder: FilePath, training: Mapping[str, Any]) -> dict[str, Any
     """
     top = as_path(folder, "folder")
     mz = get_field(training, "mz", "training")
-    spectra = [_spectrum(top, "", None)] if Path(top).expanduser().is_file() else _find(top, "")
+    spectra = [_spectrum(top, "", None)] if expand(top).is_file() else _find(top, "")
     batches = training.get("batches")
     wanted = set() if batches is None else set(map(str, batches))
     found = {spectrum.batch for spectrum in spectra if spectrum.batch is not None}

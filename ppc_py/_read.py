@@ -13,7 +13,7 @@ from ppc_py._file import Points, read_points
 from ppc_py._filenames import as_list, as_path, list_folder
 from ppc_py._log import log
 from rbase_py.arrays import Floats
-from rbase_py.files import FilePath
+from rbase_py.files import FilePath, expand
 from rbase_py.messages import a_few, warn
 from rbase_py.record import Record
 
@@ -231,7 +231,7 @@ def _batch_paths(dir: Any, batches: Any) -> list[str]:
     if batches is None or not names or len(set(names)) < len(names):
         raise ValueError(f"batches is {batches!r}; name each batch folder once.")
     inside = list_folder(top).folders
-    by_class = inside and not any(Path(top, name).expanduser().is_dir() for name in names)
+    by_class = inside and not any(expand(Path(top, name)).is_dir() for name in names)
     parents = [f"{top}/{name}" for name in inside] if by_class else [top]
     folders = [f"{parent}/{name}" for parent in parents for name in names]
     return [f"{folder}/{file}" for folder in folders for file in _files_only(folder)]
