@@ -1,0 +1,1 @@
+"""Measure how often the calls are right on real data, beside the peers."""
