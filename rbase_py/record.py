@@ -2,7 +2,9 @@
 
 import dataclasses
 import reprlib
+import sys
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any, dataclass_transform
 
 
@@ -47,6 +49,11 @@ def get_field(record: Any, name: str, argument: str) -> Any:
     if name not in record:
         raise ValueError(f"{argument} has no field {name!r}; it has {list(record)}.")
     return record[name]
+
+
+def moved(modules: Mapping[str, str]) -> None:
+    """Let pickles find their classes: map each module that a release named to its present one."""
+    sys.modules.update({old: import_module(new) for old, new in modules.items()})
 
 
 def _outline(value: Any) -> str:
