@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from omiclass.cli.parser import parse
+from omiclass.cli.arguments import parse
 
 # The library's messages name Python's arguments. These give them the command line's words.
 _WORDING = {

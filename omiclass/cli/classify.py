@@ -5,10 +5,10 @@ from argparse import Namespace
 import pandas as pd
 
 import omiclass
+from omiclass.cli.arguments.common import CLASSIFIERS
 from omiclass.cli.figures import plot_scores
 from omiclass.cli.inputs import load_labelled, load_matrix, load_spectra
 from omiclass.cli.output import as_csv, deliver
-from omiclass.cli.parser import CLASSIFIERS
 from omiclass.readers.align import align_features
 from ppc_py import ppc_load_new, ppc_train
 

@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 
 import omiclass
+from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.cli.evaluate import rank_methods
 from omiclass.cli.figures import plot_ranking, plot_scores
 from omiclass.cli.output import deliver
-from omiclass.cli.parser import CLASSIFIERS, EXPRESSION_METHODS
 from rbase_py.graphics import CLASS_COLOURS, decorate, legend, new_figure
 
 if TYPE_CHECKING:

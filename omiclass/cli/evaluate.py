@@ -9,10 +9,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 import omiclass
+from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.cli.figures import plot_ranking
 from omiclass.cli.inputs import load_labelled, load_spectra
 from omiclass.cli.output import as_csv, deliver
-from omiclass.cli.parser import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.evaluation.holdout import Holdout, repeated_holdout
 from ppc_py import ppc_train
 from rbase_py.arrays import Floats, Ints

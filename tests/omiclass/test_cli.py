@@ -13,7 +13,7 @@ import pytest
 
 import omiclass
 from omiclass.cli import main
-from omiclass.cli.parser import CLASSIFIERS, EXPRESSION_METHODS
+from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
 from ppc_py import ppc_load, ppc_train
 from scripts.parity.compare import assert_matches
 
