@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "AutoClassifier": "estimators.auto",
+    "SpectrumPreprocessor": "spectra.transformer",
+    "evaluate": "evaluation.validation",
+    "load_r_data": "r_data",
+    "read_spectra": "spectra.read",
     "CCMClassifier": "estimators.ccm",
     "LPSClassifier": "estimators.scores",
     "PLSDAClassifier": "estimators.plsda",
