@@ -48,15 +48,23 @@ def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, st
     )
 
 
-@np.errstate(all="ignore")
 def select(values: Floats, is_test: Bools, criteria: Criteria) -> Selection:
     """Test each row of features x samples, and rank by FDR. Equal FDRs keep their order."""
-    moments = group_moments(values, is_test)
+    ranked = criteria.method in ("SpearmanR", "MannWhitneyU")
+    ranks = _rank_moments(values, is_test) if ranked else None
+    return select_by_moments(group_moments(values, is_test), ranks, len(is_test), criteria)
+
+
+@np.errstate(all="ignore")
+def select_by_moments(
+    moments: Moments, ranks: Moments | None, n_samples: int, criteria: Criteria
+) -> Selection:
+    """As `select`, from the moments of the values and, for a rank test, those of the ranks."""
     n = moments.counts.sum(axis=0)
     # A constant row with a gap stays in, as in R, where it moves limma's prior.
-    kept = (n > 0) & ~((n == len(is_test)) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
-    if criteria.method in ("SpearmanR", "MannWhitneyU"):
-        moments = _rank_moments(values, is_test)
+    kept = (n > 0) & ~((n == n_samples) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
+    if ranks is not None:
+        moments = ranks
     if criteria.method == "limma":
         statistic, p, log_odds = moderated_t(moments.take(kept))
         order = np.argsort(-log_odds, kind="stable")

@@ -12,12 +12,12 @@ LEVELS |= {"scripts": 3, "tests": 3}
 PACKAGES = [package for package, level in LEVELS.items() if level < 3]
 
 
-def imported_packages(path):
+def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield node.module.partition(".")[0]
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 @pytest.mark.parametrize("package", PACKAGES)
@@ -26,11 +26,21 @@ def test_imports_point_down(package):
     upward = [
         (file.name, other)
         for file in files
-        for other in imported_packages(file)
+        for other in (name.partition(".")[0] for name in imported_modules(file))
         if other != package and LEVELS.get(other, -1) >= LEVELS[package]
     ]
     assert files
     assert upward == []
+
+
+def test_omiclass_uses_one_declared_module_of_each_port():
+    inner = {
+        name.split(".")[1]
+        for file in (Path(__file__).parents[1] / "omiclass").rglob("*.py")
+        for name in imported_modules(file)
+        if LEVELS.get(name.partition(".")[0]) == 1 and "._" in name
+    }
+    assert inner == {"_for_omiclass"}
 
 
 def test_heavy_libraries_load_on_first_use():

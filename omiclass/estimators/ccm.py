@@ -5,10 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.utils import Tags
 
-from ccm_py._correlate import METHODS, correlate, warn_of_constant
-from ccm_py._pearson import unit_columns
-from ccm_py._ranked import rank_columns
-from ccm_py._summaries import Summary, read_summary, summarise
+from ccm_py._for_omiclass import (
+    METHODS,
+    Summary,
+    correlate,
+    rank_columns,
+    read_summary,
+    summarise,
+    unit_columns,
+    warn_of_constant,
+)
 from omiclass.estimators.base import Classifier, feature_means
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Bools, Floats, Ints, blocks

@@ -5,12 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import choose_dimension
-from mpda_py._inputs import as_prior, as_validation
-from mpda_py._lda import Discriminant, mean_posteriors
-from mpda_py._pairs import fit_pairs, pair_names
-from mpda_py._pls import fit_pls, importance, loadings_and_projection, project
-from mpda_py._problem import Problem, two_classes
+from mpda_py._for_omiclass import (
+    Discriminant,
+    Problem,
+    as_prior,
+    as_validation,
+    choose_dimension,
+    fit_pairs,
+    fit_pls,
+    importance,
+    loadings_and_projection,
+    mean_posteriors,
+    pair_names,
+    project,
+    two_classes,
+)
 from omiclass.estimators.base import Classifier, feature_means, fill_gaps
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor

@@ -7,9 +7,7 @@ import pandas as pd
 
 from omiclass.estimators.base import Classifier, feature_means, fill_gaps
 from ppc_py import ppc_train
-from ppc_py._data import as_vector, labels_as_mz
-from ppc_py._file import are_even
-from ppc_py._parms import Parms, as_parms
+from ppc_py._for_omiclass import Parms, are_even, as_parms, as_vector, labels_as_mz
 from rbase_py.arrays import Floats, Ints
 from rbase_py.matrix import Matrix
 from rbase_py.messages import a_few

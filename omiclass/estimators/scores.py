@@ -5,11 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS, log_odds, with_spread
-from lps_py._prepare import Preparation, prepare, standardize
-from lps_py._scores import Family, Signature, fit_scores
-from lps_py._select import Criteria, as_criteria, select
-from lps_py._sums import mean_sd
+from lps_py._for_omiclass import (
+    UNCLASS,
+    Criteria,
+    Family,
+    Preparation,
+    Signature,
+    as_criteria,
+    fit_scores,
+    log_odds,
+    mean_sd,
+    prepare,
+    select,
+    standardize,
+    with_spread,
+)
 from omiclass.estimators.base import Classifier
 from rbase_py.arguments import as_number
 from rbase_py.arrays import Bools, Floats, Ints
