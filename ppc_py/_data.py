@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._log import log
+from ppc_py._kernels.log import log
 from rbase_py.arrays import Floats
 from rbase_py.factor import Factor, as_factor
 from rbase_py.matrix import as_matrix, require_finite

@@ -12,7 +12,7 @@ import pandas as pd
 
 import ppc_py
 from omiclass.datasets import load_spectra
-from ppc_py import RandomStream, _cv, _sites
+from ppc_py import RandomStream, _api, _kernels
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison
 
@@ -148,7 +148,7 @@ def _within_limits(case: Case) -> list[np.ndarray]:
 
 def _watch(case: Case) -> tuple[dict[str, Any], set[str]]:
     """Run the steps again, and note the functions in which a clustering began at the far left."""
-    merge, cut = _sites.merge_neighbours, _sites.cut_into_sites
+    merge, cut = _kernels.sites.merge_neighbours, _kernels.sites.cut_into_sites
     steps: dict[str, Any] = {"fewest sites": np.inf}
     first_links: list[int] = []
     functions = set()
@@ -164,7 +164,7 @@ def _watch(case: Case) -> tuple[dict[str, Any], set[str]]:
         return cent, peak_gap
 
     with ExitStack() as stack, warnings.catch_warnings(action="ignore"), suppress(ValueError):
-        for module in (_sites, _cv):
+        for module in (_api.sites, _api.cv, _kernels.sites):
             stack.enter_context(mock.patch.object(module, "merge_neighbours", watch_merge))
             stack.enter_context(mock.patch.object(module, "cut_into_sites", watch_cut))
         for function, steps[function] in _steps(case, RandomStream(case.args["seed"])):

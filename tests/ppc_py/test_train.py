@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import ppc_py
 from ppc_py import ppc_train
-from ppc_py._train import _best_threshold
+from ppc_py._api.train import _best_threshold
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 
 X, Y = planted_spectra(60)

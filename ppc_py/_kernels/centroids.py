@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ppc_py._log import log
-from ppc_py._ties import pick_tied
+from ppc_py._kernels.log import log
+from ppc_py._kernels.ties import pick_tied
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.random import RandomStream
 from rbase_py.sums import divide_parts, rounded_mean, rounded_sum, split_terms

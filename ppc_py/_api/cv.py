@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._centroids import Centroids, nearest_class, probabilities
+from ppc_py._api.predict import get_thresholds
+from ppc_py._api.splits import get_splits
 from ppc_py._data import Data, get_array, get_classes, get_logmz, get_peaklist
-from ppc_py._match import match_sites
-from ppc_py._nearest import Candidates
+from ppc_py._kernels.centroids import Centroids, nearest_class, probabilities
+from ppc_py._kernels.cuts import Cuts
+from ppc_py._kernels.match import match_sites
+from ppc_py._kernels.nearest import Candidates
+from ppc_py._kernels.sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._parms import Parms, UserParms, as_parms
-from ppc_py._predict import get_thresholds
-from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
-from ppc_py._splits import Cuts, get_splits
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor
 from rbase_py.messages import a_few

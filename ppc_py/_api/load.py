@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ppc_py._api.filenames import as_path, ppc_remove_beforeslash_and_suffix
+from ppc_py._api.read import read_peaks, read_raw
 from ppc_py._data import get_grid
-from ppc_py._file import are_even, read_points
-from ppc_py._filenames import as_path, list_folder, ppc_remove_beforeslash_and_suffix
-from ppc_py._log import log
-from ppc_py._read import read_peaks, read_raw
+from ppc_py._files.folders import list_folder
+from ppc_py._files.points import are_even, read_points
+from ppc_py._kernels.log import log
 from rbase_py.arrays import Floats
 from rbase_py.files import FilePath, expand
 from rbase_py.messages import a_few, warn

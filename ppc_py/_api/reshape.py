@@ -15,7 +15,7 @@ from ppc_py._data import (
     get_spectra,
     require_positive_mz,
 )
-from ppc_py._log import log
+from ppc_py._kernels.log import log
 from ppc_py._parms import Parms, UserParms, as_parms
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.messages import a_few

@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ppc_py._api.peaks import ppc_make_peaklist
+from ppc_py._api.reshape import (
+    batch_shifts,
+    ppc_subset_and_reshape,
+    ppc_subset_and_reshape_peakdata,
+)
 from ppc_py._data import Data, get_grid, get_peaklist, get_samples, get_spectra, labels_as_mz
+from ppc_py._kernels.grid import interpolate
 from ppc_py._parms import UserParms, as_parms
-from ppc_py._peaks import ppc_make_peaklist
-from ppc_py._read import interpolate
-from ppc_py._reshape import batch_shifts, ppc_subset_and_reshape, ppc_subset_and_reshape_peakdata
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import a_few, warn
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ppc_py._centroids import METRICS, SUMMARIES, Centroids, nearest_class, probabilities
+from ppc_py._api.match import match_fit
+from ppc_py._api.sites import get_sites
+from ppc_py._api.splits import get_splits
 from ppc_py._data import as_logmz, as_peaklist, as_vector, get_array
-from ppc_py._match import match_fit
-from ppc_py._sites import get_sites
-from ppc_py._splits import get_splits
+from ppc_py._kernels.centroids import METRICS, SUMMARIES, Centroids, nearest_class, probabilities
 from rbase_py.arguments import as_choice, as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.random import RandomStream, Seed, as_stream

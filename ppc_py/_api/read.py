@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ppc_py._api.filenames import as_list, as_path
 from ppc_py._data import as_vector
-from ppc_py._file import Points, read_points
-from ppc_py._filenames import as_list, as_path, list_folder
-from ppc_py._log import log
+from ppc_py._files.folders import list_folder
+from ppc_py._files.points import Points, read_points
+from ppc_py._kernels.grid import interpolate
+from ppc_py._kernels.log import log
 from rbase_py.arrays import Floats
 from rbase_py.files import FilePath, expand
 from rbase_py.messages import a_few, warn
@@ -182,25 +184,6 @@ def read_peaks(paths: list[str]) -> PeakLists:
         kept = (mz > 0) & ~np.isnan(height)
         peaklist.append(np.column_stack([log(mz[kept]), height[kept]]))
     return PeakLists(peaklist, paths, np.concatenate([peaks[:, 0] for peaks in peaklist]))
-
-
-def interpolate(
-    mz: Floats, intensity: Floats, grid: Floats, name: str, outside: float | None = None
-) -> tuple[Floats, Floats]:
-    """R's `approx`: linear across gaps, with repeated m/z averaged. Also give the range covered.
-
-    Beyond that range the result is `outside`, or by default the nearest intensity.
-    """
-    if (missing := np.isnan(intensity)).any():
-        mz, intensity = mz[~missing], intensity[~missing]
-    if not (mz[1:] > mz[:-1]).all():
-        mz, place = np.unique(mz, return_inverse=True)
-        intensity = np.bincount(place, intensity) / np.bincount(place)
-    if len(mz) < 2:
-        raise ValueError(f"{name} has {len(mz)} point(s); a raw spectrum needs at least two.")
-    if not np.array_equal(mz, grid):
-        intensity = np.interp(grid, mz, intensity, left=outside, right=outside)
-    return intensity, mz[[0, -1]]
 
 
 def _each_file(paths: list[str]) -> Iterator[Points]:

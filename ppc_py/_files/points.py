@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppc_py._file_layout import MISSING, SWAPPED, Layout, cells, find_layout, is_number
+from ppc_py._files.layout import MISSING, SWAPPED, Layout, cells, find_layout, is_number
 from rbase_py.arrays import Floats
 from rbase_py.files import MEGABYTE, read_text
 

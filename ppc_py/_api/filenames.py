@@ -1,15 +1,14 @@
-"""The names of spectrum files, and the folders that hold them."""
+"""The names of spectrum files."""
 
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from rbase_py.files import FilePath, expand
+from rbase_py.files import FilePath
 
-_LEFT_BY_SYSTEMS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 _FOLDER = re.compile(r".*[/\\]" if os.name == "nt" else ".*/", re.DOTALL)
 
 
@@ -50,31 +49,6 @@ def ppc_remove_beforeslash_and_suffix(x: FilePath | Iterable[FilePath]) -> Any:
     'p07'
     """
     return _each(x, lambda name: _without_suffix(_without_folder(name)))
-
-
-class Listing(NamedTuple):
-    """What a folder holds, by name in code point order, without hidden entries."""
-
-    files: list[str]
-    folders: list[str]
-
-
-def list_folder(folder: str) -> Listing:
-    """List a folder, which must hold something."""
-    path = expand(folder)
-    if not path.is_dir():
-        found = "is a file" if path.exists() else "does not exist"
-        raise ValueError(f"{folder} {found}; name a folder of spectrum files.")
-    listing = Listing([], [])
-    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
-        if entry.name.startswith((".", "~$")) or entry.name in _LEFT_BY_SYSTEMS:
-            continue
-        if not (entry.is_dir() or entry.is_file()):
-            raise ValueError(f"{entry.path} is a broken link or not a plain file; remove it.")
-        (listing.folders if entry.is_dir() else listing.files).append(entry.name)
-    if not (listing.files or listing.folders):
-        raise ValueError(f"{folder} is empty; put spectrum files in it, or remove it.")
-    return listing
 
 
 def as_path(path: Any, argument: str) -> str:

@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._centroids import METRICS, SUMMARIES
-from ppc_py._cv import CVFit, ppc_cv
-from ppc_py._data import Data, get_grid, get_labels, get_peaklist, get_samples, get_spectra
-from ppc_py._load import ppc_load_new
-from ppc_py._match import PeakFit, ppc_predict_peaks
-from ppc_py._parms import UserParms
-from ppc_py._predict import PPCFit, classify, ppc_predict
-from ppc_py._sites import CentroidFit, ppc_make_centroid_list
-from ppc_py._splits import SplitFit, get_splits, ppc_find_splits
-from ppc_py._train_spectra import (
+from ppc_py._api.cv import CVFit, ppc_cv
+from ppc_py._api.load import ppc_load_new
+from ppc_py._api.match import ppc_predict_peaks
+from ppc_py._api.predict import PPCFit, classify, ppc_predict
+from ppc_py._api.sites import CentroidFit, ppc_make_centroid_list
+from ppc_py._api.splits import get_splits, ppc_find_splits
+from ppc_py._api.train_spectra import (
     as_peak_data,
     new_grid,
     onto_grid,
@@ -24,6 +21,11 @@ from ppc_py._train_spectra import (
     true_positions,
     with_limits,
 )
+from ppc_py._data import Data, get_grid, get_labels, get_peaklist, get_samples, get_spectra
+from ppc_py._kernels.centroids import METRICS, SUMMARIES
+from ppc_py._kernels.cuts import SplitFit
+from ppc_py._kernels.match import PeakFit
+from ppc_py._parms import UserParms
 from rbase_py.arguments import as_choice, as_number
 from rbase_py.arrays import Floats, Ints
 from rbase_py.files import FilePath

@@ -1,0 +1,1 @@
+"""Spectrum files, and the folders that hold them."""
