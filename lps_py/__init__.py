@@ -3,11 +3,11 @@
 Data are features (rows) by samples (columns).
 """
 
-from lps_py._lps import LPStesting, LPStraining, LPStrainingWithWeights
-from lps_py._plots import plotTesting, plotTraining
-from lps_py._prps import PRPStesting, PRPStraining, PRPStrainingWithWeights
-from lps_py._ps import PStesting, PStraining, PStrainingWithWeights
-from lps_py._records import (
+from lps_py._api.lps import LPStesting, LPStraining, LPStrainingWithWeights
+from lps_py._api.plots import plotTesting, plotTraining
+from lps_py._api.prps import PRPStesting, PRPStraining, PRPStrainingWithWeights
+from lps_py._api.ps import PStesting, PStraining, PStrainingWithWeights
+from lps_py._api.records import (
     ClassCompare,
     LPSModel,
     LPSParameters,
@@ -17,7 +17,7 @@ from lps_py._records import (
     PSParameters,
     TrainingData,
 )
-from lps_py._self_training import (
+from lps_py._api.self_training import (
     PRPSSLextension,
     PRPSSLModel,
     PRPSstableSLwithWeights,
@@ -25,6 +25,15 @@ from lps_py._self_training import (
     PSSLModel,
     PSSLParameters,
     PSstableSLwithWeights,
+)
+from rbase_py.record import moved
+
+moved(
+    {
+        "lps_py._records": "lps_py._api.records",
+        "lps_py._scores": "lps_py._kernels.scores",
+        "lps_py._self_training": "lps_py._api.self_training",
+    }
 )
 
 __all__ = [

@@ -13,7 +13,7 @@ from rbase_py.arrays import Floats, Ints
 
 _STATE_WORDS = 624
 _STATE_BITS = 19937
-_WORTH_A_JUMP = 1 << 22
+_SHORTEST_JUMP = 1 << 22
 _LARGEST_SEED = 2**31 - 1
 
 
@@ -62,7 +62,7 @@ class RandomStream:
         chosen: list[int] = []
 
         def halves() -> Iterator[int]:
-            while True:  # Each open size takes a word or more, so none is drawn in vain.
+            while True:  # Rejection sampling uses at least one word for each size that is left.
                 yield from (self._words(len(sizes) - len(chosen)) >> 16).tolist()
 
         draw = halves().__next__
@@ -83,7 +83,7 @@ class RandomStream:
         return np.array(order, dtype=np.intp)
 
     def _words(self, count: int) -> NDArray[np.uint64]:
-        if self._skipped >= _WORTH_A_JUMP:
+        if self._skipped >= _SHORTEST_JUMP:
             self._jump(self._skipped)
         elif self._skipped:
             self._twister.random_raw(self._skipped, output=False)
@@ -91,7 +91,11 @@ class RandomStream:
         return self._twister.random_raw(count)
 
     def _jump(self, count: int) -> None:
-        """Pass over words in logarithmic time: any later state is an XOR of the next 19937."""
+        """Jump ahead in logarithmic time: any later state is an XOR of some of the next 19937.
+
+        The method is that of Haramoto et al. (2008), "Efficient jump ahead for F2-linear random
+        number generators".
+        """
         keys = []
         for _ in range(_STATE_BITS // _STATE_WORDS + 2):
             keys.append(self._twister.state["state"]["key"])

@@ -14,7 +14,7 @@ def rank_rows(values: Floats, dtype: DTypeLike = np.float64) -> Floats:
     """
     ranks = np.empty(values.shape, dtype)
     n = values.shape[1]
-    # Rows that lie across memory are gathered at least a cache line at a time.
+    # Strided rows are copied in tiles (cache blocking), at least a cache line at a time.
     for band in blocks(len(values), n, cells=max(16 * n, 1 << 15)):
         gathered = _contiguous(values[band])
         for rows in blocks(len(gathered), n, cells=1 << 15):
@@ -43,7 +43,9 @@ def _rank_block(values: Floats, out: Floats) -> None:
 def _rough_order(values: Floats, gaps: Bools) -> tuple[Ints, Bools]:
     """Flat positions that sort each row by all but its last bits, and which tie the one before.
 
-    numpy sorts several times faster than it argsorts, so each position rides in those last bits.
+    This is a sort of packed keys: numpy sorts several times faster than it argsorts, so each
+    position replaces its value's last bits. The floats are first mapped to integers in the same
+    order, as in a radix sort of floats (Herf 2001, "Radix tricks").
     """
     n_rows, n = values.shape
     largest, low_bits = np.iinfo(np.int64).max, (1 << (n - 1).bit_length()) - 1

@@ -9,8 +9,8 @@ from unittest import mock
 import numpy as np
 
 import lps_py
-from lps_py import _self_training_fit
-from lps_py._self_training_search import side_meansds, split_at
+from lps_py._api.steps import self_training
+from lps_py._kernels.stable_groups import side_meansds, split_at
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, assert_matches
 
@@ -46,7 +46,7 @@ def _accepted(function: Callable[..., object], args: dict[str, Any]) -> dict[str
 
 def _why_r_fails(case: Case) -> str | None:
     """Look in the port's own search for the step that R cannot take."""
-    search = mock.patch.object(_self_training_fit, "split_at", wraps=split_at)
+    search = mock.patch.object(self_training, "split_at", wraps=split_at)
     with search as spy:
         next(replay(case))
     family, values, weights, ratios, negated = spy.call_args.args

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from lps_py._mixture import one_or_two_normals, two_normals
+from lps_py._kernels.mixture import one_or_two_normals, two_normals
 from scripts.parity.cases import stored_cases
 
 CASES = [c for c in stored_cases("mixture") if c.call == "mixture" and np.size(c.args["G"]) == 1]

@@ -16,11 +16,12 @@ from lps_py import (
     PRPSstableSLwithWeights,
     PSSLextension,
     PSstableSLwithWeights,
-    _self_training_fit,
 )
-from lps_py._prepare import standardize
-from lps_py._self_training_search import ratio_grid, side_meansds
-from lps_py._sums import mean_sd
+from lps_py._api.steps import self_training
+from lps_py._api.steps.prepare import standardize
+from lps_py._api.steps.self_training import ratio_grid
+from lps_py._kernels.stable_groups import side_meansds
+from rbase_py.sums import mean_sd
 from scripts.parity.compare import assert_matches
 from tests.lps_py.cohorts import Y_WEIGHTS as W
 from tests.lps_py.cohorts import y_cohort
@@ -233,11 +234,9 @@ def test_prps_10_one_feature_is_enough(train, extend):
 )
 def test_there_is_a_histogram_for_each_fit(train, pages, monkeypatch):
     titles = []
-    monkeypatch.setattr(_self_training_fit, "write_pdf", lambda _, pages: list(pages))
-    monkeypatch.setattr(_self_training_fit, "new_page", lambda for_file: Mock())
-    monkeypatch.setattr(
-        _self_training_fit, "draw_histogram", lambda *given: titles.append(given[-1])
-    )
+    monkeypatch.setattr(self_training, "write_pdf", lambda _, pages: list(pages))
+    monkeypatch.setattr(self_training, "new_page", lambda for_file: Mock())
+    monkeypatch.setattr(self_training, "draw_histogram", lambda *given: titles.append(given[-1]))
     train(y_cohort(40, 6), W, "unwritten.pdf")
     assert len(set(titles)) == pages
     assert titles[pages // 2 - 1].endswith(("ratio 0.95", "ratio 0.9"))
@@ -344,14 +343,14 @@ def test_a_ps_score_of_zero_is_low_by_its_sign_but_high_in_meansds():
 
 def test_ps_names_the_stable_groups_by_their_final_scores(monkeypatch):
     fit = PSstableSLwithWeights(y_cohort(40, 6), W)
-    find = _self_training_fit.stable_groups
-    monkeypatch.setattr(_self_training_fit, "stable_groups", lambda splits: find(splits)[::-1])
+    find = self_training.stable_groups
+    monkeypatch.setattr(self_training, "stable_groups", lambda splits: find(splits)[::-1])
     assert stable(PSstableSLwithWeights(y_cohort(40, 6), W)) == stable(fit)
 
 
 def test_ps_cuts_values_that_were_standardised_twice_as_in_r(monkeypatch):
-    spy = Mock(wraps=_self_training_fit.split_at)
-    monkeypatch.setattr(_self_training_fit, "split_at", spy)
+    spy = Mock(wraps=self_training.split_at)
+    monkeypatch.setattr(self_training, "split_at", spy)
     PSstableSLwithWeights(y_cohort(41, 6), W)
     values = y_cohort(41, 6).to_numpy()
     once = standardize(values, *mean_sd(values))

@@ -1,33 +1,18 @@
 """The kernels of training, against exact arithmetic, SciPy and statsmodels."""
 
-import math
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats.multitest import fdrcorrection
 
-from lps_py._class_compare import compare_classes
-from lps_py._limma import moderated_t
-from lps_py._moments import group_moments
-from lps_py._select import benjamini_hochberg
-from lps_py._student import log_tail
-from lps_py._sums import mean_sd, row_sums
-from tests.lps_py.labelled import simulated, train
-
-
-@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-9, 0), (1e6, 3)])
-@pytest.mark.parametrize("n", [2, 7, 60])
-def test_sums_means_and_sds_are_correctly_rounded(scale, offset, n):
-    values = np.random.default_rng(n).normal(size=(20, n)).round(2) * scale + offset
-    gapped = np.insert(values, 1, np.nan, axis=1)
-    for row, total, mean, sd in zip(values, row_sums(gapped), *mean_sd(gapped), strict=True):
-        exact = [Fraction(value) for value in row]
-        assert total == float(sum(exact))
-        assert mean == float(sum(exact) / n)
-        assert sd == math.sqrt(sum((value - Fraction(mean)) ** 2 for value in exact) / (n - 1))
+from lps_py._api.steps.class_compare import compare_classes
+from lps_py._kernels.limma import moderated_t
+from lps_py._kernels.moments import group_moments
+from lps_py._kernels.scores import fit_signature
+from lps_py._kernels.select import benjamini_hochberg
+from lps_py._kernels.student import log_tail
+from tests.lps_py.labelled import each_family, simulated, train
 
 
 def test_a_tight_group_far_from_the_other_keeps_its_variance():
@@ -89,3 +74,11 @@ def test_the_b_statistic_that_orders_limma_rows():
     values[(i + j) % 13 == 0] = np.nan
     from_limma = [1.76814137708146, -4.75671498103733, 0.78392863194033, -3.84400429900746]
     assert_allclose(moderated_t(group_moments(values, j > 5))[2][:4], from_limma, rtol=1e-10)
+
+
+@each_family
+def test_the_parts_of_a_score_add_up_to_it(family):
+    data, groups = simulated(0, gaps=0.1)
+    values, is_test = data.to_numpy(), (groups == "b").to_numpy()
+    signature = fit_signature(family, values, np.linspace(-1, 2, 20), is_test, ~is_test)
+    assert_allclose(signature.parts(values).sum(axis=1), signature.score(values))

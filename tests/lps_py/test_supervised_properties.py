@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from lps_py._select import STATISTIC_NAMES
+from lps_py._kernels.select import STATISTIC_NAMES
 from tests.lps_py.labelled import GROUPS, X, apply, each_family, simulated, train, trained
 
 seeds = st.integers(0, 10_000)

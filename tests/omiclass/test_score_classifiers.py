@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lps_py
-from lps_py._select import STATISTIC_NAMES
+from lps_py._kernels.select import STATISTIC_NAMES
 from omiclass import LPSClassifier, PRPSClassifier, PSClassifier, load_golub
 
 CLASSIFIERS = {"LPS": LPSClassifier, "PRPS": PRPSClassifier, "PS": PSClassifier}

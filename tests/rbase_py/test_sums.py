@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbase_py.sums import exact_mean, rounded_mean, rounded_sum, split_terms
+from rbase_py.sums import exact_mean, mean_sd, rounded_mean, rounded_sum, row_sums, split_terms
 
 
 def fraction_mean(values):
@@ -37,3 +37,15 @@ def test_parts_add_up_the_same_in_any_order():
 
 def test_zeros_stay_zero():
     assert rounded_mean(np.zeros((3, 2))).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-9, 0), (1e6, 3)])
+@pytest.mark.parametrize("n", [2, 7, 60])
+def test_sums_means_and_sds_are_correctly_rounded(scale, offset, n):
+    values = np.random.default_rng(n).normal(size=(20, n)).round(2) * scale + offset
+    gapped = np.insert(values, 1, np.nan, axis=1)
+    for row, total, mean, sd in zip(values, row_sums(gapped), *mean_sd(gapped), strict=True):
+        exact = [Fraction(value) for value in row]
+        assert total == float(sum(exact))
+        assert mean == float(sum(exact) / n)
+        assert sd == math.sqrt(sum((value - Fraction(mean)) ** 2 for value in exact) / (n - 1))

@@ -1,13 +1,12 @@
 """Weighting features and choosing the best of them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._limma import moderated_t
-from lps_py._moments import Moments, group_moments
-from lps_py._statistics import mann_whitney, pearson, spearman, welch
-from rbase_py.arguments import as_choice, as_count, as_number
+from lps_py._kernels.limma import moderated_t
+from lps_py._kernels.moments import Moments, group_moments
+from lps_py._kernels.statistics import mann_whitney, pearson, spearman, welch
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.rank import rank_rows
 
@@ -37,15 +36,6 @@ class Selection(NamedTuple):
     """Statistic, p-value and FDR of each."""
     untested: Ints
     """The rows that have no statistic."""
-
-
-def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, str]) -> Criteria:
-    """Check the three arguments, which the caller knows by `names`."""
-    return Criteria(
-        as_choice(method, STATISTIC_NAMES, names[0]),
-        None if top_n is None else as_count(top_n, names[1]),
-        None if fdr_cut is None else as_number(fdr_cut, names[2], 0, 1),
-    )
 
 
 def select(values: Floats, is_test: Bools, criteria: Criteria) -> Selection:

@@ -5,14 +5,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import as_cut, call_columns
-from lps_py._class_compare import compare_classes
-from lps_py._inputs import as_groups, as_names, as_weights, require_unique, shared_rows
-from lps_py._prepare import Preparation, prepare
-from lps_py._records import LPSParameters, PRPSParameters, PSParameters, TrainingData
-from lps_py._scores import Family, Fit, Signature, fit_scores
-from lps_py._select import STATISTIC_NAMES, as_criteria, select
-from lps_py._statistics import misplaced_rank_biserial
+from lps_py._api.records import LPSParameters, PRPSParameters, PSParameters, TrainingData
+from lps_py._api.steps.class_compare import compare_classes
+from lps_py._api.steps.inputs import (
+    as_criteria,
+    as_cut,
+    as_groups,
+    as_names,
+    as_weights,
+    require_unique,
+    shared_rows,
+)
+from lps_py._api.steps.prepare import Preparation, prepare
+from lps_py._kernels.calls import call_columns
+from lps_py._kernels.scores import Family, Fit, Signature, fit_scores
+from lps_py._kernels.select import STATISTIC_NAMES, select
+from lps_py._kernels.statistics import misplaced_rank_biserial
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn

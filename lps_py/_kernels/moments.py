@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._sums import mean_variance
 from rbase_py.arrays import Bools, Floats, blocks
+from rbase_py.sums import mean_variance
 
 
 class Moments(NamedTuple):

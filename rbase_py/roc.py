@@ -1,10 +1,11 @@
-"""The ROC curve of a score, with the figures that pROC prints on it."""
+"""The AUC of a score, and its ROC curve with the figures that pROC prints on it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.rank import rank_rows
 
 _Z_975 = 1.959963984540054
 
@@ -27,6 +28,19 @@ class Roc(NamedTuple):
     """The point at which that score is the lowest to count as a case."""
 
 
+def auc(scores: Floats, is_case: Bools) -> Floats:
+    """The share of pairs in which the case scores above the control, with ties as half.
+
+    Samples are on the last axis of both arrays, which the result lacks.
+
+    >>> auc(np.array([[1.0, 2.0, 3.0], [2.0, 1.0, 1.0]]), np.array([False, False, True])).tolist()
+    [1.0, 0.25]
+    """
+    cases, controls = is_case.sum(axis=-1), (~is_case).sum(axis=-1)
+    ranks = rank_rows(scores.reshape(-1, scores.shape[-1])).reshape(scores.shape)
+    return ((ranks * is_case).sum(axis=-1) - cases * (cases + 1) / 2) / (cases * controls)
+
+
 def roc_curve(scores: Floats, is_case: Bools) -> Roc:
     """Trace the curve of finite scores from two groups, where cases should score higher.
 
@@ -42,14 +56,14 @@ def roc_curve(scores: Floats, is_case: Bools) -> Roc:
     sensitivities = (len(cases) - cases_below) / len(cases)
 
     # A sample's placement is the share of the other group that it is rightly ordered against,
-    # with ties as half. Either group's placements average to the AUC.
+    # with ties as half. The placements' variances give that of the AUC.
     placements = (
         (specificities[cases] + specificities[cases + 1]) / 2,
         (sensitivities[controls] + sensitivities[controls + 1]) / 2,
     )
-    auc = float(placements[0].mean())
+    area = float(auc(scores, is_case))
     variance = sum(p.var(ddof=1) / len(p) if len(p) > 1 else np.nan for p in placements)
-    interval = np.clip(auc + np.array([-_Z_975, _Z_975]) * np.sqrt(variance), 0, 1)
+    interval = np.clip(area + np.array([-_Z_975, _Z_975]) * np.sqrt(variance), 0, 1)
 
     thresholds = np.r_[-np.inf, levels[:-1] / 2 + levels[1:] / 2, np.inf]
     merit = sensitivities + specificities
@@ -59,7 +73,7 @@ def roc_curve(scores: Floats, is_case: Bools) -> Roc:
         thresholds,
         specificities,
         sensitivities,
-        auc,
+        area,
         interval,
         youden,
         float(scores[nearest]),

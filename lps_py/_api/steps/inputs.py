@@ -1,4 +1,4 @@
-"""Reading groups and weights, and finding features by name."""
+"""Checking arguments, reading groups and weights, and finding features by name."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,12 +6,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS
+from lps_py._kernels.calls import UNCLASS
+from lps_py._kernels.select import STATISTIC_NAMES, Criteria
+from rbase_py.arguments import as_choice, as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.factor import as_factor
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
 from rbase_py.names import is_named, match, repeated
+
+
+def as_cut(classProbCut: Any) -> float:
+    """Check the probability that a call needs."""
+    cut = as_number(classProbCut, "classProbCut", 0, 1)
+    if cut < 0.5:
+        warn(
+            f"classProbCut is {cut:g}. Below 0.5 a sample can reach it for both groups, and is "
+            "then called the reference (or low) group even if the other is likelier."
+        )
+    return cut
+
+
+def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, str]) -> Criteria:
+    """Check the three arguments, which the caller knows by `names`."""
+    return Criteria(
+        as_choice(method, STATISTIC_NAMES, names[0]),
+        None if top_n is None else as_count(top_n, names[1]),
+        None if fdr_cut is None else as_number(fdr_cut, names[2], 0, 1),
+    )
 
 
 def as_labels(test: Any, ref: Any, argument: str) -> tuple[str, str]:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS
-from lps_py._inputs import as_labels, as_names, as_weights, find_rows
-from lps_py._scores import Family, Signature
-from lps_py._training import TRAITS, TRAITSMEANSDS, meansds_names
+from lps_py._api.steps.inputs import as_labels, as_names, as_weights, find_rows
+from lps_py._api.steps.training import TRAITS, TRAITSMEANSDS, meansds_names
+from lps_py._kernels.calls import UNCLASS
+from lps_py._kernels.scores import Family, Signature
 from rbase_py.arrays import Floats
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few

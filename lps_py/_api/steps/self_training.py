@@ -8,27 +8,30 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import NEITHER, REF, TEST, as_cut, call_columns, name_calls
-from lps_py._mixture import Mixture, two_normals
-from lps_py._plot_pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
-from lps_py._prepare import Preparation, standardize
-from lps_py._records import TrainingData
-from lps_py._scores import Family, Signature, fit_signature, group_meansds
-from lps_py._self_training_search import (
+from lps_py._api.records import TrainingData
+from lps_py._api.steps.inputs import as_cut
+from lps_py._api.steps.prepare import Preparation, standardize
+from lps_py._api.steps.training import check_usable, take_weights
+from lps_py._kernels.calls import NEITHER, REF, TEST, call_columns, name_calls
+from lps_py._kernels.mixture import Mixture, two_normals
+from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
+from lps_py._kernels.stable_groups import (
     Split,
     degrees_of_freedom,
-    ratio_grid,
     split_at,
     stable_groups,
 )
-from lps_py._sums import mean_sd
-from lps_py._training import check_usable, take_weights
+from lps_py._plots.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
+from rbase_py.arguments import as_number
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import as_matrix
 from rbase_py.messages import a_few, warn
+from rbase_py.sums import mean_sd
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_MOST_RATIOS = 1001
 
 
 class Settings(NamedTuple):
@@ -108,6 +111,20 @@ def self_train(
         write_pdf(path, _histograms(f"{family} score", splits, scores, breaks))
     trained_on = TrainingData(data.rows, bool(how.standardization))
     return SelfFit(used, signature, meansds, table, trained_on, swapped)
+
+
+def ratio_grid(ratioRange: Any, stepby: Any) -> Floats:
+    """The ratios to try, with the rounding of R's `seq`, which decides the degrees of freedom."""
+    if np.shape(ratioRange) != (2,):
+        raise ValueError(f"ratioRange is {ratioRange!r}; give two ratios, such as (0.15, 0.85).")
+    low, high = (as_number(end, "an end of ratioRange", 0, 1) for end in ratioRange)
+    if low > high:
+        raise ValueError(f"ratioRange is ({low:g}, {high:g}); give the smaller ratio first.")
+    step = as_number(stepby, "stepby", 0, ends=False)
+    steps = (high - low) / step + 1e-10
+    if steps >= _MOST_RATIOS:
+        raise ValueError(f"stepby is {step:g}, which gives over {_MOST_RATIOS} ratios; raise it.")
+    return np.minimum(low + np.arange(int(steps) + 1) * step, high)
 
 
 def _search(

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._mixture import one_or_two_normals
-from lps_py._plot_pages import (
+from lps_py._kernels.mixture import one_or_two_normals
+from lps_py._plots.pages import (
     as_breaks,
     as_path,
     draw_histogram,
@@ -19,11 +19,11 @@ from lps_py._plot_pages import (
     new_page,
     write_pdf,
 )
-from lps_py._roc import roc_curve
 from rbase_py.arguments import as_number
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import as_matrix, require_finite
 from rbase_py.messages import a_few, warn
+from rbase_py.roc import roc_curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lps_py._inputs import as_labels
-from lps_py._prepare import Preparation
-from lps_py._records import LPSParameters, PRPSParameters, TrainingData
-from lps_py._self_training_fit import Settings, self_train
-from lps_py._testing import classify
-from lps_py._training import meansds_names
+from lps_py._api.records import LPSParameters, PRPSParameters, TrainingData
+from lps_py._api.steps.inputs import as_labels
+from lps_py._api.steps.prepare import Preparation
+from lps_py._api.steps.self_training import Settings, self_train
+from lps_py._api.steps.testing import classify
+from lps_py._api.steps.training import meansds_names
 from rbase_py.record import Record
 
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from lps_py._moments import Moments
-from lps_py._student import two_sided_p
+from lps_py._kernels.moments import Moments
+from lps_py._kernels.student import two_sided_p
 from rbase_py.arrays import Floats
 
 _CHANGED_SHARE = 0.01

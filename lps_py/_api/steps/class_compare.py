@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import UNCLASS
-from lps_py._records import ClassCompare
+from lps_py._api.records import ClassCompare
+from lps_py._kernels.calls import UNCLASS
 from rbase_py.arrays import Bools, Ints
 from rbase_py.mcnemar import mcnemar_p
 

@@ -21,8 +21,9 @@ def two_sided_p(t: Floats, df: ArrayLike) -> Floats:
 def log_tail(t: Floats, df: float) -> Floats:
     """log10(p + 1e-8) for the two-sided p, to within 1e-13.
 
-    PRPS needs this twice for every value, always at the same two `df`. Short polynomials through
-    exact values give it many times faster than the incomplete beta function does.
+    PRPS needs this twice for every value, always at the same two `df`. Piecewise Chebyshev
+    interpolation (Trefethen, Approximation Theory and Approximation Practice) of exact values,
+    evaluated by Horner's rule, is many times faster than the incomplete beta function.
     """
     size = np.abs(t, order="C")
     position = size * (_PIECES / _TABLE_END)

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from lps_py._prepare import Preparation
-from lps_py._records import LPSModel
-from lps_py._testing import classify
-from lps_py._training import Search, train
+from lps_py._api.records import LPSModel
+from lps_py._api.steps.prepare import Preparation
+from lps_py._api.steps.testing import classify
+from lps_py._api.steps.training import Search, train
 
 
 def LPStraining(

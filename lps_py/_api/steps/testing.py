@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lps_py._calls import as_cut, call_columns, with_spread
-from lps_py._inputs import find_rows, transposed_hint
-from lps_py._prepare import Preparation, prepare
-from lps_py._read_model import read_labels, read_meansds, read_signature
-from lps_py._scores import Family, group_meansds
-from lps_py._training import require_usable
+from lps_py._api.steps.inputs import as_cut, find_rows, transposed_hint
+from lps_py._api.steps.prepare import Preparation, prepare
+from lps_py._api.steps.read_model import read_labels, read_meansds, read_signature
+from lps_py._api.steps.training import require_usable
+from lps_py._kernels.calls import call_columns, with_spread
+from lps_py._kernels.scores import Family, group_meansds
 from rbase_py.arrays import Floats
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn

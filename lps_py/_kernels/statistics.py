@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from lps_py._moments import Moments
-from lps_py._student import two_sided_p
+from lps_py._kernels.moments import Moments
+from lps_py._kernels.student import two_sided_p
 from rbase_py.arrays import Bools, Floats
 from rbase_py.rank import rank_rows
 

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lps_py._student import log_tail
-from lps_py._sums import mean_sd, row_means, row_sums
+from lps_py._kernels.student import log_tail
 from rbase_py.arrays import Bools, Floats, blocks
+from rbase_py.sums import mean_sd, row_means, row_sums
 
 Family = Literal["LPS", "PRPS", "PS"]
 
@@ -32,17 +32,29 @@ class Signature(NamedTuple):
     def score(self, values: Floats) -> Floats:
         """Score each sample on its observed features; NaN if none of them is usable."""
         scores = np.empty(values.shape[1])
-        weights = np.where(self.usable(), self.weights, np.nan)
         for samples in blocks(*values.T.shape):
-            block = values.T[samples]
-            if self.family == "LPS":
-                scores[samples] = row_sums(block * weights)
-            elif self.family == "PRPS":
-                scores[samples] = row_sums(self._log_ratios(block) * np.abs(weights))
-            else:
-                votes = (block - self.traits[:, 0]) * weights
-                scores[samples] = row_sums(votes) / row_sums(np.abs(votes))
+            terms = self._terms(values.T[samples])
+            scores[samples] = row_sums(terms)
+            if self.family == "PS":
+                scores[samples] /= row_sums(np.abs(terms))
         return scores
+
+    @np.errstate(all="ignore")
+    def parts(self, values: Floats) -> Floats:
+        """Samples x features: what each feature adds to the score, which is 0 for a gap."""
+        terms = self._terms(values.T)
+        if self.family == "PS":
+            terms /= row_sums(np.abs(terms))[:, None]
+        return np.where(np.isnan(terms), 0.0, terms)
+
+    def _terms(self, block: Floats) -> Floats:
+        """Of samples x features; NaN where a feature is missing or unusable."""
+        weights = np.where(self.usable(), self.weights, np.nan)
+        if self.family == "LPS":
+            return block * weights
+        if self.family == "PRPS":
+            return self._log_ratios(block) * np.abs(weights)
+        return (block - self.traits[:, 0]) * weights
 
     def _log_ratios(self, block: Floats) -> Floats:
         means, sds = self.traits.T[:2], self.traits.T[2:]

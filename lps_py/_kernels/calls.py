@@ -1,26 +1,11 @@
 """From scores to probabilities and class calls."""
 
-from typing import Any
-
 import numpy as np
 
-from rbase_py.arguments import as_number
 from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import warn
 
 UNCLASS = "UNCLASS"
 TEST, REF, NEITHER = 0, 1, 2
-
-
-def as_cut(classProbCut: Any) -> float:
-    """Check the probability that a call needs."""
-    cut = as_number(classProbCut, "classProbCut", 0, 1)
-    if cut < 0.5:
-        warn(
-            f"classProbCut is {cut:g}. Below 0.5 a sample can reach it for both groups, and is "
-            "then called the reference (or low) group even if the other is likelier."
-        )
-    return cut
 
 
 def with_spread(meansds: Floats) -> Floats:

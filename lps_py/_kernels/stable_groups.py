@@ -1,16 +1,13 @@
 """The search for stable groups: samples that keep their class whatever share is assumed high."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._mixture import Mixture, two_normals
-from lps_py._scores import Family, Signature
-from rbase_py.arguments import as_number
+from lps_py._kernels.mixture import Mixture, two_normals
+from lps_py._kernels.scores import Family, Signature
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.quantile import quantile
-
-_MOST_RATIOS = 1001
 
 
 class Split(NamedTuple):
@@ -23,20 +20,6 @@ class Split(NamedTuple):
     fit: Mixture | None
     classes: Ints
     """1 or 2; 0 for a sample without a score, and for all if the scores do not vary."""
-
-
-def ratio_grid(ratioRange: Any, stepby: Any) -> Floats:
-    """The ratios to try, with the rounding of R's `seq`, which decides the degrees of freedom."""
-    if np.shape(ratioRange) != (2,):
-        raise ValueError(f"ratioRange is {ratioRange!r}; give two ratios, such as (0.15, 0.85).")
-    low, high = (as_number(end, "an end of ratioRange", 0, 1) for end in ratioRange)
-    if low > high:
-        raise ValueError(f"ratioRange is ({low:g}, {high:g}); give the smaller ratio first.")
-    step = as_number(stepby, "stepby", 0, ends=False)
-    steps = (high - low) / step + 1e-10
-    if steps >= _MOST_RATIOS:
-        raise ValueError(f"stepby is {step:g}, which gives over {_MOST_RATIOS} ratios; raise it.")
-    return np.minimum(low + np.arange(int(steps) + 1) * step, high)
 
 
 def degrees_of_freedom(ratio: float, n: int) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""The steps that the functions share: they check and label, and call the kernels."""

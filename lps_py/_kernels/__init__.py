@@ -1,0 +1,1 @@
+"""Arithmetic on plain arrays of features x samples. Pairs are (test, reference)."""

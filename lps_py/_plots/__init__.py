@@ -1,0 +1,1 @@
+"""Drawing with matplotlib, which loads on first use."""
