@@ -1,21 +1,46 @@
 """Warnings, examples for messages, and progress bars."""
 
 import sys
+import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
 _PACKAGES = {"omiclass", "ccm_py", "lps_py", "mpda_py", "ppc_py", "rbase_py"}
+_BAR_DELAY = 2.0
+_held: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
 
 
 def warn(message: str) -> None:
     """Warn, pointing at the caller's own line however deep the cause was found."""
+    if (held := _held.get()) is not None:
+        held.append(message)
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _PACKAGES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
+
+
+@contextmanager
+def quietly() -> Iterator[list[str]]:
+    """Collect the messages of `warn` in a list, and show no progress bar. Safe in threads.
+
+    >>> with quietly() as messages:
+    ...     warn("Left out 2 genes.")
+    >>> messages
+    ['Left out 2 genes.']
+    """
+    messages: list[str] = []
+    token = _held.set(messages)
+    try:
+        yield messages
+    finally:
+        _held.reset(token)
 
 
 def a_few(names: Iterable[object], most: int = 5) -> str:
@@ -32,9 +57,23 @@ def a_few(names: Iterable[object], most: int = 5) -> str:
 def progress(
     steps: Iterable[T], description: str, verbose: object = True, total: int | None = None
 ) -> Iterable[T]:
-    """Show a bar on stderr if `verbose` is on and the work has lasted two seconds."""
-    if not verbose:
+    """Show a bar on stderr if `verbose` is on, from the moment the work has lasted two seconds."""
+    if not verbose or _held.get() is not None or sys.stderr is None:
         return steps
+    return _with_bar(steps, description, len(steps) if isinstance(steps, Sized) else total)
+
+
+def _with_bar(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     from tqdm import tqdm
 
-    return tqdm(steps, desc=description, total=total, delay=2, leave=False)
+    with tqdm(desc=description, total=total, delay=_BAR_DELAY, miniters=0, leave=False) as bar:
+        # tqdm draws only when updated, so a long first step would pass with no sign of life.
+        timer = threading.Timer(_BAR_DELAY + 0.1, bar.update, [0])
+        timer.daemon = True
+        timer.start()
+        try:
+            for step in steps:
+                yield step
+                bar.update()
+        finally:
+            timer.cancel()

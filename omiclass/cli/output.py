@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import sys
@@ -9,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
@@ -18,42 +19,66 @@ from rbase_py.files import whole_file
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+INPUTS = (
+    "matrix",
+    "labels",
+    "test",
+    "test_labels",
+    "model",
+    "new",
+    "features",
+    "weights",
+    "gene_map",
+)
+"""The arguments, of any command, that name a file or folder to read."""
+OUTPUTS = {
+    "output": "-o",
+    "plot": "--plot",
+    "predictions": "--predictions",
+    "markers": "--markers",
+    "peaks": "--peaks",
+}
+"""Those that name a file to write, with their flags."""
+Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
+"""Text, a table whose index is left out, or a function that writes to the path it is given."""
+
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
 # A plain number or a lone sign, such as the classes -1 and +, is no formula.
 _FORMULA = re.compile(r"(?![-+][\d.]*\Z)\s*[-=+@\t\r]")
 
 
 def check_destinations(args: Namespace) -> None:
-    """Refuse a bad -o or --plot before any work is done."""
-    given = [getattr(args, name, None) for name in ("matrix", "labels", "test")]
-    inputs = [Path(path) for path in given if path]
-    targets = {
-        flag: Path(path)
-        for flag, path in {"-o": args.output, "--plot": args.plot}.items()
-        if path is not None
-    }
-    for flag, target in targets.items():
+    """Refuse a bad place for any result before any work is done."""
+    inputs = [Path(path) for name in INPUTS if (path := getattr(args, name, None))]
+    taken: dict[Path, str] = {}
+    for name, flag in OUTPUTS.items():
+        if (path := getattr(args, name, None)) is None:
+            continue
+        target = Path(path)
         if target.is_dir() or not target.parent.is_dir():
-            raise ValueError(f"{flag} is {str(target)!r}; name a file in a folder that exists.")
+            raise ValueError(f"{flag} is {path!r}; name a file in a folder that exists.")
         if not os.access(target if target.exists() else target.parent, os.W_OK):
-            raise ValueError(
-                f"{flag} is {str(target)!r}, which is read-only; choose another place."
-            )
+            raise ValueError(f"{flag} is {path!r}, which is read-only; choose another place.")
         if any(_belongs_to(target, source) for source in inputs):
-            raise ValueError(f"{flag} is {str(target)!r}, among the inputs; choose another place.")
-    if len({target.resolve() for target in targets.values()}) < len(targets):
-        raise ValueError("-o and --plot name the same file; give each its own.")
-    if "--plot" in targets and targets["--plot"].suffix.lower() not in _FIGURE_SUFFIXES:
-        raise ValueError(
-            f"--plot is {args.plot!r}; end it in one of {', '.join(_FIGURE_SUFFIXES)}."
-        )
-    if "-o" in targets and targets["-o"].suffix.lower() in (
-        ".xlsx",
-        ".xls",
-        ".gz",
-        *_FIGURE_SUFFIXES,
-    ):
-        raise ValueError(f"-o is {args.output!r}, but the output is plain text; end it in .csv.")
+            raise ValueError(f"{flag} is {path!r}, among the inputs; choose another place.")
+        if (other := taken.setdefault(target.resolve(), flag)) != flag:
+            raise ValueError(f"{other} and {flag} name the same file; give each its own.")
+    for target, flag in taken.items():
+        _check_suffix(target, flag, is_model=(args.command, flag) == ("train", "-o"))
+    if args.output is None and sys.__stdout__ is None:
+        raise ValueError("stdout is closed; name a file for the results with -o.")
+
+
+def _check_suffix(target: Path, flag: str, is_model: bool) -> None:
+    suffix, given = target.suffix.lower(), f"{flag} is {target.name!r}"
+    if flag == "--plot":
+        if suffix not in _FIGURE_SUFFIXES:
+            raise ValueError(f"{given}; end it in one of {', '.join(_FIGURE_SUFFIXES)}.")
+    elif is_model:
+        if suffix in (".csv", ".tsv", ".xlsx", ".xls", *_FIGURE_SUFFIXES):
+            raise ValueError(f"{given}, but a model is JSON; end it in .json or .json.gz.")
+    elif suffix in (".xlsx", ".xls", ".gz", *_FIGURE_SUFFIXES):
+        raise ValueError(f"{given}, but the output is plain text; end it in .csv.")
 
 
 def as_csv(table: pd.DataFrame, output: str | None) -> str:
@@ -64,20 +89,54 @@ def as_csv(table: pd.DataFrame, output: str | None) -> str:
     return safe.rename(columns=_as_text).to_csv(sep=separator, index=False, lineterminator="\n")
 
 
-def deliver(args: Namespace, text: str, draw: Callable[[], Figure]) -> None:
-    """Write the text and, if asked for, the figure. If either fails, neither file appears."""
-    with ExitStack() as files:
-        if args.plot is not None:
-            import matplotlib
+def deliver(args: Namespace, output: Content, draw: Callable[[], Figure], **more: Content) -> None:
+    """Write every result that was asked for. If any fails, no file appears.
 
-            matplotlib.use("agg")
-            draft = files.enter_context(whole_file(args.plot))
-            draw().savefig(draft, dpi=150, bbox_inches="tight")
-        if args.output is not None:
-            files.enter_context(whole_file(args.output)).write_bytes(text.encode())
+    `output` goes to -o or else stdout, and `draw` makes the figure for --plot. The keywords are
+    further names in `OUTPUTS`.
+    """
+    contents = {"output": output, "plot": lambda path: _save_figure(draw, path), **more}
+    with ExitStack() as drafts:
+        for name, content in contents.items():
+            if (path := getattr(args, name)) is None:
+                continue
+            try:
+                _write(content, drafts.enter_context(whole_file(path)))
+            except OSError as error:
+                raise OSError(f"{path} could not be written: {error.strerror or error}.") from error
     if args.output is None:
+        assert not callable(output), "Only text and tables can go to stdout."
+        write_stdout(output if isinstance(output, str) else as_csv(output, None))
+
+
+def write_stdout(text: str) -> None:
+    """Write UTF-8. A reader that has seen enough, such as `head`, is no error."""
+    try:
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        if not isinstance(error, BrokenPipeError):
+            raise OSError(f"stdout could not be written: {error.strerror}.") from error
+
+
+def _write(content: Content, path: Path) -> None:
+    if isinstance(content, pd.DataFrame):
+        content = as_csv(content, path.name)
+    if isinstance(content, str):
+        path.write_bytes(content.encode())
+    else:
+        content(path)
+
+
+def _save_figure(draw: Callable[[], Figure], path: Path) -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
+    # Drawn in memory, as matplotlib's PDF writer hides a failed write behind errors of its own.
+    image = io.BytesIO()
+    draw().savefig(image, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
+    path.write_bytes(image.getvalue())
 
 
 def _as_text(cell: object) -> object:

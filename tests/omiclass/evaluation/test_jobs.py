@@ -1,0 +1,57 @@
+import os
+import re
+import signal
+import sys
+import time
+from functools import partial
+
+import joblib
+import pytest
+import tqdm
+from joblib.externals.loky import get_reusable_executor
+
+from omiclass.evaluation.jobs import run_jobs
+from rbase_py import messages
+from rbase_py.messages import progress, warn
+
+
+@pytest.fixture
+def eager_bars(monkeypatch):
+    monkeypatch.setattr(messages, "_BAR_DELAY", 0.01)
+    monkeypatch.setattr(tqdm, "tqdm", partial(tqdm.tqdm, mininterval=0))
+
+
+def nap(seconds):
+    time.sleep(seconds)
+    return seconds
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_the_bar_shows_before_the_first_job_ends_and_moves_with_each(eager_bars, capsys, n_jobs):
+    with joblib.parallel_config("threading"):
+        assert run_jobs(nap, [(0.7,), (0.5,), (0.0,)], n_jobs, "Naps") == [0.7, 0.5, 0]
+    assert re.findall(r"(\d)/3", capsys.readouterr().err) == ["0", "1", "2", "3"]
+
+
+def test_a_job_shows_no_bar_of_its_own(eager_bars, capsys):
+    run_jobs(lambda: [nap(x) for x in progress([0.05, 0.05], "Inner")], [()], 1, "Outer")
+    assert set(re.findall("Inner|Outer", capsys.readouterr().err)) == {"Outer"}
+
+
+def test_there_need_be_no_stderr(eager_bars, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    assert run_jobs(nap, [(0.05,)], 1, "Naps") == [0.05]
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_the_workers_warnings_reach_the_caller_once(backend):
+    with joblib.parallel_config(backend), pytest.warns(UserWarning, match="^[ab]$") as caught:
+        run_jobs(warn, [("a",), ("b",), ("a",)], 2, "Jobs")
+    get_reusable_executor().shutdown()
+    assert [str(one.message) for one in caught if one.category is UserWarning] == ["a", "b"]
+
+
+def test_a_killed_worker_gives_a_plain_error():
+    with pytest.raises(ChildProcessError, match="worker process was killed"):
+        run_jobs(lambda: os.kill(os.getpid(), signal.SIGTERM), [(), ()], 2, "Jobs")
