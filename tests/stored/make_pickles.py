@@ -10,6 +10,7 @@ import lzma
 import pickle
 import sys
 import warnings
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -94,7 +95,8 @@ def spectra_results():
     calls = ppc_py.ppc_predict1(sites, splits, data["logmz"], data["peaklist"][:2], 0.1)
     yield "ppc_predict1", calls, None
     yield "RandomStream", ppc_py.RandomStream(1), (sites, found, data, {})
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as top, chdir(top):
+        (folder := Path("spectra")).mkdir()
         for name, spectrum in new[:2].iterrows():
             spectrum.to_csv(Path(folder, f"{name}.csv"), header=False)
         yield "ppc_read_raw_nobatch", ppc_py.ppc_read_raw_nobatch(folder), None
