@@ -1,0 +1,43 @@
+"""What a step can remark of a new sample, and what that does to its call."""
+
+from typing import Literal, NamedTuple
+
+from rbase_py.arrays import Bools
+
+
+class Note(NamedTuple):
+    """A remark on a sample."""
+
+    text: str
+    """As it stands in the `note` column."""
+    effect: Literal["none", "unsure", "unclass"] = "none"
+    warning: str | None = None
+    """What follows "3 sample(s)" in a warning; None if the note is enough."""
+
+
+Notes = dict[Note, Bools]
+"""The samples to which each note applies."""
+
+MAPPED = Note(
+    "mapped onto the training scale",
+    warning="are not on the training scale, and were mapped onto its quantiles",
+)
+UNMAPPED = Note(
+    "off the training scale, with too few features to map",
+    "unsure",
+    "are not on the training scale and have too few features to map, so get no sure call",
+)
+UNLIKE = Note("does not follow the training samples' profile", "unsure")
+DISTANT = Note("far from the training samples")
+SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
+BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")
+EMPTY = Note("no value for any of the model's features", "unclass")
+
+
+def lacking(share: float) -> Note:
+    """For a sample with more gaps than the model can bear."""
+    return Note(
+        f"lacks over {share:.0%} of the model's features",
+        "unsure",
+        f"lack over {share:.0%} of the model's features, so their calls are doubtful",
+    )

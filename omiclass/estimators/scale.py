@@ -1,0 +1,219 @@
+"""Putting a sample on the training scale, by frozen quantile normalisation.
+
+A mapped sample takes the reference's values at its own ranks, so nothing depends on the other new
+samples. The reference is the mean of the sorted training samples (Bolstad et al. 2003).
+"""
+
+import numpy as np
+
+from omiclass.estimators.notes import MAPPED, UNLIKE, UNMAPPED, Notes
+from omiclass.samples import Samples
+from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.rank import rank_rows
+from rbase_py.record import Record
+
+FEWEST_TO_MAP = 20
+_LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
+_FEATURES_CHECKED = 1000
+
+
+class Scale(Record):
+    """The training samples' distribution of values. Comparisons are on logs if `unlogged`."""
+
+    profile: Floats
+    """The reference's values, given out to the features in the order of their means. The
+    reference for any subset of the features is therefore their sorted profile."""
+    reach: Floats
+    """How far each feature strays from its mean."""
+    bounds: Floats
+    """2 x levels: how far a sample's quantiles may lie below and above the reference's."""
+    likeness: float
+    """The rank correlation with the profile that 95% of the training samples reach."""
+    unlogged: bool
+    """Whether the training data looked like intensities or counts."""
+    log: bool
+    """Whether the method sees logs of such data."""
+    always: bool
+    """Whether every sample is mapped, or only those off the scale."""
+
+    def transform(self, values: Floats) -> Floats:
+        """Prepare training samples x features, which are on the scale by definition."""
+        if self.always:
+            return self.map(values)
+        return log_values(values) if self.log else values
+
+    def apply(self, values: Floats, used: Ints) -> tuple[Floats, Notes]:
+        """Prepare new samples x features, and keep the `used` features. Gaps stay gaps."""
+        off, unlike, counts = self._inspect(values)
+        few = counts < FEWEST_TO_MAP
+        if self.always:
+            return self.map(values)[:, used], {UNMAPPED: few, UNLIKE: unlike}
+        result = self.transform(values.take(used, axis=1))
+        if (mapped := off & ~few).any():
+            result[mapped] = self.map(values[mapped])[:, used]
+        return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
+
+    def map(self, values: Floats) -> Floats:
+        """Give each sample the reference's values at its own ranks, over the features it has."""
+        result = np.full(values.shape, np.nan)
+        for rows, columns in _gap_patterns(values):
+            # Tied values share a rank, which may be halfway between two.
+            halves = np.repeat(np.sort(self.profile[columns]), 2)
+            table = np.r_[0, 0, (halves[:-1] + halves[1:]) / 2]
+            whole = len(rows) == len(values) and columns.all()
+            at = ... if whole else np.ix_(rows, columns)
+            ranks = rank_rows(values[at])
+            result[at] = table.take(np.add(ranks, ranks, out=ranks).astype(np.intp))
+        return result
+
+    def _inspect(self, values: Floats) -> tuple[Bools, Bools, Ints]:
+        """Which samples are off the scale, which do not follow the profile, and their sizes."""
+        off, unlike = np.zeros((2, len(values)), dtype=bool)
+        counts = np.zeros(len(values), dtype=np.intp)
+        for rows, columns in _gap_patterns(values):
+            counts[rows] = count = np.count_nonzero(columns)
+            checked = _spread_evenly(np.flatnonzero(columns))
+            profile = _comparable(self.profile[checked], self.unlogged and not self.log)
+            found = values[np.ix_(rows, checked)]
+            shifts = _shifts(_comparable(found, self.unlogged), profile)
+            # Some of the features may well rise or fall together, as a signature's do.
+            absent = 1 - count / len(columns)
+            slack = self.reach[checked].mean() * (absent**2 + np.sqrt(absent / len(checked)))
+            low, high = self.bounds
+            off[rows] = ((shifts < low - slack) | (shifts > high + slack)).any(axis=1)
+            # Chance gives a correlation of 3 standard errors to one sample in 700.
+            chance = 3 / np.sqrt(len(checked))
+            if self.likeness > chance:
+                unlike[rows] = _likeness(found, profile) < chance
+        return off, unlike, counts
+
+
+def fit_scale(
+    samples: Samples,
+    rows: Ints | None = None,
+    codes: Ints | None = None,
+    *,
+    log: bool = False,
+    always: bool = False,
+) -> Scale:
+    """Learn the scale of the given rows, or all. With `codes`, each class weighs the same.
+
+    With `log`, data that look unlogged are logged. With `always`, every sample is to be mapped.
+    """
+    rows = np.arange(len(samples.rows)) if rows is None else rows
+    codes = np.zeros(len(rows), dtype=np.intp) if codes is None else codes
+    weights = 1 / np.bincount(codes)[codes]
+    weights /= weights.sum()
+    checked = _spread_evenly(np.arange(len(samples.columns)))
+    found = np.concatenate([block for _, block in samples.blocks(rows, checked)])
+    unlogged = looks_unlogged(found)
+    log = log and unlogged
+
+    reference, totals, shares = np.zeros((3, len(samples.columns)))
+    low, high = np.full(len(totals), np.inf), np.full(len(totals), -np.inf)
+    for part, block in samples.blocks(rows):
+        block = log_values(block) if log else block
+        reference += weights[part] @ _sorted(block)
+        gaps = np.isnan(block)
+        totals += weights[part] @ (np.where(gaps, 0, block) if gaps.any() else block)
+        shares += weights[part] @ ~gaps if gaps.any() else weights[part].sum()
+        low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
+    seen = shares > 0
+    means = np.where(seen, totals / np.where(seen, shares, 1), np.median(reference))
+    profile = np.empty_like(reference)
+    profile[np.argsort(means, kind="stable")] = reference
+
+    low, means, high = _comparable(np.array([low, means, high]), unlogged and not log)
+    reach = np.where(seen, np.maximum(high - means, means - low), 0)
+    typical = _comparable(profile[checked], unlogged and not log)
+    shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
+    for at, columns in _gap_patterns(found):
+        part = found[np.ix_(at, columns)]
+        shifts[at] = _shifts(_comparable(part, unlogged), typical[columns])
+        likeness[at] = _likeness(part, typical[columns])
+    bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))))
+    return Scale(profile, reach, bounds, float(np.quantile(likeness, 0.05)), unlogged, log, always)
+
+
+def looks_unlogged(values: Floats) -> bool:
+    """Intensities and counts have a long right tail, and reach values that no logarithm does."""
+    observed = values[~np.isnan(values)]
+    if not len(observed):
+        return False
+    low, middle, high = np.quantile(
+        observed[:: max(1, len(observed) // 50_021)], [0.05, 0.5, 0.999]
+    )
+    are_counts = low >= 0 and high > 5 and (observed == np.rint(observed)).all()
+    return bool((high > 40 or are_counts) and high - middle > 3 * (middle - low))
+
+
+def log_values(values: Floats) -> Floats:
+    """log2(x + 1). Negative intensities are noise around 0, and count as 0."""
+    logs = np.maximum(values, 0.0)
+    logs += 1
+    return np.log2(logs, out=logs)
+
+
+def _comparable(values: Floats, unlogged: bool) -> Floats:
+    return np.sign(values) * log_values(np.abs(values)) if unlogged else values
+
+
+def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
+    """Group the rows by the columns that they have. Rows with none are left out."""
+    observed = ~np.isnan(values)
+    if (observed == observed[0]).all():
+        patterns = [(np.arange(len(values)), observed[0])]
+    else:
+        alike: dict[bytes, list[int]] = {}
+        for row, key in enumerate(np.packbits(observed, axis=1)):
+            alike.setdefault(key.tobytes(), []).append(row)
+        patterns = [(np.array(rows), observed[rows[0]]) for rows in alike.values()]
+    return [(rows, columns) for rows, columns in patterns if columns.any()]
+
+
+def _spread_evenly(columns: Ints) -> Ints:
+    return columns[:: -(-len(columns) // _FEATURES_CHECKED)]
+
+
+def _sorted(values: Floats) -> Floats:
+    """Each row in order, with the values of one that has gaps stretched over the whole width."""
+    ordered = np.array(values, order="C")
+    ordered.sort(axis=1)
+    for row in np.flatnonzero(np.isnan(ordered[:, -1])):
+        known = ordered[row, ~np.isnan(ordered[row])]
+        places = np.linspace(0, len(known) - 1, ordered.shape[1])
+        ordered[row] = np.interp(places, np.arange(len(known)), known)
+    return ordered
+
+
+def _quantiles(values: Floats) -> Floats:
+    return np.sort(values)[..., np.rint(_LEVELS * (values.shape[-1] - 1)).astype(np.intp)]
+
+
+def _shifts(values: Floats, profile: Floats) -> Floats:
+    return _quantiles(values) - _quantiles(profile)
+
+
+def _likeness(values: Floats, profile: Floats) -> Floats:
+    """Each row's rank correlation with the profile; 0 if either is constant."""
+    middle = (len(profile) + 1) / 2
+    ranks, wanted = rank_rows(values) - middle, rank_rows(profile[None])[0] - middle
+    return ranks @ wanted / np.sqrt(np.maximum(np.vecdot(ranks, ranks) * (wanted @ wanted), 1e-9))
+
+
+def _bounds(shifts: Floats, codes: Ints, spread: float) -> Floats:
+    """A 99.9% prediction interval for each quantile, widened to take in the training samples.
+
+    It also leaves room for a sample that differs from the other classes more than its own does.
+    """
+    from scipy.special import stdtrit
+
+    n = len(shifts)
+    centres = np.array([shifts[codes == code].mean(axis=0) for code in np.unique(codes)])
+    df = max(n - len(centres), 2)
+    sd = np.sqrt(((shifts - centres[np.unique(codes, return_inverse=True)[1]]) ** 2).sum(0) / df)
+    margin = min(stdtrit(df, 0.9995), 6) * sd + np.minimum(np.ptp(centres, axis=0), spread)
+    low = np.minimum(centres.min(axis=0) - margin, shifts.min(axis=0))
+    high = np.maximum(centres.max(axis=0) + margin, shifts.max(axis=0))
+    # Data that were quantile-normalised leave no range at all.
+    return np.array([low - 0.02 * spread, high + 0.02 * spread])
