@@ -2,7 +2,8 @@
 
 A suite is a pair of files. `NAME.R` draws the cases and runs R. `NAME.py` has two functions:
 `replay(case)` runs the port and yields `Comparison`s, and `excuse(case, problem)` names the row
-of docs/differences.md that explains a disagreement, or returns None.
+of docs/differences.md that explains a disagreement, or returns None. An excuse masks
+only the cells that its row explains; every other cell must still equal R's.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 
 from scripts.parity.cases import Case, read_cases
-from scripts.parity.compare import assert_matches
+from scripts.parity.compare import assert_matches, both_refuse, is_refusal
 
 HERE = Path(__file__).parent
 SUITES = sorted(path.stem for path in HERE.glob("*.R") if path.with_suffix(".py").exists())
@@ -30,28 +31,36 @@ def check(suite: ModuleType, case: Case, errors: dict[str, list[float]]) -> str:
             warnings.simplefilter("error")
             warnings.simplefilter("ignore", UserWarning)
             comparisons = list(suite.replay(case))
-        if case.failure is None:
-            assert comparisons, "nothing was compared"
-            for function, ours, theirs, tolerance in comparisons:
-                largest = assert_matches(ours, theirs, tolerance, function)
-                errors[function].append(largest)
-            return "equal"
     except Exception as error:
         problem = error
+    if problem is not None and not is_refusal(problem):
+        return _unexplained(case, problem)  # Nothing excuses a crash.
+    if problem is None and case.failure is None:
+        try:
+            assert comparisons, "nothing was compared"
+            for function, ours, theirs, tolerance in comparisons:
+                errors[function].append(assert_matches(ours, theirs, tolerance, function))
+            return "equal"
+        except AssertionError as error:
+            problem = error
     # `problem` is None where R failed and the port gave an answer.
-    if row := suite.excuse(case, problem):
-        return row
+    with warnings.catch_warnings(action="ignore"):
+        row = suite.excuse(case, problem)
+    return row or ("both refuse" if both_refuse(case, problem) else _unexplained(case, problem))
+
+
+def _unexplained(case: Case, problem: Exception | None) -> str:
     print(f"{case.name}\n  R: {case.failure or 'returned'}\n  port: {problem!r}", file=sys.stderr)
     return "unexplained"
 
 
-def run(name: str, first: int, count: int) -> bool:
+def run(name: str, first: int, count: int, rscript: str) -> bool:
     """Run one suite and print its report. Tell whether every case was explained."""
     suite = import_module(f"scripts.parity.{name}")
     errors: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cases.jsonl.gz")
-        command = ["Rscript", HERE / f"{name}.R", path, str(first), str(first + count - 1)]
+        command = [rscript, HERE / f"{name}.R", path, str(first), str(first + count - 1)]
         subprocess.run(command, cwd=HERE.parents[1], check=True)
         endings = Counter(check(suite, case, errors) for case in read_cases(path))
     total = endings.total()
@@ -70,6 +79,7 @@ if __name__ == "__main__":
     parser.add_argument("suites", nargs="*", default=SUITES, help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--cases", type=int, default=1000, help="cases per suite (default 1000)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the first case (default 1)")
+    parser.add_argument("--rscript", default="Rscript", help="the R to run (default Rscript)")
     given = parser.parse_args()
-    explained = [run(name, given.seed, given.cases) for name in given.suites]
+    explained = [run(name, given.seed, given.cases, given.rscript) for name in given.suites]
     sys.exit(not all(explained))

@@ -8,7 +8,7 @@ import pandas as pd
 from ccm_py import cor_by_class, create_ccm, plot_ccm, predict_ccm
 from ccm_py._plot import _box
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison, as_r_list
+from scripts.parity.compare import Comparison
 
 
 def replay(case: Case) -> Iterator[Comparison]:
@@ -22,12 +22,12 @@ def replay(case: Case) -> Iterator[Comparison]:
     elif case.call == "cor_by_class":
         # R ignores `use` here and always acts on "everything" (CCM-6).
         ours = cor_by_class(**args | {"use": "everything"})
-        yield Comparison("cor_by_class", as_r_list(ours), theirs)
+        yield Comparison("cor_by_class", ours, theirs)
     else:
         values = plot_ccm(args["x"], args["y"], args["index"] - 1, no_plot=True)
         boxes = [_box(part.dropna().to_numpy(), label) for label, part in values.items()]
         stats = [[box[key] for box in boxes] for key in ("whislo", "q1", "med", "q3", "whishi")]
-        yield Comparison("plot_ccm", {"values": as_r_list(values), "boxes": stats}, theirs)
+        yield Comparison("plot_ccm", {"values": values, "boxes": stats}, theirs)
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:

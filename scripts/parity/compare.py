@@ -1,27 +1,13 @@
-"""The one comparison of a port's result with R's, and the one table of tolerances."""
+"""What the suites share: the comparison of `omiclass.testing`, and the test of a refusal."""
 
+import dis
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
+from omiclass.testing.compare import Pair, compare, field_name, pair_up
+from scripts.parity.cases import Case
 
-from rbase_py.names import is_named
-
-
-class Tolerance(NamedTuple):
-    """A number agrees if it is within either bound of R's."""
-
-    relative: float
-    absolute: float
-
-
-TOLERANCES = {
-    "exact": Tolerance(0, 0),
-    "default": Tolerance(1e-10, 1e-12),
-    # PLS and mixture fits iterate, and each step magnifies the rounding of the one before.
-    "fit": Tolerance(1e-8, 1e-10),
-}
+_PORTS = ("ccm_py", "lps_py", "mpda_py", "ppc_py", "rbase_py")
 
 
 class Comparison(NamedTuple):
@@ -34,75 +20,41 @@ class Comparison(NamedTuple):
 
 
 def assert_matches(ours: Any, theirs: Any, tolerance: str = "default", at: str = "result") -> float:
-    """Check every field of R's value: names, order, gaps and numbers. Labels must be equal.
+    """Raise at the first field that differs from R's, or return the largest relative error."""
+    findings = list(compare(ours, theirs, tolerance, at))
+    for field, problem, _ in findings:
+        assert problem is None, f"{field}: {problem}"
+    _assert_order_of_fields(ours, theirs, at)
+    return max((finding.error for finding in findings), default=0.0)
 
-    Names are checked wherever R has them. Returns the largest relative error, where numbers
-    too small for the relative bound count as the size at which the two bounds meet.
-    """
+
+def agree(ours: Any, theirs: Any, tolerance: str = "default") -> bool:
+    """Whether every field equals R's."""
+    return not any(finding.problem for finding in compare(ours, theirs, tolerance))
+
+
+def is_refusal(problem: Exception | None) -> bool:
+    """Whether a port raised this on purpose, unlike a ValueError from within numpy."""
+    if not isinstance(problem, ValueError | TypeError) or problem.__traceback__ is None:
+        return False
+    step = problem.__traceback__
+    while step.tb_next:
+        step = step.tb_next
+    frame = step.tb_frame
+    raised = dis.opname[frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
+    return raised and frame.f_globals["__name__"].partition(".")[0] in _PORTS
+
+
+def both_refuse(case: Case, problem: Exception | None) -> bool:
+    """Whether R stopped with an error, and so did the port. A hang or crash is no refusal."""
+    return case.failure not in (None, "time limit", "crash") and is_refusal(problem)
+
+
+def _assert_order_of_fields(ours: Any, theirs: Any, at: str) -> None:
     if isinstance(theirs, Mapping):
-        order = [name for name in ours if name in theirs]
+        order = [name for name in map(field_name, ours) if name in theirs]
         assert order == list(theirs), f"{at}: fields {list(ours)}, but R has {list(theirs)}"
-        parts = [(ours[name], theirs[name], f"{at}.{name}") for name in theirs]
-    elif isinstance(theirs, list):
-        assert len(ours) == len(theirs), f"{at}: {len(ours)} items, but R has {len(theirs)}"
-        parts = [(*pair, f"{at}[{i}]") for i, pair in enumerate(zip(ours, theirs, strict=True))]
-    elif theirs is None:
-        assert ours is None, f"{at}: {ours!r}, but R has NULL"
-        return 0.0
-    else:
-        _check_names(ours, theirs, at)
-        if not (isinstance(theirs, pd.DataFrame) and theirs.dtypes.nunique() > 1):
-            return _check_values(ours, theirs, TOLERANCES[tolerance], at)
-        parts = [(ours.iloc[:, i], theirs[name], f"{at}.{name}") for i, name in enumerate(theirs)]
-    return max((assert_matches(a, b, tolerance, where) for a, b, where in parts), default=0.0)
-
-
-def as_r_list(by_label: Mapping[Any, Any]) -> dict[str, Any]:
-    """A mapping by class label, with the keys that the same list has when read from R."""
-    return {_label_text(label).replace(".", "_"): value for label, value in by_label.items()}
-
-
-def _check_names(ours: Any, theirs: Any, at: str) -> None:
-    for axis, names in enumerate(getattr(theirs, "axes", ())):
-        if is_named(names):
-            assert hasattr(ours, "axes"), f"{at}: no names, but R has {list(names)}"
-            found, wanted = _as_text(ours.axes[axis]), _as_text(names)
-            assert found == wanted, f"{at}: names {found}, but R has {wanted}"
-
-
-def _check_values(ours: Any, theirs: Any, tolerance: Tolerance, at: str) -> float:
-    ours, theirs = np.atleast_1d(np.asarray(ours)), np.atleast_1d(np.asarray(theirs))
-    assert ours.shape == theirs.shape, f"{at}: shape {ours.shape}, but R has {theirs.shape}"
-    largest = 0.0
-    # Where every call is the same, R can leave logical labels as they are.
-    if theirs.dtype.kind in "OU" or (theirs.dtype == bool and ours.dtype.kind in "OU"):
-        wrong = np.reshape(_as_text(ours.flat), ours.shape) != np.reshape(
-            _as_text(theirs.flat), ours.shape
-        )
-    else:
-        ours = np.where(pd.isna(ours), np.nan, ours).astype(float)
-        same = (ours == theirs) | (np.isnan(ours) & pd.isna(theirs))
-        wrong = ~same
-        if theirs.dtype.kind == "f" and tolerance.relative:
-            with np.errstate(all="ignore"):
-                size = np.maximum(np.abs(theirs), tolerance.absolute / tolerance.relative)
-                errors = np.where(same, 0, np.abs(ours - theirs) / size)
-            wrong, largest = ~(errors <= tolerance.relative), errors.max(initial=0)
-    if wrong.any():
-        first = tuple(np.argwhere(wrong)[0].tolist())
-        raise AssertionError(
-            f"{at}: {wrong.sum()} of {wrong.size} values differ; "
-            f"at {first} {ours[first]!r}, but R has {theirs[first]!r}"
-        )
-    return float(largest)
-
-
-def _as_text(labels: Any) -> list[str | None]:
-    """Labels as R prints them, since R passes most of them through text."""
-    return [None if pd.isna(label) else _label_text(label) for label in labels]
-
-
-def _label_text(label: Any) -> str:
-    if isinstance(label, bool | np.bool_):
-        return str(label).upper()
-    return f"{label:.15g}" if isinstance(label, float) else str(label)
+    if isinstance(theirs, Mapping | list):
+        for part in pair_up(ours, theirs, at):
+            assert isinstance(part, Pair)
+            _assert_order_of_fields(part.ours, part.theirs, part.field)
