@@ -15,9 +15,9 @@ from ccm_py._correlate import (
 )
 from ccm_py._ranked import rank_columns
 from rbase_py.arrays import Floats, Ints
-from rbase_py.matrix import Matrix, as_matrix
+from rbase_py.matrix import Matrix, as_matrix, as_pandas
 from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, match, repeated
+from rbase_py.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
 
 _ALL = slice(None)
 _LABELLED = (pd.DataFrame, pd.Series)
@@ -67,6 +67,7 @@ def create_ccm(
     t2 -0.9  0.5
     """
     method, use = read_options(method, use)
+    X_test, X_train = as_pandas(X_test), None if X_train is None else as_pandas(X_train)
     test = as_matrix(X_test, "X_test")
     if X_train is None:
         result = correlate_within(test.values, method, use, "X_test", verbose)
@@ -74,10 +75,8 @@ def create_ccm(
         return pd.DataFrame(result, test.columns, test.columns, copy=False)
 
     train = as_matrix(X_train, "X_train")
-    if isinstance(X_test, _LABELLED) and isinstance(X_train, _LABELLED):
-        named = by_name(test.rows, train.rows)
-    else:  # An array of the same genes has them in the same order, however a frame numbers them.
-        named = len(test.rows) != len(train.rows) and by_name(test.rows, train.rows)
+    frames = isinstance(X_test, _LABELLED) and isinstance(X_train, _LABELLED)
+    named = by_name(test.rows, train.rows, frames=frames)
     test_genes, train_genes = _pair_genes(test, train, named, r_quirks)
     x, y = test.values[test_genes], train.values[train_genes]
     pairwise = skips_gaps(x, use, "X_test") | skips_gaps(y, use, "X_train")
@@ -107,26 +106,32 @@ def _pair_genes(
     if test.rows.equals(train.rows) and not r_quirks:
         return _ALL, _ALL
 
-    found = match(train.rows, test.rows)
-    absent = train.rows[found < 0]
+    # Where a name has no exact match R gives only NA, so other forms change none of its numbers.
+    wanted, among = naming_levels(train.rows, test.rows)
+    found = match_names(wanted, among, "training genes")
+    absent, shared = wanted[found < 0], np.flatnonzero(found >= 0)
     lack = f"X_test lacks {len(absent)} of the {len(found)} training genes ({a_few(absent)})"
-    if 2 * len(absent) > len(found):
-        if any(test.columns.isin(axis).mean() > 0.5 for axis in (train.rows, train.columns)) or (
-            test.rows.isin(train.columns).mean() > 0.5
-        ):
-            lack += ". If a matrix is transposed, put its genes in rows; otherwise"
-        else:
-            lack += ";"
-        raise ValueError(f"Genes cannot be matched: {lack} subset both to the shared genes first.")
+    if len(absent) > len(shared):
+        raise ValueError(f"Genes cannot be matched: {lack}. {_advice(test, train, len(shared))}")
     if len(absent):
         warn(f"{lack}; the others are used.")
-    shared = np.flatnonzero(found >= 0) if len(absent) else _ALL
-    twice = repeated(train.rows[shared]).union(
-        repeated(test.rows).intersection(test.rows[found[shared]]), sort=False
-    )
-    if len(twice):
+    repeats = is_repeated(wanted, shared) | is_repeated(among, found[shared])
+    if len(twice := wanted[shared[repeats]].unique()):
         warn(f"{len(twice)} gene name(s) repeat ({a_few(twice)}); each takes its first test row.")
-    return found[shared], shared
+    return found[shared], shared if len(absent) else _ALL
+
+
+def _advice(test: Matrix, train: Matrix, n_shared: int) -> str:
+    crossed = [
+        (test.columns, train.rows),
+        (test.columns, train.columns),
+        (test.rows, train.columns),
+    ]
+    if n_shared >= SMALLEST_PANEL:
+        return f"To use the {n_shared} shared genes alone, subset both to them first."
+    if any(names.isin(others).mean() > 0.5 for names, others in crossed):
+        return "If a matrix is transposed, put its genes in rows."
+    return "Give both the same genes, with the same kind of name."
 
 
 def _rank_gaps_last(x: Floats) -> Floats:

@@ -11,10 +11,10 @@ from mpda_py._lda import class_pairs
 from mpda_py._problem import Problem, two_classes
 from rbase_py.arguments import as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import Factor, as_factor
-from rbase_py.matrix import Matrix, as_matrix
+from rbase_py.factor import Factor, as_factor, require_labelled
+from rbase_py.matrix import Matrix, as_matrix, as_pandas
 from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, is_named, match, repeated
+from rbase_py.names import is_named, locate_features, match
 
 _VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 
@@ -24,10 +24,7 @@ def read_two_classes(
 ) -> tuple[Problem, Matrix, Bools | None]:
     """The problem, the whole matrix, and `selected` as a mask of its columns."""
     data, labels = _read(y, X)
-    if (missing := labels.codes < 0).any():
-        raise ValueError(
-            f"y is missing for sample(s) {a_few(data.rows[missing])}; label them or leave them out."
-        )
+    require_labelled(labels.codes, data.rows, "y")
     if len(labels.levels) != 2:
         advice = f"use {alternative} for more than two" if len(labels.levels) > 2 else "give two"
         raise ValueError(f"y has {_classes(labels)}; {advice}.")
@@ -66,17 +63,16 @@ def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> 
 
 
 def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | None:
-    """One positive share per class: by name if it names the classes, and otherwise by position."""
+    """One positive share per class: by name if it has names, and otherwise by position."""
     if prior is None:
         return None
     wanted = f"give one positive number for each of the {len(levels)} classes ({a_few(levels)})"
     if isinstance(prior, Mapping) or (isinstance(prior, pd.Series) and is_named(prior.index)):
         named = pd.Series(prior)
         found = match(levels, named.index)
-        if (found >= 0).all() and named.index.is_unique:
-            prior = named.iloc[found]
-        elif (found >= 0).any() or isinstance(prior, Mapping):
+        if (found < 0).any() or not named.index.is_unique:
             raise ValueError(f"prior has the names {a_few(named.index)}; {wanted}.")
+        prior = named.iloc[found]
     try:
         values = np.array(prior, dtype=float)
     except (TypeError, ValueError):
@@ -91,7 +87,7 @@ def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | 
 
 def as_selection(selected: Any, variables: pd.Index, levels: pd.Index) -> Bools:
     """A mask of pairs of classes x variables. Named pairs and variables are matched by name."""
-    n_pairs = len(class_pairs(len(levels)))
+    n_pairs, selected = len(class_pairs(len(levels))), as_pandas(selected)
     if isinstance(selected, _VECTORS) and pd.api.types.infer_dtype(selected) == "string":
         raise TypeError("selected holds names; give a boolean mask, such as X.columns.isin(names).")
     if isinstance(selected, pd.DataFrame) and selected.index.nlevels == 2:
@@ -111,17 +107,13 @@ def as_selection(selected: Any, variables: pd.Index, levels: pd.Index) -> Bools:
     if (empty := ~chosen.any(axis=1)).any():
         where = f" in row {empty.argmax()}" if n_pairs > 1 else ""
         raise ValueError(f"selected has no True value{where}; select at least one variable.")
-    if not isinstance(selected, pd.DataFrame | pd.Series) or not by_name(mask.columns, variables):
-        return chosen
-    columns = locate(mask.columns, variables, None, "selected")
-    return chosen if columns is None else chosen[:, columns]
+    frames = isinstance(selected, pd.DataFrame | pd.Series)
+    return chosen[:, _locate(variables, mask.columns, "selected", None, frames)]
 
 
 def _in_order_of_pairs(selected: pd.DataFrame, levels: pd.Index) -> pd.DataFrame:
     """Look up rows that are labelled with two classes, as those of `mEliminator` are."""
     codes = np.column_stack([match(selected.index.get_level_values(k), levels) for k in (0, 1)])
-    if (codes < 0).all():
-        return selected
     rows = {(min(pair), max(pair)): row for row, pair in enumerate(codes.tolist())}
     pairs = class_pairs(len(levels))
     if absent := [pair for pair in pairs if pair not in rows]:
@@ -132,43 +124,37 @@ def _in_order_of_pairs(selected: pd.DataFrame, levels: pd.Index) -> pd.DataFrame
     return selected.iloc[[rows[pair] for pair in pairs]]
 
 
-def as_newdata(newdata: Any, variables: pd.Index) -> Matrix:
-    """New samples, whose columns bear names from `variables`, in any order.
+def as_newdata(newdata: Any, variables: pd.Index, used: Ints | None) -> tuple[Matrix, Ints]:
+    """New samples, and the column of each of `variables`; -1 for those that are not `used`.
 
     A vector is one sample, unless the model has a single variable.
     """
+    newdata = as_pandas(newdata)
     if isinstance(newdata, pd.Series):
         one_sample = len(variables) > 1 or (is_named(variables) and variables[0] in newdata.index)
         newdata = newdata.to_frame().T if one_sample else newdata.to_frame()
-    if isinstance(newdata, pd.DataFrame) and by_name(newdata.columns, variables):
-        if not newdata.columns.equals(variables):
-            known = match(newdata.columns, variables) >= 0
-            if known.any() and not known.all():  # The others may hold anything, such as labels.
-                newdata = newdata.loc[:, known]
-        return as_matrix(newdata, "newdata")
-    data = as_matrix(newdata, "newdata", vector="row" if len(variables) > 1 else "column")
-    if len(data.columns) != len(variables):
-        raise ValueError(
-            f"newdata has {len(data.columns)} columns; "
-            f"give all {len(variables)} columns of the training data, with samples in rows."
-        )
-    return data._replace(columns=variables)
+    if isinstance(newdata, pd.DataFrame):
+        found = _locate(variables, newdata.columns, "newdata", used)
+        if newdata.shape[1] > len(found):  # The others may hold anything, such as labels.
+            newdata, found = newdata.iloc[:, found], np.arange(len(found))
+        data = as_matrix(newdata, "newdata")
+    else:
+        data = as_matrix(newdata, "newdata", vector="row" if len(variables) > 1 else "column")
+        found = _locate(pd.RangeIndex(len(variables)), data.columns, "newdata", used)
+    columns = np.full(len(variables), -1)
+    columns[slice(None) if used is None else used] = found
+    return data, columns
 
 
-def locate(names: pd.Index, variables: pd.Index, used: Ints | None, argument: str) -> Ints | None:
-    """Where the `used` ones of `variables` stand among `names`. None means all, in order."""
-    if names.equals(variables):
-        return used
-    wanted = variables if used is None else variables[used]
-    columns = match(wanted, names)
-    if len(absent := wanted[columns < 0]):
+def _locate(
+    variables: pd.Index, given: pd.Index, argument: str, used: Ints | None, frames: bool = True
+) -> Ints:
+    """Where the `used` ones of `variables` stand among the `given` columns. None means all."""
+    columns = locate_features(variables, given, argument, used=used, frames=frames)
+    if (absent := columns < 0).any():
+        wanted = variables if used is None else variables[used]
         raise ValueError(
-            f"{argument} lacks {len(absent)} of the {len(wanted)} variables ({a_few(absent)}); "
-            "give them as columns, named as in the training data."
-        )
-    if len(twice := wanted[wanted.isin(repeated(names)) | wanted.isin(repeated(variables))]):
-        raise ValueError(
-            f"{argument} cannot be matched by name, as {a_few(twice.unique())} occur more than "
-            "once; give the columns in the order of the training data."
+            f"{argument} lacks {absent.sum()} of the {len(wanted)} variables "
+            f"({a_few(wanted[absent])}); give them as columns, named as in the training data."
         )
     return columns

@@ -10,7 +10,7 @@ from mpda_py._inputs import as_newdata, as_prior, as_selection, as_validation, r
 from mpda_py._lda import mean_posteriors
 from mpda_py._pairs import fit_pairs
 from mpda_py._pda import PDAModel, fit_model
-from mpda_py._predict import log_odds, new_scores
+from mpda_py._predict import log_odds, new_scores, used_by
 from mpda_py._problem import Problem
 from rbase_py.arrays import Bools, Ints
 from rbase_py.factor import Factor
@@ -128,8 +128,9 @@ def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAP
     require_mpda(object, "object")
     if kwargs:
         warn(f"predict_mpda ignores {a_few(kwargs)}, as R does; give any prior to mpda.")
-    data = as_newdata(object.X if newdata is None else newdata, object.X.columns)
-    odds = [log_odds(model, new_scores(model, data))[:, -1] for model in object]
+    newdata = object.X if newdata is None else newdata
+    data, columns = as_newdata(newdata, object.X.columns, used_by(object))
+    odds = [log_odds(model, new_scores(model, data, columns))[:, -1] for model in object]
     means = mean_posteriors(odds, len(object.Levels))
     codes = np.where(np.isnan(means).any(axis=1), -1, means.argmax(axis=1))
     return MPDAPrediction(

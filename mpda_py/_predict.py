@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpda_py._inputs import as_newdata, as_prior, locate
+from mpda_py._inputs import as_newdata, as_prior
 from mpda_py._lda import METHODS, Discriminant, posteriors
 from mpda_py._pls import project
 from rbase_py.arguments import as_choice
-from rbase_py.arrays import Floats
+from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor
 from rbase_py.matrix import Matrix, require_finite
 from rbase_py.record import Record, get_field
@@ -68,8 +68,8 @@ def predict_pda(
     if newdata is None:
         scores, samples = training.to_numpy(), training.index
     else:
-        data = as_newdata(newdata, variables_of(object))
-        scores, samples = new_scores(object, data), data.rows
+        data, columns = as_newdata(newdata, variables_of(object), used_by([object]))
+        scores, samples = new_scores(object, data, columns), data.rows
     odds = log_odds(object, scores, prior, method).T
     codes = np.where(np.isnan(odds), -1, odds > 0)
     probabilities = posteriors(odds)
@@ -90,11 +90,20 @@ def variables_of(model: Any) -> pd.Index:
     return (model["PLS"]["Xmeans"] if selected is None else selected).index
 
 
-def new_scores(model: Any, data: Matrix) -> Floats:
-    """Samples x dimensions. A sample with a gap in a variable that the model uses gets NaN."""
-    pls, selected = model["PLS"], model["Selected"]
-    used = None if selected is None else np.flatnonzero(selected.to_numpy())
-    columns = locate(data.columns, variables_of(model), used, "newdata")
+def used_by(models: list[Any]) -> Ints | None:
+    """The positions of the variables that any of the models uses, or None for all."""
+    masks = [model["Selected"] for model in models]
+    return None if masks[0] is None else np.flatnonzero(np.any(masks, axis=0))
+
+
+def new_scores(model: Any, data: Matrix, places: Ints) -> Floats:
+    """Samples x dimensions, given the column of `data` that holds each training variable.
+
+    A sample with a gap in a variable that the model uses gets NaN.
+    """
+    pls, used = model["PLS"], used_by([model])
+    places = places if used is None else places[used]
+    columns = None if np.array_equal(places, np.arange(len(data.columns))) else places
     with np.errstate(all="ignore"):
         scores = project(
             data.values, columns, pls["Xmeans"].to_numpy(), pls["projection"].to_numpy()

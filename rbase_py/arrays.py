@@ -1,4 +1,9 @@
-"""Array types, and the blocks in which large arrays are worked through."""
+"""Array types, and the blocks in which large arrays are worked through.
+
+A block has one of two sizes. Work that passes over the same values several times takes `CACHE`
+values, so that they stay in the processor's cache. Work with a high cost per call, such as a
+matrix product or a read from disk, takes `BULK` values, which only bounds the memory.
+"""
 
 from collections.abc import Iterator
 
@@ -9,8 +14,16 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+CACHE = 1 << 16  # 512 KiB of float64.
+BULK = 1 << 21  # 16 MiB.
 
-def blocks(n_rows: int, row_size: int, cells: int = 1 << 16) -> Iterator[slice]:
-    """Split rows into runs of about `cells` values. The default stays in the processor's cache."""
-    step = max(1, cells // max(1, row_size))
-    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+def blocks(n_rows: int, row_size: int, cells: int = CACHE, *, least: int = 1) -> Iterator[slice]:
+    """Split rows into blocks of about `cells` values, and of `least` rows or more but the last."""
+    return runs(n_rows, max(least, cells // max(1, row_size)))
+
+
+def runs(n: int, length: int) -> Iterator[slice]:
+    """Split `n` items into runs of a length that the method itself sets."""
+    step = max(1, length)
+    return (slice(start, min(start + step, n)) for start in range(0, n, step))

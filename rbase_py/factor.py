@@ -1,4 +1,4 @@
-"""Class labels as R's factors."""
+"""Vectors with one value per sample, and class labels as R's factors."""
 
 from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
@@ -7,8 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rbase_py.arrays import Ints
+from rbase_py.matrix import as_pandas
 from rbase_py.messages import a_few
-from rbase_py.names import is_named, match, repeated
+from rbase_py.names import is_named, is_repeated, match, match_names, naming_levels, repeated
+
+_IN_ORDER = slice(None)
+_TRANSPOSED = " The matrix looks transposed."
 
 
 class Factor(NamedTuple):
@@ -42,30 +46,8 @@ class Factor(NamedTuple):
 def as_factor(
     labels: Any, argument: str, samples: pd.Index, n_features: int | None = None
 ) -> Factor:
-    """Read one label per sample. A Series indexed by the sample names is aligned by name.
-
-    `n_features`, the length of the data's other axis, lets the error spot a transposed matrix.
-    """
-    if isinstance(labels, pd.DataFrame) and labels.shape[1] == 1:
-        labels = labels.iloc[:, 0]
-    if isinstance(labels, Mapping):
-        labels = pd.Series(labels)
-    if isinstance(labels, Set) or not pd.api.types.is_list_like(labels):
-        raise TypeError(f"{argument} is {labels!r}; give one label per sample.")
-    if getattr(labels, "ndim", 1) != 1:
-        raise ValueError(f"{argument} has shape {labels.shape}; give one label per sample.")
-    if isinstance(labels, pd.Series):
-        labels = _align(labels, samples, argument)
-    if isinstance(labels, pd.Series | pd.Index):
-        labels = labels.values
-    elif not hasattr(labels, "dtype"):
-        labels = np.fromiter(labels, dtype=object)
-    if len(labels) != len(samples):
-        hint = " The matrix looks transposed." if len(labels) == n_features else ""
-        raise ValueError(
-            f"{argument} has {len(labels)} labels for {len(samples)} samples; "
-            f"give one label per sample.{hint}"
-        )
+    """Read one label per sample, aligned as in `align_samples`."""
+    labels = align_samples(labels, argument, samples, n_features, item="label")
     if isinstance(labels.dtype, pd.CategoricalDtype):
         return Factor(labels.codes.astype(np.intp), labels.categories)
     codes, seen = pd.factorize(labels)
@@ -82,41 +64,91 @@ def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
     """Refuse missing labels."""
     if (missing := codes < 0).any():
         raise ValueError(
-            f"{argument} has a missing label for sample(s) {a_few(samples[missing])}; "
-            "label them or leave them out."
+            f"{argument} has a missing label (NaN) for {missing.sum()} sample(s) "
+            f"({a_few(samples[missing])}); label them or leave them out."
         )
 
 
-def _align(labels: pd.Series, samples: pd.Index, argument: str) -> pd.Series:
-    if samples.nlevels > labels.index.nlevels == 1:
-        samples = _naming_level(samples, labels.index)
-    if not is_named(samples) or labels.index.equals(samples):
-        return labels
-    found = match(samples, labels.index)
-    if (found >= 0).all():
-        # Stacked tables repeat their row numbers, and so does a table drawn with replacement.
-        if not is_named(labels.index) and len(labels) == len(samples) and samples.has_duplicates:
-            raise ValueError(
-                f"The samples' numbers repeat ({a_few(repeated(samples))}), so {argument} could "
-                "go by number or by position; give the labels as a list in sample order."
-            )
-        ambiguous = repeated(labels.index).intersection(labels.index[found])
-        if len(ambiguous):
-            raise ValueError(
-                f"{argument} lists {a_few(ambiguous)} more than once, so it cannot be aligned "
-                "by name; give the labels as a list in sample order."
-            )
-        return labels.iloc[found]
-    if (found >= 0).any() and is_named(labels.index):
+def align_samples(
+    values: Any,
+    argument: str,
+    samples: pd.Index,
+    n_features: int | None = None,
+    *,
+    item: str = "value",
+) -> Any:
+    """Put any vector with one `item` per sample in the samples' order, as a flat array.
+
+    If both sides have names, they are matched or refused. Anything else goes by position.
+    `n_features`, the length of the data's other axis, lets the error spot a transposed matrix.
+
+    >>> align_samples({"s2": 0.5, "s1": 2.0}, "sample_weight", pd.Index(["s1", "s2"]))
+    array([2. , 0.5])
+    """
+    values = as_pandas(values)
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if isinstance(values, Mapping):
+        values = pd.Series(values)
+    if isinstance(values, Set) or not pd.api.types.is_list_like(values):
+        raise TypeError(f"{argument} is {values!r}; give one {item} per sample.")
+    if getattr(values, "ndim", 1) != 1:
+        raise ValueError(f"{argument} has shape {values.shape}; give one {item} per sample.")
+    if isinstance(values, pd.Series):
+        values = values.iloc[_positions(samples, values.index, argument, n_features)]
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.values
+    elif not hasattr(values, "dtype"):
+        values = np.fromiter(values, dtype=object)
+    if len(values) != len(samples):
         raise ValueError(
-            f"{argument} is indexed by sample name but lacks {(found < 0).sum()} of the samples "
-            f"({a_few(samples[found < 0])}); add them, or leave them out of the data. To pair "
-            "by position, as scikit-learn's splits do, give the labels as an array."
+            f"{argument} has {len(values)} {item}s for {len(samples)} samples; "
+            f"give one {item} per sample.{_TRANSPOSED if len(values) == n_features else ''}"
         )
-    return labels
+    return values
 
 
-def _naming_level(samples: pd.Index, names: pd.Index) -> pd.Index:
-    """The first level of a MultiIndex whose text is found among `names`, or else the whole."""
-    levels = map(samples.get_level_values, range(samples.nlevels))
-    return next((x for x in levels if x.dtype.kind == "O" and x.isin(names).any()), samples)
+def _positions(
+    samples: pd.Index, names: pd.Index, argument: str, n_features: int | None
+) -> Ints | slice:
+    """Where each sample stands among `names`."""
+    if not is_named(samples) or names.equals(samples):
+        return _IN_ORDER
+    samples, names = naming_levels(samples, names)
+    found = match_names(samples, names, None)
+    if (absent := found < 0).any():
+        if not is_named(names) or _only_row_numbers(samples, names):
+            return _IN_ORDER
+        if absent.all():
+            transposed = len(samples) != len(names) == n_features
+            raise ValueError(
+                f"{argument} names none of the samples: it has {a_few(names, 3)}, and the data "
+                f"have {a_few(samples, 3)}. Give both the same sample names."
+                + (_TRANSPOSED if transposed else "")
+            )
+        raise ValueError(
+            f"{argument} is indexed by sample name but lacks {absent.sum()} of the samples "
+            f"({a_few(samples[absent])}); add them, or leave them out of the data. scikit-learn "
+            "splits by position, so first put it in the samples' order, as in y.loc[X.index]."
+        )
+    # Stacked tables repeat their row numbers, and so does a table drawn with replacement.
+    if not is_named(names) and len(names) == len(samples) and samples.has_duplicates:
+        raise ValueError(
+            f"The samples' numbers repeat ({a_few(repeated(samples))}), so {argument} could "
+            "go by number or by position; give it as a list in sample order."
+        )
+    if (twice := is_repeated(names, found)).any():
+        raise ValueError(
+            f"{argument} lists {a_few(names[found[twice]].unique())} more than once, so it cannot "
+            "be aligned by name; keep one of each."
+        )
+    return match_names(samples, names, f"samples to {argument}")
+
+
+def _only_row_numbers(first: pd.Index, second: pd.Index) -> bool:
+    """Whether one side has names, and the other the numbers that splitting a table left on it.
+
+    Ids that are numbers are known by their index having a name, as `set_index` gives it.
+    """
+    numbered = [names.dtype.kind in "iu" and names.name is None for names in (first, second)]
+    return numbered[0] != numbered[1] and bool((match(first, second) < 0).all())

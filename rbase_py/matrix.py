@@ -1,5 +1,6 @@
 """Labelled numeric input."""
 
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rbase_py.arrays import Floats
+from rbase_py.names import is_named
 
 
 class Matrix(NamedTuple):
@@ -21,11 +23,12 @@ class Matrix(NamedTuple):
 def as_matrix(
     data: Any, argument: str, vector: Literal["row", "column"] = "column", *, convert: bool = True
 ) -> Matrix:
-    """Read a DataFrame, array or nested list, without a copy where it already holds float64.
+    """Read any data frame, array or nested list, without a copy where it holds float64 already.
 
     A Series or flat list becomes one row or one column, as `vector` says. A caller that uses only
     part of the numbers can turn `convert` off, and must then make that part float64 itself.
     """
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         data = data.to_frame() if vector == "column" else data.to_frame().T
     if isinstance(data, pd.DataFrame):
@@ -40,6 +43,29 @@ def as_matrix(
     values = (values.astype(np.float64, copy=False) if convert else values).view()
     values.flags.writeable = False
     return Matrix(values, rows, columns)
+
+
+def as_pandas(data: Any) -> Any:
+    """Turn another library's table or vector (polars, Arrow, xarray) into pandas', names and all.
+
+    Most of them have no row names, so a first column of text serves, if it is the only one.
+    Anything else is returned as it is.
+    """
+    if isinstance(data, np.ndarray | pd.DataFrame | pd.Series | pd.Index | Sequence | Mapping):
+        return data
+    import narwhals
+
+    table = narwhals.from_native(data, pass_through=True)
+    if isinstance(table, narwhals.LazyFrame):
+        table = table.collect()
+    if not hasattr(table, "to_pandas"):
+        return data
+    table = table.to_pandas()
+    if table.ndim == 2 and table.shape[1] > 1 and not is_named(table.index):
+        is_text = pd.api.types.infer_dtype(table.iloc[:, 0]) in ("string", "categorical")
+        if is_text and (table.shape[1] == 2 or all(t.kind != "O" for t in table.dtypes.iloc[1:])):
+            return table.set_index(table.columns[0])
+    return table
 
 
 def require_finite(matrix: Matrix, argument: str, *, allow_gaps: bool = False) -> bool:

@@ -1,69 +1,66 @@
 """Match the names in one file to those in another."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from omiclass.readers.lines import as_names
-from rbase_py.arrays import Ints
 from rbase_py.messages import a_few, warn
-from rbase_py.names import repeated
+from rbase_py.names import SMALLEST_PANEL, match_names, repeated
 
-_RESERVED = re.compile(
-    "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA"
-    "|NA_(integer|real|character|complex)_"
-)
 _TRANSPOSE = "save one row per gene, or use transpose"
 
 
 def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
-    """Give each column of a matrix its label. Labels of other samples are ignored.
+    """Give the columns of a matrix their labels. Labels of other samples are ignored.
 
     Parameters
     ----------
     matrix : DataFrame of shape (n_features, n_samples)
     labels : Series
-        Indexed by sample name. Stray spaces do not count, nor what R's `make.names` changed
-        on one side, as long as the match is one to one.
+        Indexed by sample name. A name also matches its other forms, such as a file's path or a
+        shorter TCGA barcode, if that is one to one; a warning then says so.
 
     Returns
     -------
-    Series of shape (n_samples,)
-        Indexed by the matrix's columns.
+    Series of shape (n_labelled_samples,)
+        Indexed by the matrix's columns. Samples with no label are left out, with a warning, so
+        train on `matrix[result.index]`.
 
     Examples
     --------
-    >>> matrix = pd.DataFrame([[1.0, 2.0]], columns=["X01005", "TCGA.AB.1"])
-    >>> align_labels(matrix, pd.Series({"TCGA-AB-1": "b", "01005": "a", "01006": "a"})).to_dict()
-    {'X01005': 'a', 'TCGA.AB.1': 'b'}
+    >>> matrix = pd.DataFrame([[1.0, 2.0]], columns=["s1", "s2"])
+    >>> align_labels(matrix, pd.Series({"s2": "b", "s1": "a", "s3": "a"})).to_dict()
+    {'s1': 'a', 's2': 'b'}
     """
     samples, listed = _names(matrix.columns, "The matrix"), _names(labels.index, "The sample sheet")
-    found = _match(samples, listed)
-    unlabelled = np.append(labels.isna().to_numpy(), True)[found]
-    if not unlabelled.any():
-        return labels.iloc[found].set_axis(matrix.columns)
-    genes = _text(matrix.index)
-    if (_match(genes.unique(), listed) >= 0).sum() > (found >= 0).sum():
-        raise ValueError(
-            f"The matrix looks transposed: the sample sheet names its rows ({a_few(genes, 3)}), "
-            f"not its columns ({a_few(samples, 3)}); {_TRANSPOSE} (--transpose)."
-        )
-    unused = listed.delete(found[found >= 0])
-    others = f" The sheet's other samples are {a_few(unused)}." if len(unused) else ""
-    if (found < 0).all():
-        others += " If it has the names in another column, give that as samples (--samples)."
-    raise ValueError(
-        f"{unlabelled.sum()} of the {len(samples)} samples have no label "
-        f"({a_few(samples[unlabelled])}); label them, or remove them from the data.{others}"
-    )
+    found = match_names(samples, listed, "samples to the sample sheet")
+    labelled = np.append(labels.notna().to_numpy(), False)[found]
+    if not labelled.all():
+        if _shared(matrix.index, listed) > (found >= 0).sum():
+            raise ValueError(
+                f"The matrix looks transposed: the sample sheet names its rows "
+                f"({a_few(matrix.index, 3)}), not its columns ({a_few(samples, 3)}); "
+                f"{_TRANSPOSE} (--transpose)."
+            )
+        lack = f"{(~labelled).sum()} of the {len(samples)} samples have no label"
+        lack += f" ({a_few(samples[~labelled])})"
+        unused = listed.delete(found[found >= 0]) if (found < 0).any() else []
+        others = f" The sheet's other samples are {a_few(unused)}." if len(unused) else ""
+        if not labelled.any():
+            if (found < 0).all():
+                others += (
+                    " If it has the names in another column, give that as samples (--samples)."
+                )
+            raise ValueError(f"{lack}.{others}")
+        warn(f"{lack} and are left out.{others}")
+    return labels.iloc[found[labelled]].set_axis(matrix.columns[labelled])
 
 
 def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Cut two matrices to the genes that they share, with one warning if any are left out.
 
     Names are matched as in `align_labels`. Fewer than half of the smaller matrix's genes in
-    common is an error, as the two then seldom use the same kind of name.
+    common is an error, as the two then seldom use the same kind of name. So is a panel of fewer
+    than 50 genes that covers less than half of the training genes.
 
     Parameters
     ----------
@@ -78,23 +75,23 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
     Examples
     --------
     >>> train = pd.DataFrame({"s1": [1.0, 2.0]}, index=["TP53", "HLA-A"])
-    >>> test = pd.DataFrame({"s2": [4.0, 3.0]}, index=["HLA.A", "TP53"])
+    >>> test = pd.DataFrame({"s2": [4.0, 3.0]}, index=["HLA-A", "TP53"])
     >>> align_features(train, test)[1]
             s2
     TP53   3.0
     HLA-A  4.0
     """
     ours, theirs = _names(train.index, "The training matrix"), _names(test.index, "The test matrix")
-    found = _match(ours, theirs)
+    found = match_names(ours, theirs, "training genes")
     shared = found >= 0
     count, only_ours, only_theirs = shared.sum(), ours[~shared], theirs.delete(found[shared])
-    if not count or 2 * count < min(len(ours), len(theirs)):
+    if 2 * count < min(len(ours), max(len(theirs), 2 * SMALLEST_PANEL)):
         _refuse_transposed(train, test, count)
         raise ValueError(
             f"The matrices have {f'only {count}' if count else 'no'} genes in common. The training "
             f"matrix has {len(ours)}, such as {a_few(only_ours, 3)}; the test matrix has "
-            f"{len(theirs)}, such as {a_few(only_theirs, 3)}. Use the same kind of gene name in "
-            "both; if the overlap is right, cut one of them to the shared genes."
+            f"{len(theirs)}, such as {a_few(only_theirs if len(only_theirs) else theirs, 3)}. "
+            "Give both the same genes, with the same kind of name."
         )
     sides = {"training": only_ours, "test": only_theirs}
     if lost := [
@@ -113,49 +110,24 @@ def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> 
         ("The training matrix looks", "--transpose-train", train.columns, test.index),
         ("Both matrices look", "--transpose", train.columns, test.columns),
     ):
-        common = _text(a).intersection(_text(b))
+        common = _shared(a, b)
         # Two cohorts often number their samples alike, so columns alone need to outnumber rows.
-        wide = flag != "--transpose" or len(common) > len(train)
-        if wide and len(common) > shared and 2 * len(common) >= min(len(a), len(b)):
+        wide = flag != "--transpose" or common > len(train)
+        if wide and common > shared and 2 * common >= min(len(a), len(b)):
+            columns = b if flag == "--transpose-test" else a
             raise ValueError(
-                f"{which} transposed, with genes in columns ({a_few(common, 3)}); "
+                f"{which} transposed, with genes in columns ({a_few(columns, 3)}); "
                 f"{_TRANSPOSE} ({flag})."
             )
 
 
-def _text(names: pd.Index) -> pd.Index:
-    return pd.Index(as_names(map(str, names.tolist())), dtype=object)
+def _shared(first: pd.Index, second: pd.Index) -> int:
+    return int((match_names(first.unique(), second, None) >= 0).sum())
 
 
 def _names(names: pd.Index, owner: str) -> pd.Index:
-    text = _text(names)
+    """The names as text, as a file holds them. Repeats are refused."""
+    text = pd.Index([str(name).strip() for name in names.tolist()], dtype=object)
     if len(again := repeated(text)):
         raise ValueError(f"{owner} lists {a_few(again)} more than once; keep one of each.")
     return text
-
-
-def _match(names: pd.Index, among: pd.Index) -> Ints:
-    """Find each name's place in `among`, or -1: as it is, or else as R changed it on one side."""
-    found = among.get_indexer(names)
-    missing = np.flatnonzero(found < 0)
-    if not len(missing):
-        return found
-    ours, theirs = names.map(_make_name), among.map(_make_name)
-    # Where two names of a file come out alike, R adds .1 to one, and nothing tells to which.
-    places = np.flatnonzero(~theirs.duplicated(keep=False))
-    missing = missing[~ours.duplicated(keep=False)[missing]]
-    for at, place in zip(missing, theirs[places].get_indexer(ours[missing]), strict=True):
-        if place >= 0 and ours[at] in (names[at], among[places[place]]):
-            found[at] = places[place]
-    return found
-
-
-def _make_name(name: str) -> str:
-    """R's `make.names`.
-
-    >>> [_make_name(name) for name in ("01005", "TCGA-AB-1", "_a", ".5", ".a", "NA", "")]
-    ['X01005', 'TCGA.AB.1', 'X_a', 'X.5', '.a', 'NA.', 'X']
-    """
-    if not re.match(r"[^\W\d_]|\.(?!\d)", name):
-        name = "X" + name
-    return name + "." if _RESERVED.fullmatch(name) else re.sub(r"[^\w.]", ".", name)

@@ -93,7 +93,7 @@ def test_ccm_9_absent_genes_are_left_out():
         assert is_about(t1(TEST[:4], TRAIN, "spearman"), [0.6, 0])
     with pytest.warns(UserWarning, match="lacks 2 of the 4"):
         assert is_about(t1(TEST[:2], TRAIN[:4]), [-1, 1])
-    with pytest.raises(ValueError, match="subset both"):
+    with pytest.raises(ValueError, match="Give both the same genes"):
         create_ccm(TEST[:2], TRAIN)
 
 

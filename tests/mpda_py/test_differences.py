@@ -129,7 +129,7 @@ def test_mpda_12_gaps_are_named(bad):
     data.loc["s2", "v"] = bad
     with pytest.raises(ValueError, match=r"X has 1 missing .* row s2, column v"):
         pda(y, data)
-    with pytest.raises(ValueError, match=r"y is missing for sample.* 's7'"):
+    with pytest.raises(ValueError, match=r"y has a missing label.*'s7'"):
         pda([*y[:7], None], FRAME)
 
 
@@ -161,7 +161,7 @@ def test_mpda_14_one_positive_prior_per_class(prior):
 def test_mpda_14_unnamed_newdata_has_the_training_width():
     model = pda(y, X, selected=[True, True, False])
     for newdata in np.hstack([X, X]), X[:, :2]:
-        with pytest.raises(ValueError, match="give all 3 columns"):
+        with pytest.raises(ValueError, match="is expecting 3 features"):
             predict_pda(model, newdata)
 
 

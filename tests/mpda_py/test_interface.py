@@ -55,7 +55,7 @@ def test_arrays_go_by_position_beside_shuffled_integer_names():
     expected = predict_mpda(mpda(y3, X3, selected=np.tri(3, dtype=bool))).Post_means
     for newdata in X3, frame, frame.sort_index(axis=1):
         assert_allclose(predict_mpda(model, newdata).Post_means, expected)
-    with pytest.raises(ValueError, match="give all 3 columns"):
+    with pytest.raises(ValueError, match="is expecting 3 features"):
         predict_mpda(model, np.hstack([X3, X3]))
 
 
@@ -72,8 +72,8 @@ def test_rows_of_selected_follow_their_pairs():
     backwards = mpda(pd.Categorical(y3, list("cba")), FRAME3, selected=selected)
     assert [pair.Selected.sum() for pair in backwards] == [3, 2, 1]
     assert pda(y3[4:], FRAME3[4:], selected=selected).Selected.sum() == 3
-    renamed = mpda(np.repeat(list("xyz"), 4), FRAME3, selected=selected)
-    assert [pair.Selected.sum() for pair in renamed] == [1, 2, 3]
+    with pytest.raises(ValueError, match="no row for the classes 'x', 'y'"):
+        mpda(np.repeat(list("xyz"), 4), FRAME3, selected=selected)
     with pytest.raises(ValueError, match="no row for the classes 'a', 'z'"):
         mpda([*y, *"zzzz"], FRAME3, selected=selected)
 

@@ -79,14 +79,15 @@ def test_labels_of_mixed_kinds_sort_as_text():
     assert as_factor(["b", 1, "a"], "y", SAMPLES).levels.tolist() == [1, "a", "b"]
 
 
-def test_a_series_is_aligned_by_name_only_if_indexed_by_the_samples():
+def test_a_series_is_aligned_by_name_or_refused():
     def codes(index):
         return as_factor(pd.Series(range(len(index)), index), "y", SAMPLES).codes.tolist()
 
     assert codes(["s3", "extra", "s1", "s2"]) == [1, 2, 0]
-    assert codes(["x", "y", "z"]) == [0, 1, 2]
+    with pytest.raises(ValueError, match="names none of the samples"):
+        codes(["x", "y", "z"])
     with pytest.raises(ValueError, match=r"lacks 1 of the samples \('s2'\)"):
-        codes(["s3", "s1", "S2"])
+        codes(["s3", "s1", "s4"])
     with pytest.raises(ValueError, match="'s1' more than once"):
         codes(["s1", "s1", "s2", "s3"])
 

@@ -22,6 +22,7 @@ def matrix(genes, samples):
         ([7, 8], ["7", "8"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Matched")
 def test_labels_follow_the_matrix(samples, listed):
     labels = pd.Series({listed[1]: "second", "extra": None, listed[0]: "first"})
     aligned = align_labels(matrix("g", samples), labels)
@@ -33,7 +34,6 @@ def test_labels_follow_the_matrix(samples, listed):
     [
         (["a.1"], ["a-1", "a 1"]),  # Either could be meant.
         (["a-1", "a 1"], ["a.1"]),
-        (["a-1", "a.1"], ["a.1"]),
         (["a-1"], ["a+1"]),  # R made neither from the other.
         (["1005"], ["01005"]),
     ],
@@ -43,9 +43,17 @@ def test_only_a_one_to_one_match_counts(samples, listed):
         align_labels(matrix("g", samples), pd.Series("x", listed))
 
 
-def test_samples_with_no_label():
-    with pytest.raises(ValueError, match=r"2 of the 3 samples have no label \('b', 'c'\).*'C'"):
-        align_labels(matrix("g", "abc"), pd.Series({"a": "x", "b": None, "C": "y"}))
+def test_samples_with_no_label_are_left_out_with_a_count():
+    with pytest.warns(UserWarning, match=r"2 of the 3 samples have no label \('b', 'c'\).*'d'"):
+        labels = align_labels(matrix("g", "abc"), pd.Series({"a": "x", "b": None, "d": "y"}))
+    assert labels.to_dict() == {"a": "x"}
+
+
+def test_normal_tissue_does_not_take_its_patients_label():
+    samples = ["TCGA-ZZ-1000-11A", "TCGA-ZZ-1000-01A"]
+    with pytest.warns(UserWarning, match="Matched 1 of the 2|1 of the 2 samples have no label"):
+        labels = align_labels(matrix("g", samples), pd.Series({"TCGA-ZZ-1000": "basal"}))
+    assert labels.to_dict() == {"TCGA-ZZ-1000-01A": "basal"}
 
 
 def test_transposed_matrix():
@@ -62,14 +70,15 @@ def test_repeated_names():
 
 def test_genes_in_another_order_and_spelling():
     train = matrix(["TP53", "HLA-A", "1007_s_at"], "ab")
-    ours, theirs = align_features(train, matrix(["X1007_s_at", "TP53 ", "HLA.A"], "c"))
+    with pytest.warns(UserWarning, match="Matched 2 of the 3 training genes"):
+        ours, theirs = align_features(train, matrix(["X1007_s_at", "TP53 ", "HLA.A"], "c"))
     pd.testing.assert_frame_equal(ours, train)
     assert list(theirs["c"].items()) == [("TP53", 1), ("HLA-A", 2), ("1007_s_at", 0)]
 
 
 def test_unshared_genes_are_left_out_with_one_warning():
-    with pytest.warns(UserWarning, match=r"2 genes.*4 that only the training.*test.*'x', 'y'") as w:
-        train, test = align_features(matrix("abcdef", "s"), matrix("xdby", "t"))
+    with pytest.warns(UserWarning, match=r"2 genes.*2 that only the training.*test.*'x', 'y'") as w:
+        train, test = align_features(matrix("abcd", "s"), matrix("xdby", "t"))
     assert len(w) == 1
     assert (train["s"].to_dict(), test["t"].to_dict()) == ({"b": 1, "d": 3}, {"b": 2, "d": 1})
 
@@ -91,3 +100,12 @@ def test_unshared_genes_are_left_out_with_one_warning():
 def test_genes_that_do_not_match(train, test, message):
     with pytest.raises(ValueError, match=message):
         align_features(train, test)
+
+
+def test_a_panel_may_stand_in_for_all_genes_but_a_handful_may_not():
+    genes = [f"g{k}" for k in range(500)]
+    with pytest.warns(UserWarning, match="Using the 50 genes in common"):
+        align_features(matrix(genes, "st"), matrix(genes[:50], "uv"))
+    with pytest.raises(ValueError, match="only 4 genes in common") as error:
+        align_features(matrix(genes[:60], "st"), matrix(genes[:4], "uv"))
+    assert "cut" not in str(error.value)
