@@ -26,6 +26,7 @@ def LPStraining(
     imputeValue: str = "median",
     *,
     r_quirks: bool = False,
+    r_version: str = "4.2",
 ) -> LPSModel:
     """Choose and weight features, and train a linear predictor score (LPS) for two groups.
 
@@ -61,7 +62,11 @@ def LPStraining(
         Fill a gap from its feature's values, or if False from its sample's.
     imputeValue : {"median", "mean"}
     r_quirks : bool, default False
-        Give R's wrong "MannWhitneyU" weights for features with gaps (PRPS-1).
+        Give R's wrong "MannWhitneyU" weights for features with gaps (PRPS-1), and with
+        `r_version="4.6"` its loss of the smallest p-values (PRPS-38).
+    r_version : {"4.2", "4.6"}
+        The R whose numbers to give. With "4.6", "MannWhitneyU" is exact with ties too (PRPS-36),
+        and "limma" on data with gaps is that of limma 3.62 and later (PRPS-37).
 
     Returns
     -------
@@ -80,7 +85,7 @@ def LPStraining(
     AML          0   11
     """
     how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
     fields = train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
     return LPSModel(*fields)
 
@@ -128,7 +133,7 @@ def LPStrainingWithWeights(
 def LPStesting(
     LPStrainObj: Mapping[str, Any],
     newdat: Any,
-    standardization: bool = False,
+    standardization: bool | None = None,
     classProbCut: float = 0.9,
     imputeNA: bool = False,
     byrow: bool = True,
@@ -143,14 +148,18 @@ def LPStesting(
         and `meansds` (test mean, reference mean, test sd, reference sd).
     newdat : DataFrame or array of shape (n_features, n_samples)
         Must have all of the model's features, in any order. A Series is one sample.
-    standardization, classProbCut, imputeNA, byrow, imputeValue
+    standardization : bool, optional
+        By default, as the model was trained. A model that R saved or that you typed in does not
+        record that, and its default is False.
+    classProbCut, imputeNA, byrow, imputeValue
         As in `LPStraining`. Imputing and standardising use only the values in `newdat`.
 
     Returns
     -------
     DataFrame of shape (n_samples, 4)
         `LPS_score`, `LPS_class`, `LPS_prob_test` and `LPS_prob_ref`. A sample with no observed
-        feature has no score and is "UNCLASS".
+        feature has no score and is "UNCLASS". So is one whose score lies over 38 sds from both
+        groups, where no probability can be computed.
 
     Examples
     --------

@@ -26,6 +26,7 @@ def PRPStraining(
     imputeValue: str = "median",
     *,
     r_quirks: bool = False,
+    r_version: str = "4.2",
 ) -> PRPSModel:
     """Choose and weight features, and train a probability ratio score (PRPS) for two groups.
 
@@ -57,7 +58,7 @@ def PRPStraining(
     AML           0   11
     """
     how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
     fields = train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
     return PRPSModel(*fields)
 
@@ -104,7 +105,7 @@ def PRPStrainingWithWeights(
 def PRPStesting(
     PRPStrainObj: Mapping[str, Any],
     newdat: Any,
-    standardization: bool = False,
+    standardization: bool | None = None,
     classProbCut: float = 0.9,
     imputeNA: bool = False,
     byrow: bool = True,
@@ -130,9 +131,9 @@ def PRPStesting(
     --------
     >>> from omiclass import load_golub
     >>> X, y = load_golub()
-    >>> fit = PRPStraining(X[::2].T, groupInfo=y, topN=50)
+    >>> fit = PRPStraining(X[::2].T, groupInfo=y, topN=50, weightMethod="limma")
     >>> PRPStesting(fit, X[1::2].T).PRPS_class.value_counts().to_dict()
-    {'ALL': 16, 'AML': 3}
+    {'ALL': 12, 'AML': 7}
     """
     how = Preparation(standardization, imputeNA, byrow, imputeValue)
     return classify("PRPS", PRPStrainObj, "PRPStrainObj", newdat, classProbCut, how)

@@ -25,6 +25,7 @@ def PStraining(
     imputeValue: str = "median",
     *,
     r_quirks: bool = False,
+    r_version: str = "4.2",
 ) -> PSModel:
     """Choose and weight features, and train a prediction strength (PS) for two groups.
 
@@ -58,7 +59,7 @@ def PStraining(
     AML          0   11
     """
     how = Preparation(True, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod)
+    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
     fields = train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
     return PSModel(*fields)
 

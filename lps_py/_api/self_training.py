@@ -171,7 +171,7 @@ def PSstableSLwithWeights(
 def PRPSSLextension(
     PRPSSLObj: Mapping[str, Any],
     newdat: Any,
-    standardization: bool = False,
+    standardization: bool | None = None,
     classProbCut: float = 0.9,
     imputeNA: bool = False,
     byrow: bool = True,

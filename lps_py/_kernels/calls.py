@@ -1,11 +1,15 @@
 """From scores to probabilities and class calls."""
 
+import math
+
 import numpy as np
 
 from rbase_py.arrays import Floats, Ints
 
 UNCLASS = "UNCLASS"
 TEST, REF, NEITHER = 0, 1, 2
+_LAST_DENSITY = math.sqrt(2 * 1073 * math.log(2))
+"""R's normal density is 0 beyond this many sds, about 38.57."""
 
 
 def with_spread(meansds: Floats) -> Floats:
@@ -36,10 +40,22 @@ def log_odds(scores: Floats, meansds: Floats) -> Floats:
     return test - ref
 
 
-@np.errstate(over="ignore")
+@np.errstate(all="ignore")
+def distances(scores: Floats, meansds: Floats) -> Floats:
+    """How many sds each score (column) lies from the test and from the reference group's mean."""
+    means, sds = meansds.reshape(2, 2, -1)
+    return np.where(scores == means, 0, np.abs(scores - means) / sds)
+
+
+@np.errstate(all="ignore")
 def probabilities(scores: Floats, meansds: Floats) -> tuple[Floats, Floats]:
-    """The probabilities of the test and the reference group, with equal priors."""
-    odds = log_odds(scores, meansds)
+    """The probabilities of the test and the reference group, with equal priors.
+
+    As in R, they are NaN where both densities underflow: such a score speaks for neither group.
+    """
+    z, sds = distances(scores, meansds), meansds[2:].reshape(2, -1)
+    underflows = (z > _LAST_DENSITY) | (np.exp(-z * z / 2) / (math.sqrt(2 * math.pi) * sds) == 0)
+    odds = np.where(underflows.all(axis=0), np.nan, log_odds(scores, meansds))
     return 1 / (1 + np.exp(-odds)), 1 / (1 + np.exp(odds))
 
 

@@ -1,9 +1,11 @@
 """The moderated t of Smyth (2004), for two groups, as limma's `eBayes` computes it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from lps_py._kernels.brent import minimize
 from lps_py._kernels.moments import Moments
 from lps_py._kernels.student import two_sided_p
 from rbase_py.arrays import Floats
@@ -12,21 +14,34 @@ _CHANGED_SHARE = 0.01
 """The share of features that the B statistic assumes to differ between the groups."""
 
 
-def moderated_t(moments: Moments) -> tuple[Floats, Floats, Floats]:
-    """Each feature's t, p-value and B, the log-odds that it differs between the groups."""
+class Moderated(NamedTuple):
+    """Each feature's t and degrees of freedom, and the prior of the variances."""
+
+    t: Floats
+    df: Floats
+    prior_df: float
+    prior_variance: float
+
+
+def moderate(moments: Moments, r_version: str = "4.2") -> Moderated:
+    """Each feature's t, with its variance shrunk towards the others'."""
     df = np.maximum(moments.counts - 1, 0).sum(axis=0)
     squares = moments.within_squares()
     if not df.any():
-        return (np.full(len(df), np.nan),) * 3
-    prior_df, prior_variance = _variance_prior(squares[df > 0] / df[df > 0], df[df > 0])
+        return Moderated(np.full(len(df), np.nan), df, math.nan, math.nan)
+    prior_df, prior_variance = _prior(squares[df > 0] / df[df > 0], df[df > 0], len(df), r_version)
     variance = np.full(len(df), prior_variance)
     if math.isfinite(prior_df):
         variance = (squares + prior_df * prior_variance) / (df + prior_df)
-    unscaled = (1 / moments.counts).sum(axis=0)
-    t = moments.difference() / np.sqrt(unscaled * variance)
+    t = moments.difference() / np.sqrt((1 / moments.counts).sum(axis=0) * variance)
     t[np.isinf(t)] = np.nan
-    total_df = np.minimum(df + prior_df, df.sum())
-    p = two_sided_p(t, total_df)
+    return Moderated(t, np.minimum(df + prior_df, df.sum()), prior_df, prior_variance)
+
+
+def moderated_t(moments: Moments, r_version: str = "4.2") -> tuple[Floats, Floats, Floats]:
+    """Each feature's t, p-value and B, the log-odds that it differs between the groups."""
+    t, total_df, prior_df, prior_variance = moderate(moments, r_version)
+    p, unscaled = two_sided_p(t, total_df), (1 / moments.counts).sum(axis=0)
     ratio = 1 + _effect_prior(t, p, unscaled, total_df, prior_variance) / unscaled
     if prior_df > 1e6:
         evidence = t**2 * (1 - 1 / ratio) / 2
@@ -35,12 +50,45 @@ def moderated_t(moments: Moments) -> tuple[Floats, Floats, Floats]:
     return t, p, math.log(_CHANGED_SHARE / (1 - _CHANGED_SHARE)) - np.log(ratio) / 2 + evidence
 
 
-def _variance_prior(variances: Floats, df: Floats) -> tuple[float, float]:
-    """The df and scale of the variances' distribution, from the moments of their logs."""
+def _prior(variances: Floats, df: Floats, n_features: int, r_version: str) -> tuple[float, float]:
+    """The df and scale of the variances' distribution. R 4.6 stands for limma 3.62 and later."""
+    if len(variances) == 1 or (r_version == "4.6" and n_features < 3):
+        return 0.0, float(np.median(variances))
+    if r_version == "4.6" and np.ptp(df) and np.count_nonzero(variances) > 1:
+        return _prior_by_likelihood(variances, df)
+    return _prior_by_moments(variances, df)
+
+
+def _prior_by_likelihood(variances: Floats, df: Floats) -> tuple[float, float]:
+    """The scale from the weighted mean of the logs, and the df of largest profile likelihood.
+
+    This is limma's `fitFDistUnequalDF1`: each variance is the scale times an F variate.
+    """
+    from scipy.special import digamma, gammaln, polygamma
+
+    variances = np.maximum(variances, 1e-12 * np.median(variances[variances > 0]))
+    halves, which, counts = np.unique(df / 2, return_inverse=True, return_counts=True)
+    logs = np.log(variances) - (digamma(halves) - np.log(halves))[which]
+    mean_log = np.average(logs, weights=1 / polygamma(1, halves)[which])
+    half_squares = df / 2 * variances
+
+    def prior(share: float) -> tuple[float, float]:
+        half = share / (1 - share)
+        return 2 * half, math.exp(mean_log + digamma(half) - math.log(half))
+
+    def deviance(share: float) -> float:
+        prior_df, scale = prior(share)
+        half = prior_df / 2
+        by_df = gammaln(halves + half) - gammaln(half) - halves * math.log(half * scale)
+        return ((df / 2 + half) * np.log1p(half_squares / (half * scale))).sum() - counts @ by_df
+
+    return prior(minimize(deviance, 0.5, 0.9998))
+
+
+def _prior_by_moments(variances: Floats, df: Floats) -> tuple[float, float]:
+    """The df and scale that give the logs of the variances their mean and variance."""
     from scipy.special import digamma, polygamma
 
-    if len(variances) == 1:
-        return 0.0, variances[0]
     variances = np.maximum(variances, 1e-5 * (np.median(variances) or 1))
     # The special functions are slow, and few distinct df occur.
     which = df.astype(np.intp) - 1

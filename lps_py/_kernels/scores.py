@@ -47,6 +47,14 @@ class Signature(NamedTuple):
             terms /= row_sums(np.abs(terms))[:, None]
         return np.where(np.isnan(terms), 0.0, terms)
 
+    def is_outside(self, values: Floats, sds: float) -> Bools:
+        """For PRPS: the samples in which most features lie so many sds outside both groups."""
+        usable = self.usable()
+        means, margins = self.traits[:, :2], sds * self.traits[:, 2:]
+        low = np.where(usable, (means - margins).min(axis=1), -np.inf)[:, None]
+        high = np.where(usable, (means + margins).max(axis=1), np.inf)[:, None]
+        return ((values < low) | (values > high)).sum(axis=0) > usable.sum() / 2
+
     def _terms(self, block: Floats) -> Floats:
         """Of samples x features; NaN where a feature is missing or unusable."""
         weights = np.where(self.usable(), self.weights, np.nan)

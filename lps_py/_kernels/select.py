@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._kernels.limma import moderated_t
+from lps_py._kernels.limma import moderate, moderated_t
+from lps_py._kernels.mann_whitney import mann_whitney, mann_whitney_with_ties
 from lps_py._kernels.moments import Moments, group_moments
-from lps_py._kernels.statistics import mann_whitney, pearson, spearman, welch
+from lps_py._kernels.statistics import pearson, pearson_r, spearman, welch, welch_t
 from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.rank import rank_rows
 
@@ -17,6 +18,7 @@ STATISTIC_NAMES = {
     "SpearmanR": "Spearman_r",
     "MannWhitneyU": "Rank_biserial_r",
 }
+R_VERSIONS = ("4.2", "4.6")
 _TESTS = {"ttest": welch, "PearsonR": pearson, "SpearmanR": spearman, "MannWhitneyU": mann_whitney}
 
 
@@ -38,29 +40,68 @@ class Selection(NamedTuple):
     """The rows that have no statistic."""
 
 
-def select(values: Floats, is_test: Bools, criteria: Criteria) -> Selection:
+@np.errstate(all="ignore")
+def select(
+    values: Floats,
+    is_test: Bools,
+    criteria: Criteria,
+    r_version: str = "4.2",
+    r_quirks: bool = False,
+) -> Selection:
     """Test each row of features x samples, and rank by FDR. Equal FDRs keep their order."""
+    moments = group_moments(values, is_test)
     ranked = criteria.method in ("SpearmanR", "MannWhitneyU")
     ranks = _rank_moments(values, is_test) if ranked else None
-    return select_by_moments(group_moments(values, is_test), ranks, len(is_test), criteria)
+    if ranks is not None and criteria.method == "MannWhitneyU" and r_version == "4.6":
+        kept = _varies(moments, len(is_test))
+        statistic, p = mann_whitney_with_ties(ranks, values, is_test, r_quirks)
+        return _best(kept, statistic[kept], p[kept], np.arange(kept.sum()), criteria)
+    return select_by_moments(moments, ranks, len(is_test), criteria, r_version)
 
 
 @np.errstate(all="ignore")
 def select_by_moments(
-    moments: Moments, ranks: Moments | None, n_samples: int, criteria: Criteria
+    moments: Moments,
+    ranks: Moments | None,
+    n_samples: int,
+    criteria: Criteria,
+    r_version: str = "4.2",
 ) -> Selection:
     """As `select`, from the moments of the values and, for a rank test, those of the ranks."""
-    n = moments.counts.sum(axis=0)
-    # A constant row with a gap stays in, as in R, where it moves limma's prior.
-    kept = (n > 0) & ~((n == n_samples) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
-    if ranks is not None:
-        moments = ranks
+    kept = _varies(moments, n_samples)
+    moments = (moments if ranks is None else ranks).take(kept)
     if criteria.method == "limma":
-        statistic, p, log_odds = moderated_t(moments.take(kept))
-        order = np.argsort(-log_odds, kind="stable")
+        statistic, p, log_odds = moderated_t(moments, r_version)
+        return _best(kept, statistic, p, np.argsort(-log_odds, kind="stable"), criteria)
+    statistic, p = _TESTS[criteria.method](moments)
+    return _best(kept, statistic, p, np.arange(len(p)), criteria)
+
+
+@np.errstate(all="ignore")
+def statistic_by_moments(moments: Moments, method: str) -> Floats:
+    """The statistic of every feature, or NaN, without the costly p-values where they can be spared.
+
+    A rank test takes the moments of the ranks. Features that never vary are left out.
+    """
+    kept = _varies(moments, moments.counts.sum(axis=0).max())
+    statistic, moments = np.full(len(kept), np.nan), moments.take(kept)
+    if method == "limma":
+        statistic[kept] = moderate(moments).t
+    elif method in ("ttest", "PearsonR"):
+        statistic[kept] = (welch_t if method == "ttest" else pearson_r)(moments)
     else:
-        statistic, p = _TESTS[criteria.method](moments.take(kept))
-        order = np.arange(len(p))
+        statistic[kept] = _TESTS[method](moments)[0]
+    return statistic
+
+
+def _varies(moments: Moments, n_samples: int) -> Bools:
+    """The features to test. A constant one with a gap stays, as in R, and moves limma's prior."""
+    n = moments.counts.sum(axis=0)
+    return (n > 0) & ~((n == n_samples) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
+
+
+def _best(kept: Bools, statistic: Floats, p: Floats, order: Ints, criteria: Criteria) -> Selection:
+    """Choose among the kept features, which go in the given order where their FDRs are equal."""
     order = order[~np.isnan(statistic[order])]
     fdr = benjamini_hochberg(p[order])
     best = _smallest(fdr, criteria.top_n)

@@ -1,4 +1,5 @@
 # Cases for the training and testing functions of PRPS. See harness.R.
+# Under R 4.6 the cases carry `r_version`, and the stored ones go to a file of their own.
 source("scripts/parity/harness.R")
 
 # classTable's columns are in dictionary order, which R has in every locale but C.
@@ -7,8 +8,10 @@ icuSetCollate(locale = "en")
 
 FAMILIES <- c("LPS", "PRPS", "PS")
 METHODS <- c("ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU")
+R_46 <- getRversion() >= "4.6"
+stopifnot(R_46 == (packageVersion("limma") >= "3.62"))
 
-train_and_test <- function(family, newdat, ...) {
+train_and_test <- function(family, newdat, r_version = NULL, ...) {
   args <- list(...)
   # Imputing by column reads a misspelt name (PRPS-9). With that name defined, it works.
   assign("imputValue", c(args$imputeValue, "median")[1], globalenv())
@@ -38,6 +41,7 @@ some_weights <- function(data, count) {
 run <- function(name, family, data, ...) {
   args <- Filter(Negate(is.null), list(...))
   if (family == "PS") args$standardization <- NULL
+  if (R_46 && is.null(args$weights)) args$r_version <- "4.6"
   do.call(case, c(list(paste0(family, ", ", name), "train_and_test", family = family), data, args))
 }
 
@@ -108,6 +112,44 @@ stored <- function() {
   # Every training score is below 0, so R leaves the logical labels of PRPS_class0 as they are.
   set.seed(1509)
   random()
+  # New samples ever further from both groups, until R has no probability for them.
+  set.seed(2)
+  drifting <- cohort(12, c(10, 10), new = 40)
+  drifting$newdat <- sweep(drifting$newdat, 2, 1.2^(1:40), "*")
+  for (family in c("LPS", "PRPS")) run("new samples on other scales", family, drifting)
+}
+
+stored_r46 <- function() {
+  set.seed(1)
+  sets <- list(
+    plain = cohort(40, c(9, 12), effect = 1),
+    gaps = cohort(80, c(14, 11), gaps = 0.1, digits = 4),
+    `few ties` = cohort(60, c(23, 17), gaps = 0.05, digits = 2),
+    `many ties` = cohort(60, c(8, 20), digits = 0, gaps = 0.03, constant = 2, offset = -1),
+    `tiny groups` = cohort(60, c(3, 4), digits = 1, effect = 0.5),
+    `49 in a group` = cohort(25, c(49, 49), digits = 1, effect = 0.4),
+    `50 in a group` = cohort(25, c(50, 48), gaps = 0.01, digits = 1, effect = 0.4),
+    `p-values that round to 0` = cohort(30, c(70, 70), digits = 2, effect = 8),
+    `two features` = cohort(2, c(9, 12)),
+    `large unit` = cohort(25, c(6, 6), gaps = 0.05, scale = 1e4, offset = 1e5)
+  )
+  for (set in names(sets)) for (method in c("limma", "MannWhitneyU")) {
+    run(paste(method, set, sep = ", "), "LPS", sets[[set]], weightMethod = method)
+  }
+  for (family in FAMILIES) for (method in METHODS) {
+    run(paste(method, "top 20"), family, sets$`few ties`, weightMethod = method, topN = 20)
+  }
+  sparse <- cohort(250, c(5, 6), gaps = 0.15, digits = 4)
+  is_a <- sparse$groupInfo == "a"
+  sparse$trainDat[2, is_a] <- NA
+  sparse$trainDat[3, ] <- ifelse(duplicated(is_a), NA, 1:11)
+  run("limma on sparse rows", "LPS", sparse, weightMethod = "limma")
+  even <- cohort(30, c(6, 6), gaps = 0.05)
+  even$trainDat <- t(scale(t(even$trainDat)))[, ]
+  run("limma with the largest prior df", "LPS", even, weightMethod = "limma")
+  wild <- cohort(40, c(7, 8), gaps = 0.05)
+  wild$trainDat <- wild$trainDat * exp(rnorm(40, sd = 3))
+  run("limma with the smallest prior df", "LPS", wild, weightMethod = "limma")
 }
 
 random <- function() {
@@ -133,4 +175,5 @@ random <- function() {
   do.call(run, c(list("random", sample(FAMILIES, 1), data), options, features))
 }
 
-run_suite("lps", c("PRPS", "limma", "caret"), stored, random)
+run_suite(if (R_46) "lps_r46" else "lps", c("PRPS", "limma", "caret"),
+          if (R_46) stored_r46 else stored, random)

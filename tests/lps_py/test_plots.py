@@ -46,7 +46,7 @@ def fit():
 
 @pytest.fixture
 def tested(fit):
-    return lps_py.LPStesting(fit, y_cohort(30, 6))
+    return lps_py.LPStesting(fit, y_cohort(30, 2))
 
 
 def test_the_pdf_holds_the_pages_and_pyplot_none(fit, tested, tmp_path):

@@ -206,8 +206,9 @@ def test_prps_13_25_the_extension_refuses_what_testing_refuses(train, extend):
     fit = train(data, W)
     with pytest.raises(ValueError, match="lacks 1 of the model's 4 features"):
         extend(fit, data[1:])
+    standardised = train(data, W, standardization=True) if extend is PRPSSLextension else fit
     with pytest.raises(ValueError, match="at least two"):
-        extend(fit, data[["s1"]], *[True][: extend is PRPSSLextension])
+        extend(standardised, data[["s1"]])
     with pytest.raises(TypeError, match="SLObj is a NoneType"):
         extend(None, data)
     with pytest.raises(ValueError, match="field 'labels'"):

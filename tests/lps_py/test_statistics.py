@@ -10,7 +10,7 @@ from lps_py._api.steps.class_compare import compare_classes
 from lps_py._kernels.limma import moderated_t
 from lps_py._kernels.moments import group_moments
 from lps_py._kernels.scores import fit_signature
-from lps_py._kernels.select import benjamini_hochberg
+from lps_py._kernels.select import benjamini_hochberg, statistic_by_moments
 from lps_py._kernels.student import log_tail
 from tests.lps_py.labelled import each_family, simulated, train
 
@@ -82,3 +82,13 @@ def test_the_parts_of_a_score_add_up_to_it(family):
     values, is_test = data.to_numpy(), (groups == "b").to_numpy()
     signature = fit_signature(family, values, np.linspace(-1, 2, 20), is_test, ~is_test)
     assert_allclose(signature.parts(values).sum(axis=1), signature.score(values))
+
+
+@pytest.mark.filterwarnings("ignore:1 feature")
+@pytest.mark.parametrize("method", ["ttest", "limma", "PearsonR"])
+def test_the_statistic_alone_is_that_of_selection(method):
+    data, groups = simulated(0, gaps=0.05)
+    data.iloc[3] = 1
+    expected = train("LPS", data, groups, weightMethod=method).LPS_pars.weights.iloc[:, 0]
+    moments = group_moments(data.to_numpy(), (groups == "b").to_numpy())
+    assert_allclose(statistic_by_moments(moments, method), expected.reindex(data.index))

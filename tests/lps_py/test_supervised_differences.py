@@ -83,11 +83,6 @@ def test_prps_5_names_match_exactly(family):
     assert ("g1" in fit[f"{family}_pars"].weights.index) == (family == "LPS")
 
 
-def test_prps_6_a_far_score_still_has_a_probability():
-    s8 = apply("LPS", train("LPS", weights=W), x_with("g1", "s8", 200)).loc["s8"]
-    assert s8[["class", "prob_test", "prob_ref"]].tolist() == ["b", 1, 0]
-
-
 def test_prps_6_a_group_without_spread_claims_its_own_score():
     data = x_with("g2", "s7", 3)
     fit = train("PS", data, weights=W[:2])
@@ -134,15 +129,17 @@ def test_prps_12_one_vote():
 
 @each_family
 def test_prps_13_absent_features_are_refused(family):
-    with pytest.raises(ValueError, match=r"lacks 1 of .* 3 features \('g1'\).*empty rows"):
+    with pytest.raises(
+        ValueError, match=r"lacks 1 of .* 3 features \('g1'\).*Classifier"
+    ):
         apply(family, train(family, weights=W), X[1:])
 
 
 @pytest.mark.parametrize(("family", "score"), [("LPS", 3), ("PRPS", 1.308085)])
 def test_prps_13_empty_rows_give_the_numbers_of_r(family, score):
-    assert apply(family, train(family, weights=W), X[1:].reindex(X.index)).score["s8"] == near(
-        score
-    )
+    with pytest.warns(UserWarning, match="empty in all samples"):
+        table = apply(family, train(family, weights=W), X[1:].reindex(X.index))
+    assert table.score["s8"] == near(score)
 
 
 @pytest.mark.parametrize("g3", [[np.nan] + [5] * 7, [0] * 4 + [1] * 4, [0.1] * 4 + [0.7] * 4])

@@ -44,6 +44,7 @@ def test_swapping_the_groups_swaps_the_probabilities(family, seed, method, share
 
 
 @pytest.mark.parametrize("family", ["LPS", "PRPS"])
+@pytest.mark.filterwarnings("ignore:.* are empty in all samples")
 @given(seeds, gaps)
 def test_a_sample_alone_gets_its_training_result(family, seed, share):
     data, groups = simulated(seed, gaps=share)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.lps_py.labelled import GROUPS, W, X, apply, each_family, train, trained
+from tests.lps_py.labelled import GROUPS, W, X, apply, each_family, train
 
 NAMED = {"refLPSsd": 4, "testLPSsd": 4, "refLPSmean": 0, "testLPSmean": 12}
 
@@ -92,7 +92,8 @@ def test_the_wrong_model_or_a_transposed_matrix_is_named():
 def test_a_probability_at_the_cut_is_called_and_the_reference_wins():
     model = typed("LPS", weights={"g1": 1}, meansds=[8, 4, 2, 2])
     assert apply("LPS", model, classProbCut=0.5)["class"].tolist() == list("aaaaabbb")
-    assert apply("LPS", model, X * 100, classProbCut=1)["class"].tolist() == ["b"] * 8
+    with pytest.warns(UserWarning, match="over 6 sds"):
+        assert apply("LPS", model, X + 50, classProbCut=1)["class"].tolist() == ["b"] * 8
     with pytest.warns(UserWarning, match="Below 0.5"):
         assert apply("LPS", model, classProbCut=0.2)["class"]["s6"] == "a"
 
@@ -127,11 +128,3 @@ def test_reordered_weights_still_find_their_positional_traits():
     assert apply("PRPS", typed("PRPS", **pars), X.to_numpy()).equals(
         apply("PRPS", fit, X.to_numpy())
     )
-
-
-@pytest.mark.parametrize("family", ["LPS", "PRPS"])
-def test_testing_without_the_standardisation_of_training_warns(family):
-    fit = train(family, standardization=True)
-    assert apply(family, fit, standardization=True).score.equals(trained(fit).score)
-    with pytest.warns(UserWarning, match="trained on standardised data"):
-        apply(family, fit)

@@ -10,13 +10,16 @@ from lps_py._api.steps.inputs import as_cut, find_rows, transposed_hint
 from lps_py._api.steps.prepare import Preparation, prepare
 from lps_py._api.steps.read_model import read_labels, read_meansds, read_signature
 from lps_py._api.steps.training import require_usable
-from lps_py._kernels.calls import call_columns, with_spread
-from lps_py._kernels.scores import Family, group_meansds
-from rbase_py.arrays import Floats
+from lps_py._kernels.calls import call_columns, distances, with_spread
+from lps_py._kernels.scores import Family, Signature, group_meansds
+from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
 from rbase_py.names import by_name, is_named
 from rbase_py.record import get_field
+
+_FAR = 6
+"""A sample this many sds from both groups is unlike the training samples."""
 
 
 def classify(
@@ -41,7 +44,7 @@ def classify(
     where = f"{argument}.{family}_pars"
     signature, names = read_signature(pars, family, data.rows, where)
     if (trained_on := model.get("trained_on")) is not None:
-        _compare_with_training(data, how, trained_on)
+        _compare_with_training(data, trained_on)
         if len(trained_on["unseen"]):
             seen = ~names.isin(trained_on["unseen"])
             weights, traits = signature.weights[seen], signature.traits[seen]
@@ -51,19 +54,25 @@ def classify(
     if len(absent := names[rows < 0]):
         raise ValueError(
             f"newdat lacks {len(absent)} of the model's {len(names)} features ({a_few(absent)}), "
-            "and scores are not rescaled for absent ones. Train again on the shared features, or "
-            f"add these as empty rows to get R's numbers.{transposed_hint(absent, data)}"
+            f"and scores are not rescaled for absent ones. {_advice(family)}"
+            f"{transposed_hint(absent, data)}"
         )
-    scores = signature.score(prepare(data, rows, how, "newdat"))
+    values = prepare(data, rows, _follow_training(how, trained_on), "newdat")
+    _warn_of_empty(data, rows, values, signature, names)
+    scores = signature.score(values)
     meansds = _split_at_zero(scores) if refit else read_meansds(pars, family, where)
     if family == "PS" and not refit:
         meansds = _spread_for_strays(scores, meansds)
+    far = distances(scores, meansds).min(axis=0) > _FAR
+    if family == "PRPS":  # Its terms level off, so a distant sample can have an ordinary score.
+        far |= signature.is_outside(values, _FAR)
+    _warn_of_far(far, family, data.columns)
     columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=refit)
     return pd.DataFrame(columns, index=data.columns)
 
 
-def _compare_with_training(data: Matrix, how: Preparation, trained_on: Mapping[str, Any]) -> None:
-    """Keep positions from passing for numeric gene ids, and raw values for standardised ones."""
+def _compare_with_training(data: Matrix, trained_on: Mapping[str, Any]) -> None:
+    """Keep positions from passing for numeric gene ids."""
     before, now = trained_on["features"], data.rows
     by_position = not is_named(before) and not is_named(now) and len(before) == len(now)
     if not (by_name(before, now) or by_position):
@@ -75,10 +84,51 @@ def _compare_with_training(data: Matrix, how: Preparation, trained_on: Mapping[s
             f"newdat has {rows[0]}, but the model was trained on {rows[1]}; give both the same "
             f"feature names, or the same rows in the same order.{transposed_hint(before, data)}"
         )
-    if trained_on["standardized"] and np.array_equal(how.standardization, False):
+
+
+def _follow_training(how: Preparation, trained_on: Mapping[str, Any] | None) -> Preparation:
+    """Standardise as training did, unless the caller says otherwise."""
+    if how.standardization is None:
+        return how._replace(standardization=trained_on is not None and trained_on["standardized"])
+    if trained_on and np.array_equal(how.standardization, not trained_on["standardized"]):
         warn(
-            "The model was trained on standardised data, but standardization is False. Set it to "
-            "True unless you have scaled newdat yourself; raw values get meaningless calls."
+            f"The model was trained with standardization={trained_on['standardized']}, but is "
+            f"applied with {bool(how.standardization)}. Unless you have scaled one of the two "
+            "batches yourself, the calls are meaningless; leave the argument out to follow the "
+            "model."
+        )
+    return how
+
+
+def _warn_of_empty(
+    data: Matrix, rows: Ints, prepared: Floats, signature: Signature, names: pd.Index
+) -> None:
+    """Warn of features that no new sample has, or that standardising has left without values."""
+    empty = signature.usable() & (signature.weights != 0)
+    empty &= np.isnan(prepared[:, 0]) | np.isnan(data.values[rows, 0])
+    empty[empty] = np.isnan(prepared[empty] + data.values[rows[empty]]).all(axis=1)
+    if empty.any():
+        warn(
+            f"{empty.sum()} of the model's {len(names)} features ({a_few(names[empty])}) are empty "
+            "in all samples of newdat, or constant and standardised. That shifts every score, and "
+            f"calls may be wrong. {_advice(signature.family)}"
+        )
+
+
+def _advice(family: Family) -> str:
+    return (
+        f"Train again on the shared features, or use omiclass.{family}Classifier, which allows "
+        "for absent ones."
+    )
+
+
+def _warn_of_far(far: Bools, family: Family, samples: pd.Index) -> None:
+    if far.any():
+        warn(
+            f"{far.sum()} of {len(far)} samples ({a_few(samples[far])}) lie over {_FAR} sds from "
+            "both groups, so do not trust their calls. Either newdat is not on the scale of the "
+            "training data (is one of them logged?), or the training groups were too small to show "
+            f"their spread. omiclass.{family}Classifier allows for both."
         )
 
 

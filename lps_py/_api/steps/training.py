@@ -18,9 +18,10 @@ from lps_py._api.steps.inputs import (
 )
 from lps_py._api.steps.prepare import Preparation, prepare
 from lps_py._kernels.calls import call_columns
+from lps_py._kernels.mann_whitney import misplaced_rank_biserial
 from lps_py._kernels.scores import Family, Fit, Signature, fit_scores
-from lps_py._kernels.select import STATISTIC_NAMES, select
-from lps_py._kernels.statistics import misplaced_rank_biserial
+from lps_py._kernels.select import R_VERSIONS, STATISTIC_NAMES, select
+from rbase_py.arguments import as_choice
 from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
@@ -36,6 +37,7 @@ class Search(NamedTuple):
     topN: Any
     FDRcut: Any
     weightMethod: Any
+    r_version: Any
 
 
 def train(
@@ -113,6 +115,7 @@ def _search(
     criteria = as_criteria(
         search.weightMethod, search.topN, search.FDRcut, ("weightMethod", "topN", "FDRcut")
     )
+    r_version = as_choice(search.r_version, R_VERSIONS, "r_version")
     rows = np.arange(len(data.rows))
     if search.selectedTraits is None:
         values = prepare(data, None, how, "trainDat")
@@ -122,7 +125,7 @@ def _search(
         rows = shared_rows(wanted, "selectedTraits", data, "trainDat")
         rows = pd.unique(rows[rows >= 0])
         values = prepare(data, rows, how, "trainDat")
-    chosen = select(values, is_test, criteria)
+    chosen = select(values, is_test, criteria, r_version, r_quirks)
     untested = data.rows[rows[chosen.untested]]
     cause = f"too few values or too little variation for {criteria.method}"
     if len(untested) == len(rows):
