@@ -124,6 +124,7 @@ class PPCClassifier(Classifier):
         self.model_ = ppc_train(
             self._spectra(values) | labels,
             user_parms,
+            preprocess=False,
             threshold=self.threshold,
             metric=self.metric,
             seed=self.seed,

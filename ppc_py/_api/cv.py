@@ -1,5 +1,6 @@
 """Cross-validate the whole method, from the sites on."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,16 @@ from ppc_py._api.splits import get_splits
 from ppc_py._data import Data, get_array, get_classes, get_logmz, get_peaklist
 from ppc_py._kernels.centroids import Centroids, nearest_class, probabilities
 from ppc_py._kernels.cuts import Cuts
+from ppc_py._kernels.folds import balanced_folds, grouped_folds
 from ppc_py._kernels.match import match_sites
 from ppc_py._kernels.nearest import Candidates
 from ppc_py._kernels.sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._parms import Parms, UserParms, as_parms
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor
-from rbase_py.messages import a_few
+from rbase_py.messages import a_few, progress
 from rbase_py.random import RandomStream, Seed, as_stream
 from rbase_py.record import Record
-
-_MOST_FOLDS = 10
 
 
 class CVFit(Record):
@@ -79,24 +79,59 @@ def ppc_cv(
     a          2  0
     b          0  2
     """
-    parms, thresholds, peaklist = as_parms(user_parms), get_thresholds(ppc_fit), get_peaklist(data)
+    thresholds = get_thresholds(ppc_fit)
     numsites = get_array(ppc_fit, "numsites", "ppc_fit", thresholds.shape).astype(np.intp)
+    return cross_validate(thresholds, numsites, data, user_parms, as_stream(seed), r_quirks)
+
+
+def cross_validate(
+    thresholds: Floats,
+    numsites: Ints,
+    data: Data,
+    user_parms: UserParms,
+    stream: RandomStream,
+    r_quirks: bool = False,
+    *,
+    groups: Ints | None = None,
+    metric: str = "euclidean",
+    table: Floats | None = None,
+) -> CVFit:
+    """`ppc_cv`, which can also keep `groups` together and assess another metric.
+
+    Fast path: where each position is a site of its own, the heights in `table` (sites x spectra)
+    serve every fold.
+    """
+    parms, peaklist = as_parms(user_parms), get_peaklist(data)
     classes, grid = get_classes(data, len(peaklist)), Candidates(get_logmz(data))
     if (single := classes.counts() < 2).any():
         raise ValueError(
             f"data['ytr'] has only one spectrum of class {a_few(classes.levels[single])}; "
             "cross-validation needs two or more of each class."
         )
-    stream = as_stream(seed)
-    folds = balanced_folds(classes, stream)
+
+    if groups is None:
+        folds = balanced_folds(classes, stream)
+    else:
+        folds = grouped_folds(classes, groups, stream)
     yhat = np.empty((len(peaklist), len(thresholds)), dtype=np.intp)
     prob = np.empty((len(peaklist), len(classes.levels), len(thresholds)))
-    for fold in folds:
-        distances = _held_out(fold, peaklist, classes, grid, thresholds, parms, stream, r_quirks)
-        yhat[fold], prob[fold] = (
-            nearest_class(distances, stream),
-            probabilities(distances, r_quirks),
-        )
+    for fold in progress(folds, "Folds"):
+        rest = np.delete(np.arange(len(peaklist)), fold)
+        if table is None:
+            heights = _site_heights(rest, peaklist, grid, parms, stream, r_quirks)
+        else:
+            heights = _table_heights(rest, table)
+        known, trained = Factor(classes.codes[rest], classes.levels), heights(rest)
+        # With nothing to learn from, every class is as near as any other.
+        distances = np.zeros(prob[fold].shape)
+        if len(trained) and known.counts().all():
+            splits = Cuts(trained, parms).choose(known, stream)
+            prhat, cuts = get_splits(splits, len(trained))
+            centroids = Centroids(prhat, splits.n_class.to_numpy())
+            above = heights(fold) > cuts[:, None]
+            distances = centroids.distances(above, thresholds, metric, "mean")
+        yhat[fold] = nearest_class(distances, stream)
+        prob[fold] = probabilities(distances, r_quirks)
     wrong = yhat != classes.codes[:, None]
     rates = np.array([wrong[fold].mean(axis=0) for fold in folds])
     return CVFit(
@@ -112,33 +147,18 @@ def ppc_cv(
     )
 
 
-def balanced_folds(classes: Factor, stream: RandomStream) -> list[Ints]:
-    """Deal each class out in rounds, one spectrum per fold. A short round skips random folds."""
-    sizes = classes.counts()
-    n_folds = min(sizes.min(), _MOST_FOLDS)
-    cells = np.full((len(sizes), -(-sizes.max() // n_folds) * n_folds), -1)
-    for code, size in enumerate(sizes):
-        cells[code, :size] = np.flatnonzero(classes.codes == code)[stream.permutation(size)]
-    order = stream.uniforms(cells.size).reshape(-1, n_folds).argsort(axis=1, kind="stable")
-    rounds = np.take_along_axis(cells.reshape(-1, n_folds), order, axis=1)
-    return [fold[fold >= 0] for fold in rounds.T]
-
-
-def _held_out(
-    fold: Ints,
+def _site_heights(
+    rest: Ints,
     peaklist: list[Floats],
-    classes: Factor,
     grid: Candidates,
-    thresholds: Floats,
     parms: Parms,
     stream: RandomStream,
     r_quirks: bool,
-) -> Floats:
-    """The distances of the fold's spectra from centroids that were made without them."""
-    rest = np.delete(np.arange(len(peaklist)), fold)
+) -> Callable[[Ints], Floats]:
+    """Cluster the peaks of `rest`; the result finds any spectra's heights at those sites."""
     positions = distinct_positions([peaklist[i] for i in rest])
-    if len(positions) == 0:  # With nothing to learn from, every class is as near as any other.
-        return np.zeros((len(fold), len(classes.levels), len(thresholds)))
+    if len(positions) == 0:
+        return lambda spectra: np.empty((0, len(spectra)))
     cent, peak_gap = cut_into_sites(positions, *merge_neighbours(positions), parms)
 
     def heights(spectra: Ints) -> Floats:
@@ -146,10 +166,12 @@ def _held_out(
         found = match_sites(cent[:, 0], peak_gap, grid, chosen, stream, r_quirks)
         return found.ht * found.ind
 
-    splits = Cuts(heights(rest), parms).choose(Factor(classes.codes[rest], classes.levels), stream)
-    prhat, cuts = get_splits(splits, len(cent))
-    centroids = Centroids(prhat, splits.n_class.to_numpy())
-    return centroids.distances(heights(fold) > cuts[:, None], thresholds, "euclidean", "mean")
+    return heights
+
+
+def _table_heights(rest: Ints, table: Floats) -> Callable[[Ints], Floats]:
+    seen = (table > 0)[:, rest].any(axis=1)
+    return lambda spectra: (table if seen.all() else table[seen])[:, spectra]
 
 
 def _confusion_tables(classes: Factor, yhat: Ints) -> list[pd.DataFrame]:

@@ -1,36 +1,37 @@
 """The whole method in one call, and the model that it gives."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.cv import CVFit, ppc_cv
+from ppc_py._api.cv import CVFit, cross_validate
 from ppc_py._api.load import ppc_load_new
 from ppc_py._api.match import ppc_predict_peaks
+from ppc_py._api.peak_finder import PeakFinder
 from ppc_py._api.predict import PPCFit, classify, ppc_predict
+from ppc_py._api.preprocess import Preprocess, as_settings, fit_batches, for_prepared
 from ppc_py._api.sites import CentroidFit, ppc_make_centroid_list
 from ppc_py._api.splits import get_splits, ppc_find_splits
 from ppc_py._api.train_spectra import (
     as_peak_data,
-    new_grid,
     onto_grid,
     require_measured,
+    require_spectra,
     true_positions,
     with_limits,
 )
-from ppc_py._data import Data, get_grid, get_labels, get_peaklist, get_samples, get_spectra
+from ppc_py._data import Data, get_grid
 from ppc_py._kernels.centroids import METRICS, SUMMARIES
 from ppc_py._kernels.cuts import SplitFit
 from ppc_py._kernels.match import PeakFit
-from ppc_py._parms import UserParms
+from ppc_py._kernels.preprocessing import Preprocessing
+from ppc_py._parms import UserParms, as_parms
 from rbase_py.arguments import as_choice, as_number
 from rbase_py.arrays import Floats, Ints
 from rbase_py.files import FilePath
-from rbase_py.messages import a_few
-from rbase_py.names import match
+from rbase_py.messages import a_few, warn
 from rbase_py.random import Seed, as_stream
 from rbase_py.record import Record
 
@@ -50,7 +51,7 @@ class PPCModel(Record):
     metric: str
     summ: str
     user_parms: dict[str, Any]
-    """The caller's settings, with any m/z limits that had to be added."""
+    """The settings that the steps used: the caller's, and those that followed from the data."""
     mz: Floats | None
     """The grid of the raw training spectra; None if they were peak lists."""
     batches: list[Any] | None
@@ -61,6 +62,8 @@ class PPCModel(Record):
     split_fit: SplitFit
     ppc_fit: PPCFit
     cv: CVFit | None
+    preprocessing: list[Preprocessing] | None = None
+    """What was learned from raw spectra, for each batch; None without preprocessing."""
 
     def predict(self, new: Data | FilePath) -> pd.Series:
         """Name the class of each new spectrum, or with batches of each patient.
@@ -77,80 +80,63 @@ class PPCModel(Record):
         Returns
         -------
         Series
-            By sample or patient label.
+            By sample or patient label. After preprocessing, a blank is "UNCLASS".
         """
-        fit, samples = self._classify(new)
-        return pd.Series(self.classes[fit.yhat[:, 0]], index=samples, name="class")
+        fit, faults = self._classify(new)
+        calls = pd.Series(self.classes[fit.yhat[:, 0]], index=faults.index, name="class")
+        bad = (faults != "").to_numpy()
+        return calls.astype(object).mask(bad, "UNCLASS") if bad.any() else calls
 
     def predict_proba(self, new: Data | FilePath) -> pd.DataFrame:
         """The `prob` of `ppc_predict`, with one row per sample and one column per class.
 
         It ranks classes and samples, but is not calibrated: it stays near 1 / n_classes.
         """
-        fit, samples = self._classify(new)
-        return pd.DataFrame(fit.prob[:, :, 0], index=samples, columns=self.classes)
+        fit, faults = self._classify(new)
+        return pd.DataFrame(fit.prob[:, :, 0], index=faults.index, columns=self.classes)
 
-    def _classify(self, new: Data | FilePath) -> tuple[PPCFit, pd.Index]:
+    def _classify(self, new: Data | FilePath) -> tuple[PPCFit, pd.Series]:
         if isinstance(new, str | os.PathLike):
             new = ppc_load_new(new, self)
-        joined = as_peak_data(self._like_training(new), self.user_parms)
+        require_spectra(new, "new")
+        finder = peak_finder(self)
+        new = finder.like_training(new)
+        if new.get("xtr") is not None:
+            require_measured(new, self.peaks, self.centroid_fit.peak_gap)
+        peaklist, faults = finder.find(new)
+        if (bad := faults[faults != ""]).size:
+            warn(f"{len(bad)} of the spectra get no class: {a_few(bad.index)} ({bad.iloc[0]}).")
         fit = classify(
             self.centroid_fit,
             self.split_fit,
             self.data["logmz"],
-            joined["peaklist"],
+            peaklist,
             np.array([self.threshold]),
             self.metric,
             self.summ,
         )
-        return fit, pd.Index(joined["sample_labels"], name="sample", tupleize_cols=False)
+        fit.prob[(faults != "").to_numpy()] = 1 / len(self.classes)
+        return fit, faults
 
-    def _like_training(self, new: Data) -> Data:
-        _require_spectra(new, "new")
-        if self.mz is None or new.get("xtr") is None:
-            if new.get("peaklist") is None:
-                raise ValueError("new has raw spectra, but the model needs a 'peaklist'.")
-            # Only the peaks count, so any position within the limits will do for a grid.
-            spectra = {"peaklist": get_peaklist(new), "mz": self.data["mz"][:1]}
-            return spectra | self._labels(new, len(spectra["peaklist"]))
-        mz, _, xtr = get_spectra({"xtr": new["xtr"], **new_grid(new, self.mz)})
-        spectra = {"mz": mz, "xtr": xtr} | self._labels(new, xtr.shape[1])
-        require_measured(spectra, self.peaks, self.centroid_fit.peak_gap)
-        return onto_grid(spectra, self.mz)
 
-    def _labels(self, new: Data, count: int) -> dict[str, Any]:
-        """Labels that put the batches in the training order."""
-        found = None if new.get("batch_labels") is None else get_labels(new, "batch_labels", count)
-        if found is None and self.batches is None:
-            return {"sample_labels": get_samples(new, count)}
-        given, wanted = (
-            pd.Index([] if found is None else found.levels),
-            pd.Index(self.batches or []),
-        )
-        places = match(given, wanted)
-        if found is None or len(given) != len(wanted) or (places < 0).any():
-            raise ValueError(
-                f"new has the batches [{a_few(given)}], but the model was trained on "
-                f"[{a_few(wanted)}]; give the same ones."
-            )
-        patients = pd.Categorical.from_codes(*get_labels(new, "patient_labels", count))
-        return {
-            "batch_labels": pd.Categorical.from_codes(places[found.codes], wanted),
-            "patient_labels": patients,
-            "sample_labels": list(patients),
-        }
+def peak_finder(model: PPCModel) -> PeakFinder:
+    """The part of a model that takes new spectra to their peaks."""
+    start = float(model.data["mz"][0])
+    return PeakFinder(model.mz, start, model.batches, model.preprocessing, model.user_parms)
 
 
 def ppc_train(
     data: Data,
     user_parms: UserParms = None,
     *,
+    preprocess: Preprocess = True,
+    groups: Any = None,
     threshold: float | None = None,
     metric: str = "euclidean",
     summ: str = "mean",
     seed: Seed = None,
 ) -> PPCModel:
-    """Train a classifier: peaks, common sites, cuts, and a threshold by cross-validation.
+    """Train a classifier: preprocessing, peaks, sites, cuts, and a cross-validated threshold.
 
     A threshold is good if it keeps a site, and its error is within one standard error, or one
     spectrum, of the smallest. The middle one of these is taken: the largest would drop true
@@ -164,6 +150,13 @@ def ppc_train(
         need `batch_labels` and `patient_labels`.
     user_parms : mapping, optional
         The settings of the steps. Without `mz_min` and `mz_max`, the whole range is used.
+    preprocess : bool or mapping, default True
+        Whether raw spectra are made comparable first: square root, smoothing, baseline, total ion
+        current and alignment. A blank is then left out, with a warning, `span` defaults to 0.5%
+        of m/z and `stn` to 0. A mapping can set the windows `smoothing` and `baseline`, in m/z,
+        and `max_drift`, as a share of m/z. False gives the numbers of R's steps.
+    groups : array-like, optional
+        A label for each spectrum. Replicates share theirs, and stay together in the folds.
     threshold : float, optional
         Use this one, and skip the cross-validation.
     metric, summ : str
@@ -192,18 +185,25 @@ def ppc_train(
     >>> model.predict({"xtr": spectrum(2399)}).tolist()
     ['well']
     """
-    _require_spectra(data, "data")
+    require_spectra(data, "data")
     metric = as_choice(metric, METRICS, "metric", partial=True)
     summ = as_choice(summ, SUMMARIES, "summ", partial=True)
     given = None if threshold is None else [as_number(threshold, "threshold", 0)]
     stream = None if seed is None else as_stream(seed)
-    parms = with_limits(data, user_parms)
-    grid = None if data.get("xtr") is None else get_grid(data)[0].copy()
-    data = as_peak_data(data if grid is None else onto_grid(data, grid), parms)
+    settings, parms = as_settings(preprocess), with_limits(data, user_parms)
+    data, grid, steps = {**data, "groups": groups}, None, None
+    if data.get("xtr") is not None:
+        grid = get_grid(data)[0].copy()
+        if settings is None:
+            data = onto_grid(data, grid)
+        else:
+            steps, data = fit_batches(data, parms, settings)
+            parms = for_prepared(parms, steps[0].mz)
+    data = as_peak_data(data, parms)
     if not any(map(len, data["peaklist"])):
         raise ValueError(
-            "No spectrum in data has a peak. Lower 'span', 'stn' or 'minht' in user_parms, or "
-            "if the files are peak lists, read them with ppc_load(folder, peaks=True)."
+            "No spectrum has a peak. Lower 'span', 'stn' or 'minht' among the settings, or "
+            "if the files are peak lists, say so with peaks=True."
         )
 
     sites = ppc_make_centroid_list(data, parms)
@@ -214,9 +214,9 @@ def ppc_train(
         sites, splits, logmz, peaklist, threshold=given, metric=metric, summ=summ, seed=stream
     )
     if not fit.numsites.any():
-        advice = "check the labels and user_parms" if given is None else "lower the threshold"
+        advice = "check the labels and settings" if given is None else "lower the threshold"
         raise ValueError(f"No peak differs enough between the classes to classify by; {advice}.")
-    cv = ppc_cv(fit, data, parms, seed=stream) if given is None else None
+    cv = validate(fit, data, parms, stream) if given is None else None
     best = 0 if cv is None else _best_threshold(cv)
     return PPCModel(
         classes=splits.n_class.index,
@@ -234,17 +234,28 @@ def ppc_train(
         split_fit=splits,
         ppc_fit=fit,
         cv=cv,
+        preprocessing=steps,
     )
 
 
-def _require_spectra(data: Any, argument: str) -> None:
-    if not isinstance(data, Mapping):
-        raise TypeError(
-            f"{argument} is a {type(data).__name__}; give a mapping such as ppc_load returns, "
-            "or {'xtr': points x spectra, 'mz': their m/z}."
-        )
-    if data.get("xtr") is None and data.get("peaklist") is None:
-        raise ValueError(f"{argument} has neither 'xtr' nor 'peaklist'; it has {list(data)}.")
+def validate(
+    fit: PPCFit,
+    data: Data,
+    user_parms: UserParms,
+    seed: Seed,
+    metric: str = "euclidean",
+) -> CVFit:
+    """Cross-validate the thresholds of a fit to `data`, with its groups kept together."""
+    return cross_validate(
+        fit.threshold,
+        fit.numsites,
+        data,
+        user_parms,
+        as_stream(seed),
+        groups=data.get("groups"),
+        metric=metric,
+        table=fit.ht if as_parms(user_parms).peak_gap == 0 else None,
+    )
 
 
 def _best_threshold(cv: CVFit) -> int:

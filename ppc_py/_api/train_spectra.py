@@ -1,6 +1,7 @@
 """Bring training spectra and new ones to the same form: one peak matrix per patient."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,32 @@ from ppc_py._api.reshape import (
     ppc_subset_and_reshape,
     ppc_subset_and_reshape_peakdata,
 )
-from ppc_py._data import Data, get_grid, get_peaklist, get_samples, get_spectra, labels_as_mz
+from ppc_py._data import (
+    Data,
+    get_grid,
+    get_labels,
+    get_peaklist,
+    get_samples,
+    get_spectra,
+    labels_as_mz,
+)
 from ppc_py._kernels.grid import interpolate
 from ppc_py._parms import UserParms, as_parms
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import a_few, warn
 
 _LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shifts the next.
+
+
+def require_spectra(data: Any, argument: str) -> None:
+    """Refuse anything but a mapping with raw spectra or peak lists."""
+    if not isinstance(data, Mapping):
+        raise TypeError(
+            f"{argument} is a {type(data).__name__}; give a mapping such as ppc_load returns, "
+            "or {'xtr': points x spectra, 'mz': their m/z}."
+        )
+    if data.get("xtr") is None and data.get("peaklist") is None:
+        raise ValueError(f"{argument} has neither 'xtr' nor 'peaklist'; it has {list(data)}.")
 
 
 def with_limits(data: Data, user_parms: UserParms) -> dict[str, Any]:
@@ -42,7 +62,7 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
         joined = ppc_subset_and_reshape(data, user_parms)
         joined["peaklist"] = ppc_make_peaklist(joined, user_parms)
         del joined["xtr"]
-        return joined
+        return joined | _groups(data, joined.get("patient_labels"))
     if (largest := np.concatenate(get_peaklist(data))[:, 0].max(initial=0)) > _LARGEST_LOG_MZ:
         raise ValueError(
             f"'peaklist' holds the position {largest:g}, which cannot be a log m/z; "
@@ -52,7 +72,21 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
     mz, logmz = get_grid(data)
     logmz, first = np.unique(logmz, return_index=True)
     distinct = {**data, "mz": mz[first], "logmz": logmz}
-    return ppc_subset_and_reshape_peakdata(distinct, user_parms)
+    joined = ppc_subset_and_reshape_peakdata(distinct, user_parms)
+    return joined | _groups(data, None)
+
+
+def _groups(data: Data, order: Any) -> dict[str, Ints]:
+    """The group code of each spectrum or, with batches, of each patient in `order` or sorted."""
+    if data.get("groups") is None:
+        return {}
+    count = len(data["peaklist"]) if data.get("xtr") is None else np.shape(data["xtr"])[1]
+    codes = get_labels(data, "groups", count).codes
+    if data.get("batch_labels") is None:
+        return {"groups": codes}
+    patients = get_labels(data, "patient_labels", count)
+    codes = codes[np.unique(patients.codes, return_index=True)[1]]
+    return {"groups": codes if order is None else codes[patients.levels.get_indexer(order)]}
 
 
 def onto_grid(data: Data, grid: Floats) -> Data:
@@ -65,15 +99,22 @@ def onto_grid(data: Data, grid: Floats) -> Data:
         return data
     samples = get_samples(data, xtr.shape[1])
     filled = np.empty((len(grid), len(samples)), order="F")
-    bridged = []
     for column, sample in enumerate(samples):
-        name = f"Spectrum {a_few([sample])}"
-        filled[:, column], (low, high) = interpolate(mz, xtr[:, column], grid, name)
-        if missing[column] and np.isnan(xtr[(low < mz) & (mz < high), column]).any():
-            bridged.append(sample)
+        filled[:, column] = interpolate(mz, xtr[:, column], grid, f"Spectrum {a_few([sample])}")[0]
+    report_gaps(mz, xtr, samples)
+    return {**data, "xtr": filled, "sample_labels": samples}
+
+
+def report_gaps(mz: Floats, xtr: Floats, samples: pd.Index) -> None:
+    """Warn of missing intensities between measured ones."""
+    bridged = []
+    for column in np.flatnonzero(np.isnan(xtr.min(axis=0))):
+        missing = np.isnan(xtr[:, column])
+        low, high = mz[~missing].min(initial=np.inf), mz[~missing].max(initial=-np.inf)
+        if missing[(low < mz) & (mz < high)].any():
+            bridged.append(samples[column])
     if bridged:
         warn(f"Missing intensities in {len(bridged)} spectra ({a_few(bridged)}) were interpolated.")
-    return {**data, "xtr": filled, "sample_labels": samples}
 
 
 def new_grid(new: Data, training: Floats) -> Data:

@@ -39,7 +39,7 @@ class Candidates:
         slots, unclear = self._search(queries)
         starts = self._starts[slots]
         chosen = self._order[starts]
-        ties = {query: self._scan(queries[query]) for query in unclear.tolist()}
+        ties = {query: self._scan(queries[query], slots[query]) for query in unclear.tolist()}
         if self._has_repeats and stream is not None:
             sizes = self._starts[slots + 1] - starts
             repeats = np.flatnonzero(sizes > 1)
@@ -60,17 +60,27 @@ class Candidates:
             return slots, slots[:0]
         slots -= queries - self._padded[1:].take(slots) < above
         left, best, right = ((self._padded[i:].take(slots) - queries) ** 2 for i in (1, 2, 3))
-        return slots, np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
+        unclear = np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
+        if len(unclear):  # A close second that is no tie matters only if a third is close to it.
+            around = self._padded[slots[unclear, None] + np.arange(5)]
+            best, second, third = np.sort((around - queries[unclear, None]) ** 2)[:, :3].T
+            unclear = unclear[(second <= best * (1 + 1.1 * _TIE)) | (third <= second * _CLEAR)]
+        return slots, unclear
 
-    def _scan(self, query: float) -> Ints:
+    def _scan(self, query: float, slot: int) -> Ints:
         """The candidates that R finds tied. It compares each with the last one that it accepted."""
-        squares = (self.positions - query) ** 2
         # The accepted distance can creep upwards, but not across a clear gap.
-        ordered = np.sort(squares)
-        reach = ordered[np.append(ordered[1:] > ordered[:-1] * _CLEAR, True).argmax()]
-        near = np.flatnonzero(squares <= reach)
-        near = near[_accepted(squares[near])]
-        squares = squares[near]
+        low, high, reach = slot + 2, slot + 3, (self._distinct[slot] - query) ** 2
+        while True:
+            below, above = (self._padded[[low - 1, high]] - query) ** 2
+            if min(below, above) > reach * _CLEAR:
+                break
+            low, high = (low - 1, high) if below <= above else (low, high + 1)
+            reach = max(reach, min(below, above))
+        near = np.sort(self._order[self._starts[low - 2] : self._starts[high - 2]])
+        squares = (self.positions[near] - query) ** 2
+        accepted = _accepted(squares)
+        near, squares = near[accepted], squares[accepted]
         # A candidate that is clearly nearer than the one before starts the list afresh.
         fresh = np.flatnonzero(squares[1:] < squares[:-1] * (1 - _TIE))
         return near[fresh[-1] + 1 :] if len(fresh) else near

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ppc_py import RandomStream, ppc_cv, ppc_fdr, ppc_peak_summary, ppc_predict, ppc_predict1
-from ppc_py._api.cv import balanced_folds
 from ppc_py._api.predict import classify
+from ppc_py._kernels.folds import balanced_folds
 from rbase_py.factor import Factor
 from tests.ppc_py.steps import TOY, TOY_PARMS, study, train
 

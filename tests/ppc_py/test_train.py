@@ -69,7 +69,7 @@ def test_noise_is_classified_at_chance():
 
 
 def test_it_equals_the_steps_run_on_one_stream():
-    trained = ppc_train(as_data(X, Y), {"nsplits": 4}, seed=7)
+    trained = ppc_train(as_data(X, Y), {"nsplits": 4}, preprocess=False, seed=7)
     data, parms, stream = as_data(X, Y), {"nsplits": 4}, ppc_py.RandomStream(7)
     data["peaklist"] = ppc_py.ppc_make_peaklist(data, parms)
     sites = ppc_py.ppc_make_centroid_list(data, parms)
@@ -98,6 +98,7 @@ def test_thresholds_within_a_standard_error_or_one_spectrum_count_as_equal(se, c
     assert _best_threshold(cv) == chosen
 
 
+@pytest.mark.filterwarnings("ignore:1 of the spectra get no class")
 def test_a_call_never_depends_on_the_rest_of_the_batch(model):
     new = NEW[:12].copy()
     new.iloc[3] = 1.0  # No peak at all.
@@ -192,12 +193,13 @@ def test_a_spectrum_that_misses_a_peak_of_the_model_is_refused(model):
         model.predict(as_data(NEW.loc[:, :5000]))
     holed = NEW[:3].copy()
     holed.loc["s2", 4300:4500] = np.nan
-    with pytest.raises(ValueError, match=r"'s2' has no values around 1 .*m/z 4[34]"):
+    with pytest.raises(ValueError, match=r"'s2' has no values around . .*m/z 4[34]"):
         model.predict(as_data(holed))
 
 
 def test_a_spectrum_need_only_cover_the_peaks_of_its_own_batch():
-    trained, new = ppc_train(in_two_batches(60, 0), threshold=0.3), in_two_batches(4, 1)
+    trained = ppc_train(in_two_batches(60, 0), preprocess=False, threshold=0.3)
+    new = in_two_batches(4, 1)
     new["xtr"] = new["xtr"].copy()
     new["xtr"][3000:, 4:] = np.nan
     assert len(trained.predict(new)) == 4
@@ -231,8 +233,9 @@ def test_a_given_threshold_skips_the_cross_validation():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
+        (as_data(X, Y), {"preprocess": {"snip": 1}}, "any of 'smoothing'"),
         ({"mz": [1, 2]}, {}, "neither 'xtr' nor 'peaklist'"),
-        (as_data(X.iloc[:, :150], Y), {}, "No spectrum in data has a peak"),
+        (as_data(X.iloc[:, :150], Y), {"preprocess": False}, "No spectrum has a peak"),
         (as_data(X, Y), {"threshold": 0.6}, "lower the threshold"),
         ({"peaklist": [[[7, 1]]] * 4, "ytr": list("aabb")}, {}, "No peak differs"),
         ({"peaklist": [[[150, 1]], [[300, 1]]] * 2, "ytr": list("abab")}, {}, "cannot be a log"),

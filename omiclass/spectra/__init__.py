@@ -1,0 +1,1 @@
+"""Mass spectra as tables: reading them, and making them comparable."""

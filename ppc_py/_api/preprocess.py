@@ -1,0 +1,112 @@
+"""The preprocessing of a `data` mapping: one fit for each batch."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ppc_py._api.train_spectra import report_gaps
+from ppc_py._data import Data, get_labels, get_samples, get_spectra
+from ppc_py._kernels.preprocessing import Preprocessing, fit_preprocessing
+from ppc_py._parms import UserParms, as_parms
+from rbase_py.arrays import Bools, Floats
+from rbase_py.messages import a_few, warn
+
+Preprocess = bool | Mapping[str, float | None]
+SETTINGS = ("smoothing", "baseline", "max_drift")
+_LABELS = ("ytr", "batch_labels", "patient_labels", "groups")
+_PEAK_WINDOW = 0.005  # As a share of m/z.
+
+
+def as_settings(preprocess: Preprocess) -> dict[str, Any] | None:
+    """The arguments of `fit_preprocessing`, or None for no preprocessing."""
+    if isinstance(preprocess, bool | np.bool_):
+        return {} if preprocess else None
+    if not isinstance(preprocess, Mapping) or not set(preprocess) <= set(SETTINGS):
+        raise ValueError(
+            f"preprocess is {preprocess!r}; give True, False, or a mapping with any of "
+            f"{a_few(SETTINGS)}."
+        )
+    return dict(preprocess)
+
+
+def fit_batches(
+    data: Data, user_parms: UserParms, settings: Mapping[str, Any]
+) -> tuple[list[Preprocessing], Data]:
+    """Learn the preprocessing, and give the prepared data without the spectra that are unusable."""
+    parms, (mz, _, xtr) = as_parms(user_parms), get_spectra(data)
+    report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
+    fits = [
+        fit_preprocessing(mz, xtr.T[batch], mz_min=parms.mz_min, mz_max=parms.mz_max, **settings)
+        for batch in _batches(data, xtr.shape[1])
+    ]
+    steps = [step for step, _ in fits]
+    data, faults = _gather(data, steps[0].mz, [prepared for _, prepared in fits])
+    if (bad := faults != "").any():
+        samples = get_samples(data, len(bad))
+        if data.get("batch_labels") is not None:  # A patient needs every batch.
+            patients = get_labels(data, "patient_labels", len(bad)).codes
+            bad = np.isin(patients, patients[bad])
+        report_left_out(samples, faults)
+        data = _only(data, ~bad)
+    return steps, data
+
+
+def apply_batches(steps: list[Preprocessing], data: Data) -> tuple[Data, np.ndarray]:
+    """Prepare new spectra, whose batches are in the training order. Also give each one's fault."""
+    mz, _, xtr = get_spectra(data)
+    report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
+    batches = zip(steps, _batches(data, xtr.shape[1]), strict=True)
+    return _gather(data, steps[0].mz, [step.apply(mz, xtr.T[batch]) for step, batch in batches])
+
+
+def for_prepared(user_parms: Mapping[str, Any], mz: Floats) -> dict[str, Any]:
+    """The settings of the peak finder for prepared spectra, whose baseline is gone already."""
+    span = max(3, round(_PEAK_WINDOW / np.median(np.diff(np.log(mz)))))
+    parms = {"span": span, "stn": 0.0, **user_parms}
+    if parms.get("minht", 0) > 0:  # It is given in the instrument's units.
+        parms["minht"] = math.sqrt(parms["minht"])
+    return parms
+
+
+def report_left_out(samples: pd.Index, faults: np.ndarray) -> None:
+    """Name the training spectra that have a fault."""
+    for fault in dict.fromkeys(faults[faults != ""]):
+        names = samples[faults == fault]
+        warn(f"Left {len(names)} of the spectra out of training: {a_few(names, 20)} ({fault}).")
+
+
+def _batches(data: Data, count: int) -> list[Any]:
+    """The spectra of each batch, as an index."""
+    if data.get("batch_labels") is None:
+        return [slice(None)]
+    codes, levels = get_labels(data, "batch_labels", count)
+    return [codes == code for code in range(len(levels))]
+
+
+def _gather(data: Data, mz: Floats, parts: list[Any]) -> tuple[Data, np.ndarray]:
+    count = sum(len(part.faults) for part in parts)
+    values = parts[0].values if len(parts) == 1 else np.empty((count, len(mz)))
+    faults = np.empty(count, dtype=object)
+    for batch, part in zip(_batches(data, count), parts, strict=True):
+        values[batch], faults[batch] = part
+    # The labels were matched by the column names of `xtr`, which are not kept.
+    labels = {
+        name: pd.Categorical.from_codes(*get_labels(data, name, count))
+        for name in _LABELS
+        if data.get(name) is not None
+    }
+    spectra = {"mz": mz, "logmz": None, "xtr": values.T, "sample_labels": get_samples(data, count)}
+    return {**data, **labels, **spectra}, faults
+
+
+def _only(data: Data, kept: Bools) -> Data:
+    fields = (name for name in (*_LABELS, "sample_labels") if data.get(name) is not None)
+    left = {name: data[name][kept] for name in fields} | {"xtr": data["xtr"][:, kept]}
+    if len(lost := left["ytr"].categories.difference(left["ytr"].unique())):
+        raise ValueError(f"No usable spectrum is left of class {a_few(lost)}; measure it again.")
+    if data.get("filenames") is not None:
+        left["filenames"] = np.asarray(data["filenames"])[kept].tolist()
+    return {**data, **left}

@@ -1,0 +1,180 @@
+"""Make raw spectra comparable: square root, smoothing, baseline, total ion current, alignment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ppc_py._kernels.align import Aligner
+from ppc_py._kernels.filters import area_weights, smooth, snip
+from ppc_py._kernels.grid import interpolate
+from rbase_py.arguments import as_number
+from rbase_py.arrays import Floats, blocks
+from rbase_py.record import Record
+
+BLANK = "blank: no peak stands out from the noise"
+_CLEAR_PEAK = 5  # Times the mean step between neighbouring points. White noise reaches about 4.
+_LEAST_COVER = 0.8
+_SMOOTHING_WIDTHS, _BASELINE_WIDTHS = 2, 8  # The default windows, in widths of a peak.
+_SPECTRA_FOR_WIDTH, _PEAKS_FOR_WIDTH = 20, 10
+
+
+class Prepared(NamedTuple):
+    """Spectra after preprocessing."""
+
+    values: Floats
+    """Spectra x points of the training grid."""
+    faults: list[str]
+    """Why each spectrum cannot be used, or "" if it can."""
+
+
+class Preprocessing(Record):
+    """What `fit_preprocessing` learned. Widths are in m/z, at the middle point of the grid.
+
+    A window keeps its number of points along the grid, so on a time-of-flight instrument it widens
+    with m/z as the peaks do.
+    """
+
+    mz: Floats
+    """The training grid: positive and ascending."""
+    peak_width: float
+    """The usual width of a strong peak, at half its height."""
+    smoothing: float
+    baseline: float
+    max_drift: float
+    """The largest stretch of the m/z axis that is undone, as a share of m/z."""
+    least_peak: float
+    """The signal-to-noise ratio under which a spectrum is a blank."""
+    ion_current: float
+    """The area to which each spectrum is scaled: the median of the training spectra's."""
+    reference: Floats
+    """The mean of the prepared training spectra."""
+
+    def apply(self, mz: Floats, spectra: Floats) -> Prepared:
+        """Prepare spectra x points on any grid `mz`. Each result depends on its own row alone.
+
+        Gaps are bridged. Beyond its own range, a spectrum takes the values of the reference.
+        """
+        values, faults = np.empty((len(spectra), len(self.mz))), []
+        weights, aligner = area_weights(self.mz), self._aligner()
+        for row, (y, covered, clarity) in zip(values, self._corrected(mz, spectra), strict=True):
+            whole = weights @ self.reference
+            share = weights[covered] @ self.reference[covered] / whole if whole else 1.0
+            area = weights[covered] @ y
+            row[:] = self.reference
+            row[covered] = y * (share * self.ion_current / area) if area else 0
+            row[:] = aligner.align(row)
+            if len(y) and share < _LEAST_COVER:
+                faults.append(f"its m/z range holds only {share:.0%} of the usual signal")
+            else:
+                faults.append(BLANK if clarity <= self.least_peak else "")
+        return Prepared(values, faults)
+
+    def _corrected(self, mz: Floats, spectra: Floats) -> Iterator[tuple[Floats, slice, float]]:
+        """Each spectrum less its baseline, the points it covers, and its signal-to-noise ratio."""
+        step = _middle_step(self.mz)
+        smoothing, baseline = (round(width / step / 2) for width in (self.smoothing, self.baseline))
+        for roots, covered in _square_roots(mz, spectra, self.mz):
+            if len(roots) < 2 or not (noise := np.abs(np.diff(roots)).mean()):
+                yield np.zeros(len(roots)), covered, 0.0
+                continue
+            y = smooth(roots, smoothing)
+            if baseline:
+                y -= snip(y, baseline)
+            yield y, covered, (y.max() - y.mean()) / noise
+
+    def _aligner(self) -> Aligner:
+        width = self.peak_width / self.mz[len(self.mz) // 2]
+        return Aligner(self.mz, self.reference, width, self.max_drift)
+
+
+def fit_preprocessing(
+    mz: Floats,
+    spectra: Floats,
+    smoothing: float | None = None,
+    baseline: float | None = None,
+    max_drift: float = 0.01,
+    mz_min: float | None = None,
+    mz_max: float | None = None,
+) -> tuple[Preprocessing, Prepared]:
+    """Learn from training spectra x points, and give what `apply` would make of them.
+
+    The windows `smoothing` and `baseline` follow from the width of the peaks unless they are
+    given. A window or `max_drift` of 0 leaves that step out.
+    """
+    grid = np.unique(mz[(mz > 0) & (mz >= (mz_min or 0)) & (mz <= (mz_max or np.inf))])
+    if len(grid) < 2:
+        raise ValueError(
+            f"The spectra run from m/z {mz.min():g} to {mz.max():g}, and have {len(grid)} "
+            "point(s) above 0 and within mz_min and mz_max; give raw spectra, or widen the range."
+        )
+    width = _peak_width(mz, spectra, grid) * _middle_step(grid)
+    draft = Preprocessing(
+        mz=grid,
+        peak_width=width,
+        smoothing=_window(smoothing, "smoothing", _SMOOTHING_WIDTHS * width),
+        baseline=_window(baseline, "baseline", _BASELINE_WIDTHS * width),
+        max_drift=as_number(max_drift, "max_drift", 0, 0.1),
+        least_peak=0.0,
+        ion_current=1.0,
+        reference=np.zeros(len(grid)),
+    )
+    values, clarity = np.zeros((len(spectra), len(grid))), np.zeros(len(spectra))
+    partial = np.zeros(len(spectra), dtype=bool)
+    for at, (y, covered, clarity[at]) in enumerate(draft._corrected(mz, spectra)):
+        values[at, covered], partial[at] = y, len(y) < len(grid)
+    # Where all the peaks are faint, only a spectrum far below the others is a blank.
+    least = min(_CLEAR_PEAK, float(np.median(clarity)) / 2)
+    areas = values @ area_weights(grid)
+    good = (clarity > least) | (clarity <= least).all()
+    current = float(np.median(areas[good]))
+    values *= np.divide(current, areas, out=np.zeros(len(areas)), where=areas > 0)[:, None]
+    rough = replace(draft, reference=good @ values / good.sum())._aligner()
+    reference = sum(rough.align(values[at]) for at in np.flatnonzero(good)) / good.sum()
+    fitted = replace(draft, least_peak=least, ion_current=current, reference=reference)
+    aligner, faults = fitted._aligner(), ["" if ratio > least else BLANK for ratio in clarity]
+    for at, row in enumerate(values):
+        if partial[at]:  # Its scale and its missing ends depend on the reference.
+            (row[:],), (faults[at],) = fitted.apply(mz, spectra[at : at + 1])
+        else:
+            row[:] = aligner.align(row)
+    return fitted, Prepared(values, faults)
+
+
+def _square_roots(mz: Floats, spectra: Floats, grid: Floats) -> Iterator[tuple[Floats, slice]]:
+    """Each spectrum on the part of the grid that it covers, with its noise made even."""
+    same = np.array_equal(mz, grid)
+    for rows in blocks(len(spectra), len(mz), cells=max(1 << 19, 16 * len(mz))):
+        for y in np.ascontiguousarray(spectra[rows], dtype=np.float64):
+            covered = slice(0, len(grid))
+            if np.isnan(y.min()) or not same:
+                seen = mz[~np.isnan(y)]
+                if len(seen) == 0 or seen.min() == seen.max():
+                    yield y[:0], slice(0, 0)
+                    continue
+                y, (low, high) = interpolate(mz, y, grid, "A spectrum")
+                covered = slice(grid.searchsorted(low), grid.searchsorted(high, side="right"))
+            yield np.sqrt(np.maximum(y[covered], 0)), covered
+
+
+def _peak_width(mz: Floats, spectra: Floats, grid: Floats) -> float:
+    """In points: the median width of the most prominent peaks, in some of the spectra."""
+    from scipy.signal import find_peaks, peak_widths
+
+    widths = []
+    for y, _ in _square_roots(mz, spectra[:: -(-len(spectra) // _SPECTRA_FOR_WIDTH)], grid):
+        peaks, found = find_peaks(y, prominence=0)
+        if len(peaks):
+            heights = found["prominences"]
+            top = heights.argsort(kind="stable")[-_PEAKS_FOR_WIDTH:]
+            widths += peak_widths(y, peaks[top[heights[top] > heights.max() / 4]])[0].tolist()
+    return float(np.median(widths)) if widths else 1.0
+
+
+def _middle_step(grid: Floats) -> float:
+    return float(np.median(np.diff(grid)))
+
+
+def _window(given: float | None, name: str, default: float) -> float:
+    return default if given is None else as_number(given, name, 0)
