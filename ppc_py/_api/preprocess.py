@@ -62,13 +62,12 @@ def apply_batches(steps: list[Preprocessing], data: Data) -> tuple[Data, np.ndar
     return _gather(data, steps[0].mz, [step.apply(mz, xtr.T[batch]) for step, batch in batches])
 
 
-def for_prepared(user_parms: Mapping[str, Any], mz: Floats) -> dict[str, Any]:
+def for_prepared(user_parms: Mapping[str, Any], steps: list[Preprocessing]) -> dict[str, Any]:
     """The settings of the peak finder for prepared spectra, whose baseline is gone already."""
-    span = max(3, round(_PEAK_WINDOW / np.median(np.diff(np.log(mz)))))
-    parms = {"span": span, "stn": 0.0, **user_parms}
-    if parms.get("minht", 0) > 0:  # It is given in the instrument's units.
-        parms["minht"] = math.sqrt(parms["minht"])
-    return parms
+    span = max(3, round(_PEAK_WINDOW / np.median(np.diff(np.log(steps[0].mz)))))
+    given = user_parms.get("minht")  # In the instrument's units.
+    floor = min(step.noise_floor for step in steps) if given is None else math.sqrt(max(given, 0))
+    return {"span": span, "stn": 0.0, **user_parms, "minht": floor}
 
 
 def report_left_out(samples: pd.Index, faults: np.ndarray) -> None:

@@ -153,8 +153,9 @@ def ppc_train(
     preprocess : bool or mapping, default True
         Whether raw spectra are made comparable first: square root, smoothing, baseline, total ion
         current and alignment. A blank is then left out, with a warning, `span` defaults to 0.5%
-        of m/z and `stn` to 0. A mapping can set the windows `smoothing` and `baseline`, in m/z,
-        and `max_drift`, as a share of m/z. False gives the numbers of R's steps.
+        of m/z, `stn` to 0 and `minht` to the noise floor. A mapping can set the windows
+        `smoothing` and `baseline`, in m/z, and `max_drift`, as a share of m/z. False gives the
+        numbers of R's steps.
     groups : array-like, optional
         A label for each spectrum. Replicates share theirs, and stay together in the folds.
     threshold : float, optional
@@ -198,7 +199,7 @@ def ppc_train(
             data = onto_grid(data, grid)
         else:
             steps, data = fit_batches(data, parms, settings)
-            parms = for_prepared(parms, steps[0].mz)
+            parms = for_prepared(parms, steps)
     data = as_peak_data(data, parms)
     if not any(map(len, data["peaklist"])):
         raise ValueError(

@@ -17,7 +17,7 @@ BLANK = "blank: no peak stands out from the noise"
 _CLEAR_PEAK = 5  # Times the mean step between neighbouring points. White noise reaches about 4.
 _LEAST_COVER = 0.8
 _SMOOTHING_WIDTHS, _BASELINE_WIDTHS = 2, 8  # The default windows, in widths of a peak.
-_SPECTRA_FOR_WIDTH, _PEAKS_FOR_WIDTH = 20, 10
+_SPECTRA_TO_MEASURE, _PEAKS_FOR_WIDTH = 20, 10
 
 
 class Prepared(NamedTuple):
@@ -46,6 +46,8 @@ class Preprocessing(Record):
     """The largest stretch of the m/z axis that is undone, as a share of m/z."""
     least_peak: float
     """The signal-to-noise ratio under which a spectrum is a blank."""
+    noise_floor: float
+    """The prepared height that noise alone can reach; 0 if the spectra have signal throughout."""
     ion_current: float
     """The area to which each spectrum is scaled: the median of the training spectra's."""
     reference: Floats
@@ -117,6 +119,7 @@ def fit_preprocessing(
         baseline=_window(baseline, "baseline", _BASELINE_WIDTHS * width),
         max_drift=as_number(max_drift, "max_drift", 0, 0.1),
         least_peak=0.0,
+        noise_floor=0.0,
         ion_current=1.0,
         reference=np.zeros(len(grid)),
     )
@@ -130,9 +133,13 @@ def fit_preprocessing(
     good = (clarity > least) | (clarity <= least).all()
     current = float(np.median(areas[good]))
     values *= np.divide(current, areas, out=np.zeros(len(areas)), where=areas > 0)[:, None]
+    some = _a_few(np.flatnonzero(good))
+    floor = _noise_floor(values[some], clarity[some])
     rough = replace(draft, reference=good @ values / good.sum())._aligner()
     reference = sum(rough.align(values[at]) for at in np.flatnonzero(good)) / good.sum()
-    fitted = replace(draft, least_peak=least, ion_current=current, reference=reference)
+    fitted = replace(
+        draft, least_peak=least, noise_floor=floor, ion_current=current, reference=reference
+    )
     aligner, faults = fitted._aligner(), ["" if ratio > least else BLANK for ratio in clarity]
     for at, row in enumerate(values):
         if partial[at]:  # Its scale and its missing ends depend on the reference.
@@ -163,13 +170,28 @@ def _peak_width(mz: Floats, spectra: Floats, grid: Floats) -> float:
     from scipy.signal import find_peaks, peak_widths
 
     widths = []
-    for y, _ in _square_roots(mz, spectra[:: -(-len(spectra) // _SPECTRA_FOR_WIDTH)], grid):
+    for y, _ in _square_roots(mz, _a_few(spectra), grid):
         peaks, found = find_peaks(y, prominence=0)
         if len(peaks):
             heights = found["prominences"]
             top = heights.argsort(kind="stable")[-_PEAKS_FOR_WIDTH:]
             widths += peak_widths(y, peaks[top[heights[top] > heights.max() / 4]])[0].tolist()
     return float(np.median(widths)) if widths else 1.0
+
+
+def _noise_floor(values: Floats, clarity: Floats) -> float:
+    """Three robust standard deviations above the median, if most points hold only noise.
+
+    They do if they spread less than neighbouring points differed before the smoothing.
+    """
+    centre = np.median(values)
+    spread = 1.4826 * np.median(np.abs(values - centre))
+    steps = (values.max(axis=1) - values.mean(axis=1)) / np.maximum(clarity, 1)
+    return float(centre + 3 * spread) if spread < np.median(steps) else 0.0
+
+
+def _a_few(rows: np.ndarray) -> np.ndarray:
+    return rows[:: -(-len(rows) // _SPECTRA_TO_MEASURE)]
 
 
 def _middle_step(grid: Floats) -> float:

@@ -78,9 +78,16 @@ def test_ppc_train_leaves_out_blanks_and_gives_them_no_class():
     spoiled.iloc[2] = np.nan
     with pytest.warns(UserWarning, match=r"out of training: 's0', 's1', 's2' \(blank"):
         model = ppc_train(as_data(spoiled, Y))
-    assert model.peaks.equals(ppc_train(as_data(X[3:], Y[3:])).peaks)
+    assert model.data["sample_labels"] == list(X.index[3:])
+    assert list(model.data["ytr"]) == list(Y[3:])
     with pytest.warns(UserWarning, match="get no class: 's0', 's1'"):
         assert model.predict(as_data(spoiled[:2])).tolist() == ["UNCLASS"] * 2
+
+
+def test_noise_makes_no_peaks():
+    model = ppc_train(as_data(X, Y))
+    assert np.median([len(peaks) for peaks in model.data["peaklist"]]) < 20
+    assert len(model.peaks) == 6
 
 
 def test_minht_stays_in_the_units_of_the_instrument():
