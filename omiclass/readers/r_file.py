@@ -1,13 +1,13 @@
-"""The adapter to `rdata`: an R file's bytes as a tree of R's own objects.
+"""An R file's bytes as a tree of R's own objects, by one call of `rdata.parser.parse_data`.
 
-Only rdata's parser is used. Its converter drops unnamed list items and guesses at what it does not
-know. The parser needs guards too, which are all here: it returns a vector that was cut off as a
-shorter one, drops the end of a falling sequence such as 5:1, and has no bound on memory.
+rdata's converter is not used: it drops unnamed list items and guesses at what it does not know.
+The format is described in "R Internals", section 1.8.
 """
 
 import re
-import warnings
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,69 +15,178 @@ from omiclass.readers import limits
 from omiclass.readers.extras import require
 from rbase_py.files import FilePath
 
-_START = re.compile(rb"(RD[XA][23]\r?\n)?([XA])\r?\n")
-# What the parser raises, beside the usual errors, when the bytes are not what it expects.
-_CONFUSION = (AssertionError, AttributeError, EOFError, OverflowError, TypeError)
+_START = re.compile(rb"(?P<workspace>RD[XA][23]\r?\n)?(?:X\n\0|(?P<ascii>A\r?\n[23]\r?\n))")
+# What begins a string, and a run of NULL. Each of these becomes an object of some 400 bytes.
+_ITEMS = (b"\0\x04\0\x09", b"\0\0\0\xfe\0\0\0\xfe")
+# A workspace's entry for a raw vector, up to its type. rdata lacks that type, but not the string,
+# which has the same layout.
+_RAW_ENTRY = re.compile(rb"(?s)(\0\0\x04\x02\0\0\0\x01\0\x04\0\x09\0\0\0.[\w.]+\0\0[\0-\3])\x18")
 
 
-class _PastLimit(Exception):
-    """Carries a limit's message through the handler for rdata's own errors."""
+class Refusal(ValueError):
+    """An error that already says what is wrong with the file."""
+
+
+class RValue(NamedTuple):
+    """One object in the tree."""
+
+    node: Any
+    where: str
+    """R's way to reach it, such as fit$weights."""
+    path: FilePath
+    encoding: str
+
+    def at(self, node: Any, where: str) -> "RValue":
+        """Another object of the same file."""
+        return self._replace(node=node.referenced_object or node, where=where)
+
+    @property
+    def kind(self) -> str:
+        """R's type, such as "REAL". A slot of an S4 object holds a symbol in place of NULL."""
+        kind = self.node.info.type.name
+        return "NILVALUE" if kind == "SYM" and self.node.value.value == b"\1NULL\1" else kind
+
+    @property
+    def classes(self) -> list[Any]:
+        return self.labels("class") or []
+
+    def attributes(self) -> dict[str, "RValue"]:
+        """The attributes, which for an S4 object are its slots."""
+        return dict(self.entries(self.node.attributes, f"{self.where}@"))
+
+    def entries(self, node: Any, prefix: str) -> Iterator[tuple[str, "RValue"]]:
+        """The items of a pairlist, as attributes, workspaces and environments are stored."""
+        while node is not None and node.info.type.name == "LIST":
+            name = self._text(self.at(node.tag, prefix).node.value) or ""
+            yield name, self.at(node.value[0], prefix + name)
+            node = node.value[1]
+
+    def items(self) -> list[tuple[str, "RValue"]]:
+        """The names and items of a list or an environment. An item without a name has ""."""
+        if self.kind == "ENV":
+            lists = [self.node.value.frame, *(self.node.value.hash_table.value or ())]
+            return [entry for each in lists for entry in self.entries(each, f"{self.where}$")]
+        names = self.labels("names") or [""] * len(self.node.value)
+        return [
+            (name or "", self.at(node, self.where + (f"${name}" if name else f"[[{i}]]")))
+            for i, (name, node) in enumerate(zip(names, self.node.value, strict=True), 1)
+        ]
+
+    def strings(self) -> list[Any] | None:
+        """The texts of a character vector, with None for NA."""
+        return None if self.kind == "NILVALUE" else [self._text(each) for each in self.node.value]
+
+    def labels(self, attribute: str) -> list[Any] | None:
+        """The texts of an attribute, if there is one."""
+        value = self.attributes().get(attribute)
+        return None if value is None else value.strings()
+
+    def refuse(self, what: str, advice: str = "") -> Refusal:
+        advice = advice or "In R, save it as a matrix, a data frame, a vector or a list of those."
+        return Refusal(f"{self.path} cannot be read whole: {self.where} is {what}. {advice}")
+
+    def _text(self, string: Any) -> str | None:
+        is_latin_1, is_utf_8 = string.info.gp & 4, string.info.gp & 8
+        encoding = "utf-8" if is_utf_8 else "latin-1" if is_latin_1 else self.encoding
+        try:
+            return None if string.value is None else string.value.decode(encoding)
+        except (UnicodeError, LookupError):
+            raise self.refuse(f"text that is not {encoding}", "In R, use enc2utf8.") from None
+
+
+class RFile(NamedTuple):
+    """What `saveRDS` or `save` wrote."""
+
+    objects: dict[str, RValue]
+    """By name. The one object of `saveRDS` has the name ""."""
+    r_version: str
 
 
 def is_r_file(content: bytes) -> bool:
     """Whether R's saveRDS or save wrote this: the format's letter, then its version."""
-    return bool(re.match(rb"(RD[XA][23]\r?\n)?(X\n\0|A\r?\n[23]\r?\n)", content))
+    return bool(_START.match(content))
 
 
-def parse_r_file(content: bytes, path: FilePath) -> tuple[Any, bool, str]:
-    """The root object, whether it is a workspace of named objects, and the encoding of its text."""
-    parser = require("rdata", "r", path).parser
+@contextmanager
+def plain_errors(path: FilePath) -> Iterator[None]:
+    """Name the file in place of whatever error a tree that R cannot have written leads to."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except (RecursionError, MemoryError):
+        raise Refusal(
+            f"{path} is too large or too deeply nested; save just one object with saveRDS."
+        ) from None
+    except Exception as error:
+        if "RObjectType" in str(error) or isinstance(error, KeyError):
+            raise Refusal(
+                f"{path} is damaged, or holds something that cannot be read outside R, such as a "
+                "function of a package; save just the matrix, data frame or model with saveRDS."
+            ) from error
+        raise Refusal(f"{path} is cut off or damaged; copy it again.") from error
+
+
+def check_limit(count: int, limit: int, what: str, path: FilePath) -> None:
+    """Refuse a file that is past a limit, with a message that `plain_errors` lets through."""
+    try:
+        limits.check(count, limit, what, path)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+
+
+def parse_r_file(content: bytes, path: FilePath) -> RFile:
+    """The objects in the unpacked content of an .rds or .rda file."""
     if not (start := _START.match(content)):
         raise ValueError(f"{path} is not a file that R's saveRDS or save wrote.")
-    reader = _guarded(parser, start[2] == b"A", path)(memoryview(content)[start.end() :])
-    try:
-        with warnings.catch_warnings(action="error"):  # rdata warns when it skips something.
-            parsed = reader.parse_all()
-        reader.check_complete()
-    except _PastLimit as error:
-        raise ValueError(str(error)) from None
-    except (ValueError, LookupError, RuntimeError, Warning, *_CONFUSION) as error:
-        if isinstance(error, RuntimeError | KeyError | Warning) or "RObjectType" in str(error):
-            raise ValueError(
-                f"{path} holds something that cannot be read outside R, such as a function of a "
-                f"package ({error}); save just the matrix, data frame or model with saveRDS."
-            ) from None
-        raise ValueError(f"{path} is cut off or damaged; copy it again.") from None
-    return parsed.object, bool(start[1]), parsed.extra.encoding or "utf-8"
+    parser = require("rdata", "r", path).parser
+    items = sum(map(content.count, _ITEMS))
+    check_limit(items, limits.R_ITEMS, "strings and list items", path)
+    with plain_errors(path):
+        parsed = parser.parse_data(
+            _RAW_ENTRY.sub(b"\\1\x09", content) if start["workspace"] else content,
+            altrep_constructor_dict=_compact_forms(parser, path, items),
+            extension=".rda" if start["workspace"] else ".rds",
+        )
+        if not (content.endswith(b"\n") if start["ascii"] else _is_whole(parsed.object, content)):
+            raise EOFError
+        root = RValue(parsed.object, "object", path, parsed.extra.encoding or "utf-8")
+        objects = dict(root.entries(root.node, "")) if start["workspace"] else {"": root}
+        return RFile(objects, "{1}.{2}.{3}".format(*parsed.versions.serialized.to_bytes(4)))
 
 
-def _guarded(parser: Any, is_ascii: bool, path: FilePath) -> Any:
-    from rdata.parser._ascii import ParserASCII
-    from rdata.parser._xdr import ParserXDR
+def _is_whole(node: Any, content: bytes) -> bool:
+    """Check the stated length of a vector that ends the file: rdata takes whatever is there."""
+    if content.endswith(b"\0\0\0\xfe"):  # NULL, which closes attributes and workspaces.
+        return True
+    while isinstance(node.value, list) and node.value:
+        node = node.value[-1]
+    if not isinstance(node.value, bytes | np.ndarray):
+        return True
+    width = {"CHAR": 1, "LGL": 4, "INT": 4, "REAL": 8, "CPLX": 16}[node.info.type.name]
+    end = len(content) - width * len(node.value)
+    return int.from_bytes(content[end - 4 : end]) == len(node.value)
 
-    base: Any = ParserASCII if is_ascii else ParserXDR
-    used = {"strings, vectors and lists": 0, "numbers": 0}
 
-    def spend(count: int, limit: int, what: str) -> None:
-        used[what] += count
-        try:
-            limits.check(used[what], limit, what, path)
-        except ValueError as error:
-            raise _PastLimit(error) from None
+def _compact_forms(parser: Any, path: FilePath, items: int) -> dict[bytes, Any]:
+    """How to expand what R stores in short (ALTREP). rdata's own way cuts 5:1, and has no limit."""
+    default, expanded = parser.DEFAULT_ALTREP_MAP, {"numbers": 0, "strings": items}
 
     def sequence(state: Any, kind: str, dtype: type) -> tuple[Any, Any]:
         count, first, step = state.value
-        spend(max(int(count), 0), limits.CELLS, "numbers")
+        expanded["numbers"] += abs(int(count))
+        check_limit(expanded["numbers"], limits.CELLS, "numbers", path)
         info = parser.RObjectInfo(parser.RObjectType[kind], False, False, False, 0, 0)
         return info, np.arange(first, first + count * step, step, dtype=dtype)
 
     def numbers_as_text(state: Any) -> tuple[Any, Any]:
         numbers = state.value[0].value
-        spend(len(numbers), limits.R_ITEMS, "strings, vectors and lists")
+        expanded["strings"] += len(numbers)
+        check_limit(expanded["strings"], limits.R_ITEMS, "strings and list items", path)
         # R prints whole numbers in full and others to 15 digits, and leaves a gap missing.
         values = np.ma.filled(np.ma.asarray(numbers, dtype=np.float64), np.nan)
         state.value[0].value = [float(f"{value:.15g}") for value in values]
-        info, strings = parser.DEFAULT_ALTREP_MAP[b"deferred_string"](state)
+        info, strings = default[b"deferred_string"](state)
         for string, value in zip(strings, values, strict=True):
             if np.isnan(value):
                 string.value = None
@@ -87,33 +196,10 @@ def _guarded(parser: Any, is_ascii: bool, path: FilePath) -> Any:
                 string.value = string.value.title()
         return info, strings
 
-    compact_forms = {
-        **parser.DEFAULT_ALTREP_MAP,
+    return {
+        **default,
         b"compact_intseq": lambda state: sequence(state, "INT", np.int32),
         b"compact_realseq": lambda state: sequence(state, "REAL", np.float64),
         b"deferred_string": numbers_as_text,
+        b"wrap_list": default[b"wrap_real"],
     }
-
-    class Guarded(base):
-        def __init__(self, content: memoryview) -> None:
-            super().__init__(content, expand_altrep=True, altrep_constructor_dict=compact_forms)
-
-        def parse_R_object(self, *arguments: Any, **named: Any) -> Any:
-            spend(1, limits.R_ITEMS, "strings, vectors and lists")
-            return super().parse_R_object(*arguments, **named)
-
-        def _parse_array(self, dtype: Any) -> Any:
-            length = self.parse_int()
-            spend(max(length, 0), limits.CELLS, "numbers")
-            return _whole(self._parse_array_values(dtype, length), length)
-
-        def parse_string(self, length: int) -> Any:
-            return _whole(super().parse_string(length), length)
-
-    return Guarded
-
-
-def _whole(values: Any, length: int) -> Any:
-    if len(values) != length:
-        raise EOFError
-    return values

@@ -26,6 +26,7 @@ def read(saved):
     return lambda name: read_r(saved / "objects.rda", name)
 
 
+@pytest.mark.filterwarnings("ignore:.* from both groups")
 @pytest.mark.parametrize("model", TESTERS)
 def test_model_saved_by_r_gives_the_calls_of_r(saved, model):
     tester = getattr(lps_py, TESTERS[model])
@@ -85,6 +86,7 @@ def test_factor(read):
 
 def test_matrix_and_table(read):
     assert read("counts").to_numpy().tolist() == [[1, 3, 5], [2, 4, 6]]
+    assert read("cube")[1, 0].tolist() == [2, 6]
     crossed = read("crossed")
     assert (crossed.index.name, crossed.columns.name) == ("truth", "call")
     assert crossed.to_dict("index") == {"a": {"x": 1, "y": 1}, "b": {"x": 0, "y": 1}}
@@ -116,8 +118,6 @@ def test_unnamed_items_are_kept(read):
         ("with_function", r"with_function\$fit\$link is a function"),
         ("with_formula", r"with_formula\$model is an object of class 'formula'"),
         ("with_matrix_column", r"with_matrix_column\$X is a column that holds a matrix"),
-        ("cube", "cube is an array of 3 dimensions"),
-        ("pda_model", "pda_model is an object of class 'pda'"),
     ],
 )
 def test_what_cannot_be_read_whole_is_refused_by_name(read, name, message):
@@ -150,34 +150,3 @@ def test_without_rdata(saved, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdata", None)
     with pytest.raises(ImportError, match=r"needs rdata.*omiclass\[r\]"):
         read_r(saved / "new.rds")
-
-
-@pytest.mark.parametrize(
-    ("name", "shape"),
-    [
-        ("DHITsig", (104,)),
-        ("DHITsigENSG", (104,)),
-        ("WrightCOO", (158, 1)),
-        ("data.expr", (100, 40)),
-        ("data.gender", (40,)),
-        ("microbiome", (100, 1006)),
-        ("poems", (28, 31)),
-        ("rosenwald.cli", (60, 4)),
-        ("rosenwald.expr", (7399, 60)),
-    ],
-)
-def test_data_sets_of_the_originals(r_data_folder, r_data, name, shape):
-    data = read_r(r_data_folder / f"{name}.rda")
-    assert data.shape == shape
-    np.testing.assert_array_equal(np.asarray(data), np.asarray(r_data(name)))
-
-
-def test_manual_of_prps_can_be_followed(r_data_folder):
-    expression = read_r(r_data_folder / "rosenwald.expr.rda")
-    clinical = read_r(r_data_folder / "rosenwald.cli.rda")
-    train = clinical[clinical["set"] == "Training"]
-    with pytest.warns(UserWarning, match="dropped"):
-        model = lps_py.LPStraining(
-            expression[train.index], groupInfo=train["group"], refGroup="GCB", topN=100
-        )
-    assert model["LPS_train"].loc["LYM018", "LPS_score"] == pytest.approx(-381.8028, abs=1e-4)

@@ -1,0 +1,153 @@
+"""R's vectors, matrices, data frames and lists as their counterparts in pandas."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from omiclass.readers import limits
+from omiclass.readers.r_file import RValue, check_limit
+
+# Classes whose whole content is in their values and names. An object's most basic class decides.
+_CLASSES = {
+    *("numeric", "double", "integer", "character", "logical", "factor", "Date", "POSIXct", "AsIs"),
+    *("matrix", "array", "table", "list", "data.frame"),
+    *("CCM", "confusionMatrix", "mvr", "scores", "loadings", "lda"),
+}
+_UNREAD = {
+    **dict.fromkeys(("CLO", "BUILTIN", "SPECIAL"), "a function"),
+    **dict.fromkeys(("ENV", "GLOBALENV"), "an environment"),
+    "LANG": "a call or formula",
+    "CPLX": "a vector of complex numbers",
+    "CHAR": "a raw vector",
+    "VEC": "a matrix of lists",
+}
+_VECTORS = ("LGL", "INT", "REAL", "STR")
+
+
+def convert(value: RValue) -> Any:
+    """The object with R's names. What cannot be read whole is refused."""
+    kind, classes, attributes = value.kind, value.classes, value.attributes()
+    if classes == ["dgCMatrix"]:
+        return _sparse_matrix(value)
+    if classes and ("POSIXct" if classes[-2:-1] == ["POSIXct"] else classes[-1]) not in _CLASSES:
+        raise value.refuse(f"an object of class {classes[0]!r}")
+    if kind == "NILVALUE":
+        return None
+    if "data.frame" in classes:
+        return data_frame(value.items(), row_names(value))
+    if kind == "VEC" and "dim" not in attributes:
+        items = _list(value)
+        if "mpda" in classes:
+            return {"pairs": items} | {name: convert(attributes[name]) for name in ("X", "Levels")}
+        return items
+    if kind not in _VECTORS:
+        raise value.refuse(_UNREAD.get(kind, f"of R's type {kind}"))
+    if "dim" not in attributes:
+        return pd.Series(_vector(value), _index(value.labels("names")))
+    array = _array(value, attributes)
+    if "CCM" in classes:
+        array.attrs["class"] = "CCM"
+    return array
+
+
+def data_frame(columns: list[tuple[str, RValue]], rows: pd.Index) -> pd.DataFrame:
+    """A table of named columns."""
+    values = {}
+    for at, (_, value) in enumerate(columns):
+        if not isinstance(column := convert(value), pd.Series):
+            raise value.refuse("a column that holds a matrix or a list")
+        values[at] = column.set_axis(pd.RangeIndex(len(rows)))
+    frame = pd.DataFrame(values, index=pd.RangeIndex(len(rows)))
+    return frame.set_axis(rows).set_axis([name for name, _ in columns], axis=1)
+
+
+def row_names(frame: RValue) -> pd.Index:
+    """A data frame's row names as text, or positions if nobody gave it any."""
+    names = frame.attributes()["row.names"]
+    if names.kind == "STR":
+        return pd.Index(names.strings())
+    numbers = names.node.value
+    if np.ma.is_masked(numbers):
+        # NA, n stands for the names 1 to n. A negative n says that nobody gave them.
+        if numbers[1] <= 0:
+            return pd.RangeIndex(-int(numbers[1]))
+        numbers = range(1, numbers[1] + 1)
+    check_limit(len(numbers), limits.R_ITEMS, "row names", frame.path)
+    return pd.Index([str(number) for number in numbers])
+
+
+def _index(names: list[Any] | None, title: str | None = None) -> pd.Index | None:
+    return None if names is None else pd.Index(names, name=title or None)
+
+
+def _vector(value: RValue) -> Any:
+    values, classes = value.node.value, value.classes
+    if value.kind == "STR":
+        return np.array(value.strings(), dtype=object)
+    if "factor" in classes:
+        levels = value.labels("levels") or []
+        if None in levels or len(set(levels)) < len(levels):
+            raise value.refuse("a factor with a missing or repeated level")
+        return pd.Categorical.from_codes(np.ma.filled(values, 0) - 1, levels, "ordered" in classes)
+    if values.dtype.kind == "f":
+        # R's NA is a signalling NaN, which would make numpy warn at each later step.
+        values[np.isnan(values)] = np.nan
+    elif np.ma.is_masked(values):
+        values = values.astype(np.float64).filled(np.nan)
+    else:
+        values = np.asarray(values, dtype=bool if values.dtype == bool else np.int64)
+    if "POSIXct" in classes:
+        return pd.to_datetime(values, unit="s", utc=True)
+    return pd.to_datetime(values, unit="D") if "Date" in classes else values
+
+
+def _axes(dimnames: RValue | None, count: int) -> list[pd.Index | None]:
+    if dimnames is None:
+        return [None] * count
+    return [_index(names.strings(), title) for title, names in dimnames.items()]
+
+
+def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
+    if not isinstance(values := _vector(value), np.ndarray):
+        raise value.refuse("an array of factors or dates")
+    shape = attributes["dim"].node.value.tolist()
+    check_limit(max(shape), limits.CELLS, "numbers", value.path)
+    values = values.reshape(shape, order="F")
+    if len(shape) > 2:
+        return values
+    axes = _axes(attributes.get("dimnames"), len(shape))
+    return (pd.Series if len(shape) == 1 else pd.DataFrame)(values, *axes, copy=False)
+
+
+def _sparse_matrix(value: RValue) -> pd.DataFrame:
+    from scipy.sparse import csc_array
+
+    slots = value.attributes()
+    rows, columns = slots["Dim"].node.value.tolist()
+    check_limit(max(rows, 1) * max(columns, 1), limits.CELLS, "numbers", value.path)
+    matrix = csc_array(tuple(_vector(slots[name]) for name in "xip"), shape=(rows, columns))
+    matrix.check_format()  # Compiled code would write wherever a damaged index points.
+    return pd.DataFrame(matrix.toarray(), *_axes(slots["Dimnames"], 2), copy=False)
+
+
+def _list(value: RValue) -> Any:
+    if {"mvr", "lda"} & set(value.classes):
+        # The parts of a pda model also hold R's code, and their data in a frame of matrices.
+        return {
+            name: _list(item) if name == "model" else _single(convert(item))
+            for name, item in value.items()
+            if name not in ("call", "terms")
+        }
+    named = [(name, _single(convert(item))) for name, item in value.items()]
+    if not any(name for name, _ in named):
+        return [item for _, item in named]
+    if len(fields := dict(named)) < len(named) or "" in fields:
+        raise value.refuse("a list in which some names are missing or repeated")
+    return fields
+
+
+def _single(item: Any) -> Any:
+    """R has no single values, only vectors of one. In a list, such a vector is meant as one."""
+    plain = isinstance(item, pd.Series) and isinstance(item.index, pd.RangeIndex)
+    return item.tolist()[0] if plain and len(item) == 1 else item
