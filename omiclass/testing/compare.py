@@ -136,7 +136,7 @@ def _compare_values(ours: Any, theirs: Any, tolerance: str, at: str) -> Finding:
         exact = wanted.dtype.kind != "f" or not relative
         a, b = (np.where(pd.isna(each), np.nan, each).astype(float) for each in (found, wanted))
         with np.errstate(all="ignore"):
-            errors = np.inf if exact else np.abs(a - b) / np.maximum(np.abs(b), absolute / relative)
+            errors = np.abs(a - b) / (0 if exact else np.maximum(np.abs(b), absolute / relative))
         errors = np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0, errors)
         errors[np.isnan(errors)] = np.inf
     largest = float(errors.max(initial=0))
