@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 
 from omiclass.readers.extras import require
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.factor import Factor, as_factor, require_labelled
 from rbase_py.files import FilePath, expand
-from rbase_py.matrix import as_matrix
+from rbase_py.matrix import as_matrix, as_pandas
 from rbase_py.messages import a_few
 
 T = TypeVar("T")
 ALL = slice(None)
-_BLOCK = 1 << 20
 _ALWAYS_HELD = 1 << 26  # Bytes. A copy this small is not worth avoiding.
 
 
@@ -55,9 +54,8 @@ class Samples:
     ) -> Iterator[tuple[slice, Floats]]:
         """Whole samples, a few at a time, with their places among `rows` (by default all)."""
         count, width = len(self.rows if rows is None else rows), len(self.columns)
-        # Fewer than 32 samples would waste most of each cache line if a feature's values adjoin.
-        cells = max(_BLOCK, 32 * width) if self._by_feature() else _BLOCK
-        for part in blocks(count, width, cells):
+        # Fewer samples would waste most of each cache line if a feature's values adjoin.
+        for part in blocks(count, width, BULK, least=16 if self._by_feature() else 1):
             yield part, self.read(part if rows is None else rows[part], columns)
 
     def tiles(self, rows: Ints | None = None) -> Iterator[tuple[slice, slice, Floats]]:
@@ -65,7 +63,7 @@ class Samples:
         if not self._by_feature():
             yield from ((part, ALL, block) for part, block in self.blocks(rows))
             return
-        for part in blocks(len(self.columns), len(self.rows), _BLOCK):
+        for part in blocks(len(self.columns), len(self.rows), BULK):
             block = self.read(ALL if rows is None else rows, part)
             yield slice(0, len(block)), part, block
 
@@ -149,9 +147,8 @@ def as_samples(X: Any, layer: str | None = None) -> Samples:
         raise ValueError(f"layer is {layer!r}, but X is no AnnData; leave layer out.")
     if is_large_container(X):
         return _unnamed(X)
-    matrix = as_matrix(X, "X", convert=False)
-    is_frame = isinstance(X, pd.DataFrame) or not isinstance(matrix.columns, pd.RangeIndex)
-    return Samples(*matrix, is_frame)
+    X = as_pandas(X)
+    return Samples(*as_matrix(X, "X", convert=False), isinstance(X, pd.DataFrame))
 
 
 def is_large_container(X: Any) -> bool:

@@ -1,5 +1,6 @@
-"""What all six classifiers share: checks, matching features by name, and filling gaps."""
+"""The scikit-learn interface that all the classifiers share."""
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
@@ -10,210 +11,239 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.factor import as_factor
-from rbase_py.matrix import Matrix, as_matrix, require_finite
-from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, match, repeated
+from omiclass.estimators import answers
+from omiclass.estimators.calibration import fit_calibration
+from omiclass.estimators.distance import fit_centroids
+from omiclass.estimators.features import Features, survey
+from omiclass.estimators.fitted import Fitted, Scored
+from omiclass.estimators.steps import Method, Preparation, Trained
+from omiclass.estimators.training import Training
+from omiclass.samples import Samples, as_samples, is_large_container
+from rbase_py.arguments import as_number
+from rbase_py.arrays import Floats
+from rbase_py.factor import align_samples
+from rbase_py.matrix import as_pandas
+from rbase_py.messages import a_few
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """The interface of every classifier in omiclass. Samples are in rows.
 
+    `X` may be an array, any data frame, a sparse matrix, AnnData, an h5ad file or a Dask array.
     Named features are matched by name, in any order. Gaps, and a few absent features, are filled
-    from the training means, so a sample's call never depends on what else is in its batch.
+    from what training learned, so a sample's call never depends on what else is in its batch.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
     selected_features_ : Index
         The features that the model uses: names, or positions if the data had none.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        0 for a feature that is not used.
+    cv_accuracy_ : float
+        The balanced accuracy in the inner folds; NaN without calibration.
+    cv_recall_ : Series
+        The same for each class.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only if all the names are text.
     """
 
+    calibrate: bool = True
+    layer: str | None = None
+    fitted_: Fitted
     _most_absent = 0.2
+    _fill_by_rank = False
 
-    def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
-        """Learn from samples x features and positions in `classes_`; return the features used."""
+    def _prepare(self, training: Training) -> Preparation | None:
+        """Learn how to prepare samples, from the data as given."""
+        return None
+
+    def _train(self, training: Training) -> Trained:
+        """Fit the method to prepared samples without gaps. A feature that had no value is 0."""
         raise NotImplementedError
 
-    def _scores(self, values: Floats) -> Floats:
-        """Score samples x used features, without gaps: one column per class, largest wins."""
+    def _class_scores(self, scored: Scored) -> tuple[Floats, Floats]:
+        """The scores that users see, and each sample's factor from the method's own to them."""
+        return scored.log_odds, scored.factor
+
+    def _migrate(self, state: dict[str, Any]) -> Method:
+        """The method of an estimator that version 0.1 pickled with these attributes."""
         raise NotImplementedError
 
-    def _scorer(self, present: Bools) -> Callable[[Floats], Floats]:
-        """How to score a batch, for a method that cares which of its features were present."""
-        return self._scores
-
-    def _fill(self, values: Floats) -> Floats:
-        """Fill the gaps of new samples x used features, which may be overwritten."""
-        return fill_gaps(values, self._means)
-
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn from labelled samples.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n_samples, n_features)
+        X : container of shape (n_samples, n_features)
             May have gaps.
-        y : array-like of shape (n_samples,)
-            A Series indexed by the sample names is aligned by name.
+        y : array-like of shape (n_samples,), or str
+            A Series is aligned by sample name. A string names a column of AnnData's `obs`.
+        groups : array-like of shape (n_samples,), or str, optional
+            Replicates, such as one patient's samples, stay together in every inner fold.
         """
-        self.__dict__.pop("selected_features_", None)  # A fit that fails leaves no half-new model.
-        self.__dict__.pop("feature_names_in_", None)
-        data = self._matrix(X)
-        has_gaps = require_finite(data, "X", allow_gaps=True)
-        self._usual_gaps = _gap_shares(data, "feature").max() if has_gaps else 0
-        labels = self._labels(y, data.rows, len(data.columns))
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError(f"y has one class, {a_few(self.classes_)}; give at least two.")
-        self._features, self.n_features_in_ = data.columns, len(data.columns)
-        self._saw_frame = isinstance(X, pd.DataFrame)
-        if data.columns.inferred_type == "string":
-            self.feature_names_in_ = np.asarray(data.columns, dtype=object)
-        self._used = self._fit(data, codes, has_gaps)
-        # A copy of most of the columns would cost more than the means of them all.
-        if 4 * len(self._used) < self.n_features_in_:
-            self._means = feature_means(data.values[:, self._used], has_gaps)
-        else:
-            self._means = feature_means(data.values, has_gaps)[self._used]
-        self.selected_features_ = data.columns[self._used]
+        vars(self).pop("fitted_", None)  # A fit that fails leaves no model.
+        if not isinstance(self.calibrate, bool | np.bool_):
+            raise TypeError(f"calibrate is {self.calibrate!r}; give True or False.")
+        samples = self._samples(X).loaded()
+        classes, codes = np.unique(self._labels(y, samples), return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
+        groups = np.arange(len(codes)) if groups is None else samples.labels(groups, "groups").codes
+        training = Training(samples, classes, codes, groups, bool(self.calibrate), *survey(samples))
+        self.fitted_ = self._fit(training)
         return self
 
-    def class_scores(self, X: Any) -> pd.DataFrame:
-        """Score each sample (row) for each class (column). The largest score is the call."""
-        scores, samples = self._apply(X, self._scorer)
-        return pd.DataFrame(scores, index=samples, columns=self.classes_)
+    def _fit(self, training: Training) -> Fitted:
+        preparation = self._prepare(training)
+        if preparation is not None and preparation.changes_training():
+            training = training.transformed(preparation.transform)
+        training = training.filled(self._fill_by_rank)
+        return self._fitted(training, preparation, self._train(training))
 
-    def decision_function(self, X: Any) -> Floats:
-        """The class scores as an array; for two classes, the second's less the first's."""
-        scores, _ = self._apply(X, self._scorer)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+    def _fitted(
+        self, training: Training, preparation: Preparation | None, trained: Trained
+    ) -> Fitted:
+        """Describe the features that a method uses, and calibrate it."""
+        method, used, held_out = trained
+        features = Features(
+            training.samples.columns,
+            training.samples.is_frame,
+            used,
+            training.means[used],
+            self._fill_by_rank,
+            training.most_gaps,
+            self._most_absent,
+        )
+        calibration = None
+        if held_out is not None:
+            mapped = 1.0 if preparation is None else preparation.signal_kept(training, method, used)
+            calibration = fit_calibration(training, held_out, fit_centroids(training, used), mapped)
+        return Fitted(training.classes, training.sizes, features, preparation, method, calibration)
 
     def predict(self, X: Any) -> np.ndarray:
         """Name a class for every sample. A tie goes to the first of `classes_`."""
-        scores, _ = self._apply(X, self._scorer)
-        return self.classes_[scores.argmax(axis=1)]
+        codes = self._answer(X, lambda scored: scored.log_odds.argmax(axis=1)).values
+        return self.classes_[codes]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each class (column), if all classes are equally common."""
+        return self._answer(X, lambda one: self.fitted_.probabilities(one.log_odds)).values
+
+    def calls(self, X: Any, cut: float = 0.0) -> pd.DataFrame:
+        """A table by sample: its `class`, `prob_CLASS` for each class, and a `note`.
+
+        The class is "UNCLASS" for a sample that carries no information, such as a blank, and for
+        one whose likeliest class has a probability below `cut`.
+        """
+        cut = as_number(cut, "cut", 0, 1)
+        found = self._answer(X, lambda scored: scored.log_odds, allow_empty=True)
+        return answers.calls(self.fitted_, found, cut)
+
+    def class_scores(self, X: Any) -> pd.DataFrame:
+        """Score each sample (row) for each class (column). The largest score is the call."""
+        found = self._answer(X, lambda scored: self._class_scores(scored)[0])
+        return pd.DataFrame(found.values, found.samples, self.classes_)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds as an array; for two classes, the second's less the first's."""
+        scores = self._answer(X, lambda scored: scored.log_odds).values
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """What each feature (column) adds to each sample's call, against the runner-up class.
+
+        A row sums to the lead of the largest of its `class_scores` over the next.
+        """
+        found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
+        return pd.DataFrame(found.values, found.samples, self.selected_features_, copy=False)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of samples called right, with `y` aligned as in `fit`."""
-        if isinstance(X, pd.DataFrame):
-            y = self._labels(y, X.index, X.shape[1])
-        return super().score(X, y, sample_weight)
+        """The share of samples called right, with `y` and the weights aligned as in `fit`."""
+        check_is_fitted(self)
+        samples = self._samples(X)
+        if sample_weight is not None:
+            sample_weight = align_samples(sample_weight, "sample_weight", samples.rows)
+        return super().score(samples, self._labels(y, samples), sample_weight)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "selected_features_")
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.fitted_.classes
+
+    @property
+    def selected_features_(self) -> pd.Index:
+        return self.fitted_.features.names[self.fitted_.features.used]
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.fitted_.features.names)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if self.fitted_.features.names.inferred_type != "string":
+            raise AttributeError("The training data had no text names for their features.")
+        return np.asarray(self.fitted_.features.names, dtype=object)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        importances = np.zeros(self.n_features_in_)
+        importances[self.fitted_.features.used] = self.fitted_.method.importances()
+        return importances
+
+    @property
+    def cv_recall_(self) -> pd.Series:
+        recall = np.full(len(self.classes_), np.nan)
+        if (calibration := self.fitted_.calibration) is not None:
+            recall[calibration.validation.classes] = calibration.validation.recall
+        return pd.Series(recall, self.classes_, name="recall")
+
+    @property
+    def cv_accuracy_(self) -> float:
+        return float(self.cv_recall_.mean())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _apply(
-        self, X: Any, scorer: Callable[[Bools], Callable[[Floats], Floats]]
-    ) -> tuple[Floats, pd.Index]:
-        """Run a scoring function over new samples, a block at a time. Also return their names."""
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "layer" not in state:
+            from omiclass.estimators.released import migrate
+
+            state = migrate(self, state)
+        super().__setstate__(state)
+
+    def _answer(
+        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
+    ) -> answers.Answer:
+        """Score new samples, and keep what `pick` takes from each block."""
         check_is_fitted(self)
-        data = self._matrix(X, convert=False)
-        columns = self._locate(data, isinstance(X, pd.DataFrame))
-        absent = columns < 0
-        score = scorer(~absent)
-        results, gaps = [], np.zeros(len(data.rows))
-        # Fewer than 32 samples at a time would waste most of each cache line in a DataFrame.
-        for rows in blocks(len(data.rows), len(columns), cells=max(1 << 21, 32 * len(columns))):
-            values = np.asarray(data.values[rows][:, columns], np.float64)
-            values[:, absent] = np.nan
-            block = Matrix(values, data.rows[rows], self.selected_features_)
-            if require_finite(block, "X", allow_gaps=True):
-                gaps[rows] = _gap_shares(block, "of the model's features")
-                values = self._fill(values)
-            results.append(score(values))
-        # Absent features also arrive as gaps, after `reindex` or when tables are stacked.
-        if (sparse := gaps > self._usual_gaps + self._most_absent).any():
-            warn(
-                f"{sparse.sum()} sample(s) lack over {self._most_absent:.0%} of the model's "
-                f"features, so their calls are doubtful: {a_few(data.rows[sparse])}."
-            )
-        return np.concatenate(results), data.rows
+        samples = self._samples(X)
+        columns = self.fitted_.features.locate(samples, type(self).__name__)
+        return answers.collect(self.fitted_, samples, columns, pick, allow_empty)
 
-    def _matrix(self, X: Any, convert: bool = True) -> Matrix:
-        # scikit-learn inspects a DataFrame column by column, which takes longer than a fit.
-        # It would also drop a masked array's mask.
-        if not isinstance(X, pd.DataFrame | np.ma.MaskedArray):
+    def _samples(self, X: Any) -> Samples:
+        # scikit-learn's checks would drop names and masks, and take longer than a fit on a frame.
+        X = as_pandas(X)
+        own = pd.DataFrame | np.ma.MaskedArray | Samples | str | os.PathLike
+        if not (isinstance(X, own) or hasattr(X, "obs_names") or is_large_container(X)):
             X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
-        return as_matrix(X, "X", convert=convert)
+        return as_samples(X, self.layer)
 
-    def _labels(self, y: Any, samples: pd.Index, n_features: int) -> np.ndarray:
+    def _labels(self, y: Any, samples: Samples) -> np.ndarray:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         if isinstance(y, list | tuple):
             y = np.asarray(y, dtype=object)  # Or a NaN among text would become the class "nan".
-        if not isinstance(y, pd.Series | pd.DataFrame | Mapping):
+        if not isinstance(y := as_pandas(y), pd.Series | pd.DataFrame | Mapping | str):
             y = column_or_1d(np.asarray(y), warn=True)
-        factor = as_factor(y, "y", samples, n_features)
-        if (missing := factor.codes < 0).any():
-            raise ValueError(f"y is missing (NaN) for sample(s) {a_few(samples[missing])}.")
+        factor = samples.labels(y, "y")
         labels = factor.levels.to_numpy()[factor.codes]
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise ValueError("y holds an infinite value; give class labels.")
         if factor.levels.inferred_type != "string":
             check_classification_targets(labels)
         return labels
-
-    def _locate(self, data: Matrix, is_frame: bool) -> Ints:
-        """The column of `data` that holds each of the model's features, or -1."""
-        names, wanted = data.columns, self.selected_features_
-        # An array of the same features has them in the same order, however a frame numbers them.
-        by_position = not (is_frame and self._saw_frame) and len(names) == self.n_features_in_
-        if by_position or not by_name(names, self._features) or names.equals(self._features):
-            if len(names) != self.n_features_in_:
-                raise ValueError(
-                    f"X has {len(names)} features, but {type(self).__name__} is expecting "
-                    f"{self.n_features_in_} features as input."
-                )
-            return self._used
-        ambiguous = wanted[wanted.isin(repeated(names)) | wanted.isin(repeated(self._features))]
-        if len(ambiguous):
-            raise ValueError(
-                f"Feature names {a_few(ambiguous.unique())} occur more than once, so they cannot "
-                "be matched; collapse the repeats, or give the features in the training order."
-            )
-        columns = match(wanted, names)
-        absent = wanted[columns < 0]
-        if len(absent):
-            found = f"X lacks {len(absent)} of the model's {len(wanted)} features ({a_few(absent)})"
-            if len(absent) > self._most_absent * len(wanted):
-                transposed = (match(wanted, data.rows) >= 0).mean() > 0.5
-                advice = "it looks transposed" if transposed else "train on the shared features"
-                raise ValueError(f"{found}, which is over {self._most_absent:.0%}; {advice}.")
-            warn(f"{found}; the calls rest on the others.")
-        return columns
-
-
-def _gap_shares(data: Matrix, features: str) -> Floats:
-    """The share of each sample's values that are missing. A sample without any is refused."""
-    shares = np.isnan(data.values).mean(axis=1)
-    if (empty := shares == 1).any():
-        raise ValueError(
-            f"X has no value for any {features} in sample(s) {a_few(data.rows[empty])}; "
-            "leave them out."
-        )
-    return shares
-
-
-def feature_means(values: Floats, has_gaps: bool) -> Floats:
-    """The mean of each column's observed values; 0 for a column that has none."""
-    if not has_gaps:
-        return np.ones(len(values)) @ values / len(values)
-    observed = ~np.isnan(values)
-    return values.sum(axis=0, where=observed) / np.maximum(observed.sum(axis=0), 1)
-
-
-def fill_gaps(values: Floats, means: Floats) -> Floats:
-    """A copy in which each gap holds its column's mean."""
-    return np.where(np.isnan(values), means, values)

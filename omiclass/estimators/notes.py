@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from rbase_py.arrays import Bools
 
 
@@ -41,3 +43,9 @@ def lacking(share: float) -> Note:
         "unsure",
         f"lack over {share:.0%} of the model's features, so their calls are doubtful",
     )
+
+
+def with_effect(notes: Notes, effect: str, count: int) -> Bools:
+    """Which of `count` samples have a note with this effect."""
+    marks = [samples for note, samples in notes.items() if note.effect == effect]
+    return np.any(marks, axis=0) if marks else np.zeros(count, dtype=bool)

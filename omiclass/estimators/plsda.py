@@ -20,7 +20,7 @@ from mpda_py._for_omiclass import (
     project,
     two_classes,
 )
-from omiclass.estimators.base import Classifier, feature_means, fill_gaps
+from omiclass.estimators.base_old import Classifier, feature_means, fill_gaps
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import Factor
 from rbase_py.matrix import Matrix

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.base import Classifier, feature_means, fill_gaps
+from omiclass.estimators.base_old import Classifier, feature_means, fill_gaps
 from ppc_py import ppc_train
 from ppc_py._for_omiclass import Parms, are_even, as_parms, as_vector, labels_as_mz
 from rbase_py.arrays import Floats, Ints

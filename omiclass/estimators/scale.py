@@ -4,28 +4,31 @@ A mapped sample takes the reference's values at its own ranks, so nothing depend
 samples. The reference is the mean of the sorted training samples (Bolstad et al. 2003).
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from omiclass.estimators.notes import MAPPED, UNLIKE, UNMAPPED, Notes
+from omiclass.estimators.steps import Method, Preparation
+from omiclass.estimators.training import Training
 from omiclass.samples import Samples
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.rank import rank_rows
-from rbase_py.record import Record
 
 FEWEST_TO_MAP = 20
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
 
 
-class Scale(Record):
+class Scale(Preparation):
     """The training samples' distribution of values. Comparisons are on logs if `unlogged`."""
 
-    profile: Floats
+    profile: Annotated[Floats, "features"]
     """The reference's values, given out to the features in the order of their means. The
     reference for any subset of the features is therefore their sorted profile."""
-    reach: Floats
+    reach: Annotated[Floats, "features"]
     """How far each feature strays from its mean."""
-    bounds: Floats
+    bounds: Annotated[Floats, "2 6"]
     """2 x levels: how far a sample's quantiles may lie below and above the reference's."""
     likeness: float
     """The rank correlation with the profile that 95% of the training samples reach."""
@@ -52,6 +55,22 @@ class Scale(Record):
         if (mapped := off & ~few).any():
             result[mapped] = self.map(values[mapped])[:, used]
         return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
+
+    def changes_training(self) -> bool:
+        return self.log or self.always
+
+    def signal_kept(self, training: Training, method: Method, used: Ints) -> float:
+        """Ranks erase a signal in which most features move the same way, as on a small panel."""
+        if self.always or len(self.profile) < FEWEST_TO_MAP:
+            return 1.0
+        rows = training.subsample(20, least=5)
+        codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
+        for part, block in training.samples.blocks(rows):
+            for which, values in enumerate((self.map(block), block)):
+                scores = method.scores(values.take(used, axis=1))
+                own = scores[np.arange(len(block)), codes[part]]
+                leads[which] += weights[part] @ (own - scores.mean(axis=1))
+        return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
 
     def map(self, values: Floats) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""

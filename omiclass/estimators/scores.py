@@ -1,41 +1,23 @@
 """LPS, PRPS and PS as scikit-learn classifiers."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
-from lps_py._for_omiclass import (
-    UNCLASS,
-    Criteria,
-    Family,
-    Preparation,
-    Signature,
-    as_criteria,
-    fit_scores,
-    log_odds,
-    mean_sd,
-    prepare,
-    select,
-    standardize,
-    with_spread,
-)
-from omiclass.estimators.base import Classifier
+from lps_py._for_omiclass import UNCLASS, Family, Signature, as_criteria, as_weights
+from omiclass.estimators.expression import ExpressionClassifier
+from omiclass.estimators.signature_fit import Choice, Plan, fit_signatures
+from omiclass.estimators.signatures import Contrast, Signatures
+from omiclass.estimators.steps import Trained
+from omiclass.estimators.training import Training
 from rbase_py.arguments import as_number
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.matrix import Matrix
-from rbase_py.messages import a_few
+from rbase_py.arrays import Floats, Ints
+from rbase_py.messages import a_few, warn
+from rbase_py.names import is_repeated, match_names
 
 
-class _Contrast(NamedTuple):
-    """One class against the rest."""
-
-    features: Ints
-    signature: Signature
-    meansds: Floats
-
-
-class _ScoreClassifier(Classifier):
+class _ScoreClassifier(ExpressionClassifier):
     """What the three classifiers share. They differ in `_family` alone."""
 
     _family: Family
@@ -48,35 +30,37 @@ class _ScoreClassifier(Classifier):
         weight_method: str = "limma",
         fdr_cut: float | None = None,
         standardization: bool = False,
+        weights: Any = None,
+        normalize: str = "auto",
+        calibrate: bool = True,
+        layer: str | None = None,
     ) -> None:
         self.top_n = top_n
         self.weight_method = weight_method
         self.fdr_cut = fdr_cut
         self.standardization = standardization
-
-    def predict_proba(self, X: Any) -> Floats:
-        """The probability of each class (column), with equal priors.
-
-        With more than two classes, the probabilities against the rest are scaled to sum to 1.
-        """
-        return _probabilities(self._apply(X, self._scorer)[0])
+        self.weights = weights
+        self.normalize = normalize
+        self.calibrate = calibrate
+        self.layer = layer
 
     def predict_or_unclass(self, X: Any, cut: float = 0.9) -> np.ndarray:
         """As `predict`, but "UNCLASS" for a sample whose class has a probability below `cut`.
 
-        With more than two classes, the class must also reach `cut` against the rest. A sample
-        that every class rejects is thus not given to the one that rejects it least.
+        With more than two classes, the class must also win against the rest: by R's probability
+        of `cut`, if the model is not calibrated. A sample that every class rejects is thus not
+        given to the one that rejects it least.
         """
         from scipy.special import expit
 
         cut = as_number(cut, "cut", 0, 1)
-        scores, _ = self._apply(X, self._scorer)
+        found = self._answer(X, lambda one: np.c_[one.scores.max(axis=1), one.log_odds]).values
         if UNCLASS in self.classes_.tolist():
             raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
-        calls = self.classes_.astype(object)[scores.argmax(axis=1)]
-        calls[_probabilities(scores).max(axis=1) < cut] = UNCLASS
+        calls = self.classes_.astype(object)[found[:, 1:].argmax(axis=1)]
+        calls[self.fitted_.probabilities(found[:, 1:]).max(axis=1) < cut] = UNCLASS
         if len(self.classes_) > 2:
-            calls[expit(scores.max(axis=1)) < cut] = UNCLASS
+            calls[expit(found[:, 0]) < (0.5 if self._method.linear else cut)] = UNCLASS
         return calls
 
     def raw_scores(self, X: Any) -> pd.DataFrame:
@@ -84,64 +68,68 @@ class _ScoreClassifier(Classifier):
 
         Scores of different classes are not comparable; those of `class_scores` are.
         """
-        scores, samples = self._apply(X, lambda present: self._raw_scores)
-        return pd.DataFrame(scores, samples, self.weights_.columns)
+        found = self._answer(X, lambda one: self._method.raw_scores(one.values, as_in_r=True))
+        return pd.DataFrame(found.values, found.samples, _tested(self.classes_))
 
-    def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
+    @property
+    def weights_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._method.weights(), self.selected_features_, _tested(self.classes_))
+
+    @property
+    def _method(self) -> Signatures:
+        return cast(Signatures, self.fitted_.method)
+
+    def _train(self, training: Training) -> Trained:
         names = ("weight_method", "top_n", "fdr_cut")
         criteria = as_criteria(self.weight_method, self.top_n, self.fdr_cut, names)
-        if len(alone := self.classes_[np.bincount(codes) < 2]):
+        if len(alone := training.classes[np.bincount(training.codes) < 2]):
             raise ValueError(f"y has only 1 sample of class {a_few(alone)}; each needs two.")
-        by_feature = Matrix(data.values.T, data.columns, data.rows)
-        how = Preparation(self.standardization, True, True, "mean")
-        values = by_feature.values
-        if has_gaps or self.standardization:
-            values = prepare(by_feature, None, how, "X")
-        tested = [1] if len(self.classes_) == 2 else list(range(len(self.classes_)))
-        contrasts = [self._contrast(values, codes == k, k, criteria) for k in tested]
+        if not isinstance(self.standardization, bool | np.bool_):
+            raise TypeError(f"standardization is {self.standardization!r}; give True or False.")
+        given = None
+        if self.weights is not None:
+            given = [
+                self._locate(one, training) for one in _by_class(self.weights, training.classes)
+            ]
+        return fit_signatures(training, Plan(self._family, criteria, self.standardization, given))
 
-        used = pd.Index(np.concatenate([one.features for one in contrasts])).unique()
-        self._contrasts = [
-            one._replace(features=used.get_indexer(one.features)) for one in contrasts
-        ]
-        self._scaling = None
-        if self.standardization:
-            unscaled = how._replace(standardization=False)
-            self._scaling = mean_sd(prepare(by_feature, used.to_numpy(), unscaled, "X"))
-        weights = np.zeros((len(used), len(contrasts)))
-        for column, one in zip(weights.T, self._contrasts, strict=True):
-            column[one.features] = one.signature.weights
-        self.weights_ = pd.DataFrame(weights, data.columns[used], self.classes_[tested])
-        return used.to_numpy()
-
-    def _contrast(self, values: Floats, is_test: Bools, code: int, criteria: Criteria) -> _Contrast:
-        chosen = select(values, is_test, criteria)
-        against = f"for class {a_few(self.classes_[[code]])} against the rest"
-        if not len(chosen.rows):
-            if len(chosen.untested) < len(values):
-                raise ValueError(
-                    f"No feature reaches fdr_cut, {self.fdr_cut}, {against}; raise it."
-                )
-            raise ValueError(f"No feature of X varies enough for {criteria.method} {against}.")
-        fit = fit_scores(self._family, values[chosen.rows], chosen.table[:, 0], is_test)
-        if not fit.signature.usable().any():
+    def _locate(self, signature: Any, training: Training) -> Choice:
+        """Find a published signature's features in the training data."""
+        features = training.samples.columns
+        weights, names = as_weights(signature, features, "weights")
+        weights, names = weights[weights != 0], names[weights != 0]
+        found = match_names(names, features, "features of the signature")
+        if (repeats := is_repeated(features, found)).any():
             raise ValueError(
-                f"Every selected feature has an sd below 1e-4 in a group {against}; "
-                "raise top_n, or set standardization=True if the values are tiny."
+                f"The matrix has {a_few(names[repeats])} more than once; keep one each."
             )
-        return _Contrast(chosen.rows, fit.signature, with_spread(fit.meansds))
+        if (absent := (found < 0) | training.unseen[found]).any():
+            lacks = (
+                f"The training matrix lacks {absent.sum()} of the signature's {len(names)} "
+                f"features ({a_few(names[absent])})"
+            )
+            if absent.mean() > self._most_absent:
+                raise ValueError(
+                    f"{lacks}, which is over {self._most_absent:.0%}; use the same kind of name in "
+                    "both, or cut the signature to the shared features."
+                )
+            warn(f"{lacks}; the model rests on the others.")
+        return found[~absent], weights[~absent]
 
-    def _raw_scores(self, values: Floats) -> Floats:
-        values = values.T if self._scaling is None else standardize(values.T, *self._scaling)
-        return np.column_stack(
-            [one.signature.score(values[one.features]) for one in self._contrasts]
-        )
-
-    def _scores(self, values: Floats) -> Floats:
-        pairs = zip(self._raw_scores(values).T, self._contrasts, strict=True)
-        odds = np.column_stack([log_odds(scores, one.meansds) for scores, one in pairs])
-        odds[np.isnan(odds)] = 0  # PS has no score where every vote is 0.
-        return odds * [-0.5, 0.5] if len(self.classes_) == 2 else odds
+    def _migrate(self, state: dict[str, Any]) -> Signatures:
+        contrasts = []
+        for features, (family, weights, traits, dfs), meansds in state["_contrasts"]:
+            means = {"PRPS": traits.T[:2], "PS": traits.T[:0:-1]}.get(family)
+            means = np.tile(state["_means"][features], (2, 1)) if means is None else means
+            if family == "LPS" and state["_scaling"] is not None:
+                means = np.zeros(means.shape)
+            sds = traits.T[2:] if family == "PRPS" else np.zeros(means.shape)
+            counts = np.nan_to_num(np.add(dfs, 1.0))
+            contrasts.append(
+                Contrast(features, weights, means, sds, counts, *meansds.reshape(2, 2))
+            )
+        scaling = None if state["_scaling"] is None else np.array(state["_scaling"])
+        return Signatures(self._family, tuple(contrasts), scaling, linear=False)
 
 
 class LPSClassifier(_ScoreClassifier):
@@ -162,6 +150,11 @@ class LPSClassifier(_ScoreClassifier):
         Keep only features with at most this false discovery rate.
     standardization : bool, default False
         Scale each feature by its training mean and sd.
+    weights : Series, dict or DataFrame, optional
+        A published signature, by feature name, in place of choosing one. The labelled samples then
+        only place the boundary and calibrate. More than two classes need a column for each.
+    normalize, calibrate, layer
+        As for every `ExpressionClassifier`.
 
     Attributes
     ----------
@@ -215,18 +208,49 @@ class PSClassifier(_ScoreClassifier):
     _family = "PS"
 
     def __init__(
-        self, top_n: int | None = 100, *, weight_method: str = "limma", fdr_cut: float | None = None
+        self,
+        top_n: int | None = 100,
+        *,
+        weight_method: str = "limma",
+        fdr_cut: float | None = None,
+        weights: Any = None,
+        normalize: str = "auto",
+        calibrate: bool = True,
+        layer: str | None = None,
     ) -> None:
-        super().__init__(top_n, weight_method=weight_method, fdr_cut=fdr_cut, standardization=True)
+        super().__init__(
+            top_n,
+            weight_method=weight_method,
+            fdr_cut=fdr_cut,
+            standardization=True,
+            weights=weights,
+            normalize=normalize,
+            calibrate=calibrate,
+            layer=layer,
+        )
 
 
-def _probabilities(scores: Floats) -> Floats:
-    from scipy.special import log_expit, softmax
+def _tested(classes: np.ndarray) -> np.ndarray:
+    return classes[1:] if len(classes) == 2 else classes
 
-    if scores.shape[1] == 2:  # Each holds half of the log-odds.
-        return softmax(scores, axis=1)
-    chances = softmax(log_expit(scores), axis=1)
-    # Log-odds of 50 and 500 both round to a probability of 1. One last bit keeps the winner ahead.
-    winners = np.arange(len(scores)), scores.argmax(axis=1)
-    chances[winners] = np.nextafter(chances.max(axis=1), 1)
-    return chances
+
+def _by_class(weights: Any, classes: np.ndarray) -> list[Any]:
+    """One signature for each contrast."""
+    is_table = isinstance(weights, pd.DataFrame)
+    found = match_names(pd.Index(_tested(classes)), weights.columns, None) if is_table else [-1]
+    if min(found) >= 0:
+        return [weights.iloc[:, at].fillna(0) for at in found]
+    if len(classes) > 2:
+        raise ValueError(
+            f"weights needs a column for each of the classes {a_few(classes)}, as there are "
+            "more than two."
+        )
+    return [weights]
+
+
+class _Contrast(NamedTuple):
+    """As version 0.1 pickled it."""
+
+    features: Ints
+    signature: Signature
+    meansds: Floats

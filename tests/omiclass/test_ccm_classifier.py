@@ -13,7 +13,7 @@ X = X.iloc[:, :200]
 TRAIN, TEST, LABELS = X[::2], X[1::2], Y[::2].mask(np.arange(19) < 4, "third")
 
 
-@pytest.mark.filterwarnings("ignore:.*constant")
+@pytest.mark.filterwarnings("ignore:.*(training scale|constant)")
 @parametrize_with_checks([CCMClassifier(), CCMClassifier("spearman", "median")])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
@@ -27,7 +27,7 @@ def test_scores_are_those_of_the_r_named_functions(method, func, genes):
     train, test = TRAIN.copy(), TEST.iloc[:, :genes]
     train.iloc[5] = 1.0
     K = create_ccm(test.T, train.T, method)
-    model = CCMClassifier(method, func).fit(train, LABELS)
+    model = CCMClassifier(method, func, normalize="never", calibrate=False).fit(train, LABELS)
     assert_matches(model.class_scores(test), predict_ccm(K, LABELS, func, ret_scores=True).T)
     assert model.predict(test).tolist() == predict_ccm(K, LABELS, func).tolist()
 
@@ -76,5 +76,5 @@ def test_a_gap_takes_the_samples_value_at_its_genes_rank():
 )
 def test_gaps_do_not_tie_a_sample_to_the_training_scale(method, change):
     test = TEST.mask(np.random.default_rng(0).random(TEST.shape) < 0.1)
-    model = CCMClassifier(method).fit(TRAIN, LABELS)
+    model = CCMClassifier(method, normalize="never").fit(TRAIN, LABELS)
     assert_matches(model.class_scores(change(test)), model.class_scores(test))

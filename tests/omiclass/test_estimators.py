@@ -85,7 +85,7 @@ def test_the_model_outlives_its_training_data(model):
 
 
 def test_a_failed_fit_leaves_no_model(model):
-    with pytest.raises(ValueError, match=r"y is missing.*'s0'"):
+    with pytest.raises(ValueError, match=r"y has a missing label.*'s0'"):
         model.fit(X, Y.mask(Y.index == "s0"))
     with pytest.raises(NotFittedError):
         model.predict(TEST)
@@ -126,5 +126,5 @@ def test_masked_values_are_gaps():
 
 def test_labels_in_a_dict_or_tuple():
     assert omiclass.CCMClassifier().fit(X, Y[::-1].to_dict()).score(X, Y) > 0.9
-    with pytest.raises(ValueError, match="y is missing"):
+    with pytest.raises(ValueError, match="y has a missing label"):
         omiclass.CCMClassifier().fit(X, (np.nan, *Y[1:]))

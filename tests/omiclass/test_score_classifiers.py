@@ -13,6 +13,7 @@ from lps_py._kernels.select import STATISTIC_NAMES
 from omiclass import LPSClassifier, PRPSClassifier, PSClassifier, load_golub
 
 CLASSIFIERS = {"LPS": LPSClassifier, "PRPS": PRPSClassifier, "PS": PSClassifier}
+BARE = {"normalize": "never", "calibrate": False}
 each_family = pytest.mark.parametrize("family", CLASSIFIERS)
 
 
@@ -28,6 +29,7 @@ def r_named(family, X, y, **options):
     return getattr(lps_py, f"{family}training")(X.T, groupInfo=y, **options)
 
 
+@pytest.mark.filterwarnings("ignore:.*(training scale|are constant)")
 @parametrize_with_checks([make() for make in CLASSIFIERS.values()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -37,7 +39,7 @@ def test_scikit_learn_checks(estimator, check):
 @pytest.mark.parametrize("method", STATISTIC_NAMES)
 def test_training_samples_get_the_results_of_the_r_named_function(family, method):
     X, y = cohort()
-    model = CLASSIFIERS[family](10, weight_method=method).fit(X, y)
+    model = CLASSIFIERS[family](10, weight_method=method, **BARE).fit(X, y)
     fit = r_named(family, X, y, weightMethod=method)
     weights, train = fit[f"{family}_pars"].weights, fit[f"{family}_train"]
     assert list(model.selected_features_) == list(model.weights_.index) == list(weights.index)
@@ -52,7 +54,7 @@ def test_training_samples_get_the_results_of_the_r_named_function(family, method
 @pytest.mark.parametrize("family", ["LPS", "PRPS"])
 def test_new_samples_get_the_results_of_the_testing_function(family):
     (X, y), (new, _) = cohort(), cohort(seed=1)
-    model = CLASSIFIERS[family](10).fit(X, y)
+    model = CLASSIFIERS[family](10, **BARE).fit(X, y)
     test = getattr(lps_py, f"{family}testing")(r_named(family, X, y), new.T, classProbCut=0.8)
     assert_allclose(model.raw_scores(new.iloc[:, ::-1])["b"], test[f"{family}_score"], rtol=1e-10)
     assert_array_equal(model.predict_or_unclass(new, cut=0.8), test[f"{family}_class"])
@@ -74,7 +76,7 @@ def test_gaps_and_scale_come_from_training_and_not_from_the_batch(family):
 @each_family
 def test_more_classes_take_the_largest_log_odds_against_the_rest(family):
     X, y = cohort("abc")
-    model = CLASSIFIERS[family](10).fit(X, y)
+    model = CLASSIFIERS[family](10, **BARE).fit(X, y)
     against_rest = []
     for label in "abc":
         fit = r_named(family, X, y.where(y == label, "rest"), refGroup="rest")
@@ -90,7 +92,7 @@ def test_more_classes_take_the_largest_log_odds_against_the_rest(family):
 @each_family
 def test_a_sample_that_every_class_rejects_is_unclass(family):
     X, y = cohort("abcde", effect=4)
-    model = CLASSIFIERS[family](10).fit(X[y != "e"], y[y != "e"])
+    model = CLASSIFIERS[family](10, **BARE).fit(X[y != "e"], y[y != "e"])
     rejected = (model.class_scores(X).max(axis=1) < 0).to_numpy()
     assert (model.predict_proba(X)[rejected].max(axis=1) > 0.9).any()
     calls = model.predict_or_unclass(X)
@@ -101,7 +103,7 @@ def test_a_sample_that_every_class_rejects_is_unclass(family):
 def test_the_likeliest_class_is_the_prediction_where_two_are_certain():
     y = np.arange(60) % 3
     X = np.eye(3)[y] + np.random.default_rng(0).normal(0, 0.02, (60, 3))
-    model, new = LPSClassifier(1).fit(X, y), [[0.9, 1, 0]]
+    model, new = LPSClassifier(1, **BARE).fit(X, y), [[0.9, 1, 0]]
     assert model.predict(new).tolist() == model.predict_proba(new).argmax(axis=1).tolist() == [1]
     assert_allclose(model.predict_proba(new), [[0.5, 0.5, 0]], atol=1e-12)
     assert model.predict_or_unclass(new).tolist() == ["UNCLASS"]
@@ -109,7 +111,7 @@ def test_the_likeliest_class_is_the_prediction_where_two_are_certain():
 
 def test_a_group_whose_scores_are_all_equal_still_claims_scores_near_them():
     X = pd.DataFrame({"u": [1, 2, 3, 2, 7, 8, 9, 8], "v": [1, 2, 1, 6, 7, 8, 9, 7]})
-    model = PSClassifier().fit(X, list("aaaabbbb"))
+    model = PSClassifier(**BARE).fit(X, list("aaaabbbb"))
     assert model.raw_scores(X)["b"][4:].tolist() == [1, 1, 1, 1]
     new = pd.DataFrame({"u": [9], "v": [5]})
     assert 0.9 < model.raw_scores(new).loc[0, "b"] < 1
@@ -117,7 +119,7 @@ def test_a_group_whose_scores_are_all_equal_still_claims_scores_near_them():
 
 
 def test_a_sample_without_votes_is_a_tie():
-    model = PSClassifier().fit([[-2], [-1], [1], [2]], [0, 0, 1, 1])
+    model = PSClassifier(**BARE).fit([[-2], [-1], [1], [2]], [0, 0, 1, 1])
     assert_allclose(model.predict_proba([[-0.1], [0], [0.1]])[:, 1], [0, 0.5, 1], atol=1e-15)
     assert model.predict([[0]]).tolist() == [0]
     assert model.predict_or_unclass([[0], [1]]).tolist() == ["UNCLASS", 1]
@@ -134,7 +136,9 @@ def test_a_grid_search_on_golub_scores_as_training_and_testing_do():
     X, y = load_golub()
     halves = np.arange(0, 38, 2), np.arange(1, 38, 2)
     grid = {"lpsclassifier__top_n": [2, 50]}
-    search = GridSearchCV(make_pipeline(LPSClassifier()), grid, cv=[halves]).fit(X.to_numpy(), y)
+    search = GridSearchCV(make_pipeline(LPSClassifier(**BARE)), grid, cv=[halves]).fit(
+        X.to_numpy(), y
+    )
     for top_n, accuracy in zip([2, 50], search.cv_results_["mean_test_score"], strict=True):
         fit = r_named("LPS", X[::2], y, topN=top_n)
         calls = lps_py.LPStesting(fit, X[1::2].T, classProbCut=0.5).LPS_class

@@ -1,0 +1,85 @@
+"""From scored blocks to what users get: arrays, warnings, calls and explanations."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lps_py._for_omiclass import UNCLASS
+from omiclass.estimators.features import refuse_empty
+from omiclass.estimators.fitted import Fitted, Scored
+from omiclass.estimators.notes import EMPTY, Note, Notes, with_effect
+from omiclass.samples import Samples
+from rbase_py.arrays import Floats, Ints
+from rbase_py.messages import a_few, warn
+
+
+class Answer(NamedTuple):
+    """One row for each new sample."""
+
+    values: np.ndarray
+    samples: pd.Index
+    notes: Notes
+
+
+def collect(
+    fitted: Fitted,
+    samples: Samples,
+    columns: Ints,
+    pick: Callable[[Scored], np.ndarray],
+    allow_empty: bool,
+) -> Answer:
+    """Score samples a block at a time, and warn once of each note that calls for it."""
+    method = fitted.method.over(columns[fitted.features.used] >= 0)
+
+    def answer(block: Floats, names: pd.Index) -> tuple[np.ndarray, Notes]:
+        scored = fitted.score(block, names, columns, method)
+        return pick(scored), scored.notes
+
+    results = samples.each_block(answer)
+    notes = {
+        note: np.concatenate([some.get(note, np.zeros(len(part), bool)) for part, some in results])
+        for note in dict.fromkeys(note for _, some in results for note in some)
+    }
+    if EMPTY in notes and not allow_empty:
+        refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
+    for note, marks in notes.items():
+        if note.warning and marks.any():
+            warn(f"{marks.sum()} sample(s) {note.warning}: {a_few(samples.rows[marks])}.")
+    return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
+
+
+def calls(fitted: Fitted, log_odds: Answer, cut: float) -> pd.DataFrame:
+    """The table of `Classifier.calls`."""
+    scores, samples, notes = log_odds
+    chances = fitted.probabilities(scores)
+    blank = with_effect(notes, "unclass", len(samples))
+    chances[blank] = 1 / len(fitted.classes)
+    doubtful = with_effect(notes, "unsure", len(samples)) & (fitted.calibration is None) & (cut > 0)
+    below = ~blank & ((chances.max(axis=1) < cut) | doubtful)
+    notes = notes | {Note(f"no class reaches {cut:g}"): below & ~doubtful}
+    texts = np.full(len(samples), "", dtype=object)
+    for note, marks in notes.items():
+        texts[marks] += np.where(texts[marks] == "", note.text, "; " + note.text).astype(object)
+    table = pd.DataFrame(chances, samples, [f"prob_{name}" for name in fitted.classes])
+    table.insert(0, "class", name_calls(fitted.classes, scores.argmax(axis=1), blank | below))
+    return table.assign(note=texts)
+
+
+def name_calls(classes: np.ndarray, codes: Ints, left_open: np.ndarray) -> np.ndarray:
+    """Each sample's class, or "UNCLASS"."""
+    if left_open.any() and UNCLASS in classes.tolist():
+        raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
+    return np.where(left_open, UNCLASS, classes.astype(object)[codes])
+
+
+def parts(scored: Scored, scores: Floats, factor: Floats) -> Floats:
+    """Each feature's share of the lead that the called class has in `scores`."""
+    called, other = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
+    rows = np.arange(len(scores))
+    shares = scored.method.parts(scored.values, called, other) * factor[:, None]
+    rest = scores[rows, called] - scores[rows, other] - shares.sum(axis=1)
+    sizes = np.abs(shares)
+    sizes[~sizes.any(axis=1)] = 1
+    return shares + sizes * (rest / sizes.sum(axis=1))[:, None]

@@ -1,0 +1,116 @@
+"""From a method's scores to probabilities that can be trusted, by temperature scaling.
+
+One factor is fitted to out-of-fold scores (Guo et al. 2017), with every class weighing the same.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from omiclass.estimators.distance import Centroids
+from omiclass.estimators.notes import BLANK, DISTANT, MAPPED, SMALL_CLASS, Notes, with_effect
+from omiclass.estimators.training import Training
+from rbase_py.arrays import Floats, Ints
+from rbase_py.record import Record
+
+_UNSURE = np.log(4)
+"""The most that an unsure call may lead by. Its probability then stays below 0.8."""
+_FAINT = 1e-6
+"""What is left of log-odds that mean nothing. They still name the same class as the scores."""
+_FEWEST_FOR_SURE = 3
+_DISTANCE_POWER = 0.35
+_FAR = 4
+_KEPT = 100
+
+
+class HeldOut(NamedTuple):
+    """Scores of training samples, each from a model that did not see the sample's group."""
+
+    rows: Ints
+    scores: Floats
+    """Rows x classes."""
+
+
+class Validation(Record):
+    """How the method did on held-out training samples."""
+
+    recall: Annotated[Floats, "validated"]
+    """The share called right, for each of `classes`."""
+    classes: Annotated[Ints, "validated < classes"]
+    """The classes with enough samples to hold some out."""
+    log_odds: Annotated[Floats, "kept classes"]
+    """The calibrated scores of some samples of each class, for figures."""
+    codes: Annotated[Ints, "kept < classes"]
+
+
+class Calibration(Record):
+    """Log-odds are `slope * scores`, weakened where a sample gives cause."""
+
+    slope: float
+    mapped: float
+    """The share of the class signal that survives mapping onto the training quantiles."""
+    centroids: Centroids | None
+    validation: Validation
+
+    def apply(
+        self, scores: Floats, values: Floats, notes: Notes, sizes: Ints
+    ) -> tuple[Floats, Floats, Notes]:
+        """The log-odds, each sample's factor from scores to them, and any further notes."""
+        factor = np.full(len(scores), self.slope)
+        factor[notes.get(MAPPED, [])] *= self.mapped
+        reliable = sizes >= _FEWEST_FOR_SURE
+        added = {SMALL_CLASS: ~reliable[scores.argmax(axis=1)] | (reliable.sum() < 2)}
+        if self.centroids is not None:
+            remoteness = np.maximum(self.centroids.remoteness(values), 1)
+            factor /= remoteness**_DISTANCE_POWER
+            added[DISTANT] = (remoteness > _FAR) & ~notes.get(BLANK, np.False_)
+        unsure = with_effect(notes | added, "unsure", len(scores))
+        second, first = np.partition(scores[unsure], -2, axis=1)[:, -2:].T
+        factor[unsure] /= np.hypot(1, factor[unsure] * (first - second) / _UNSURE)
+        factor[with_effect(notes, "unclass", len(scores))] *= _FAINT
+        return factor[:, None] * (scores - scores.mean(axis=1, keepdims=True)), factor, added
+
+
+def fit_calibration(
+    training: Training,
+    held_out: HeldOut,
+    centroids: Centroids | None,
+    mapped: float = 1.0,
+) -> Calibration:
+    """Fit the slope, and note how the held-out samples fared."""
+    rows, scores = held_out
+    codes = training.codes[rows]
+    weights, validated = training.weights(rows), np.unique(codes)
+    slope = fit_slope(scores, codes, weights, training.groups[rows]) if len(rows) else 1.0
+    right = scores.argmax(axis=1) == codes
+    recall = np.bincount(codes, weights * right)[validated] * len(validated)
+    kept = np.array([i for c in validated for i in np.flatnonzero(codes == c)[:_KEPT]], np.intp)
+    log_odds = slope * (scores[kept] - scores[kept].mean(axis=1, keepdims=True))
+    order = np.lexsort((log_odds[:, 0], codes[kept]))  # Hides which sample each was.
+    validation = Validation(recall.clip(0, 1), validated, log_odds[order], codes[kept][order])
+    return Calibration(slope, max(mapped, _FAINT), centroids, validation)
+
+
+def fit_slope(scores: Floats, codes: Ints, weights: Floats, groups: Ints) -> float:
+    """The factor on the scores that gives the least log loss, shrunk as far as chance explains it.
+
+    As in Platt (1999), the targets are pulled from 0 and 1, so separable classes give a finite one.
+    """
+    from scipy.optimize import minimize_scalar
+
+    scores = scores - scores.max(axis=1, keepdims=True)
+    unit = float(-scores.mean()) or 1.0
+    scores /= unit
+    n = 1 / (np.bincount(groups, weights) ** 2).sum()  # Kish's effective sample size.
+    own = scores[np.arange(len(codes)), codes]
+    others = (scores.sum(axis=1) - own) / (scores.shape[1] - 1)
+    expected = weights @ (own + (others - own) / (n + 2))
+
+    def loss(log_slope: float) -> float:
+        slope = np.exp(log_slope)
+        return weights @ np.log(np.exp(slope * scores).sum(axis=1)) - slope * expected
+
+    best = minimize_scalar(loss, bounds=(-8, 8), method="bounded", options={"xatol": 1e-3})
+    # The likelihood ratio against guessing is about 1 where the scores know nothing.
+    evidence = 2 * n * (np.log(scores.shape[1]) - best.fun)
+    return float(np.exp(best.x) * max(1 - 1 / max(evidence, 1), 1e-3) / unit)

@@ -1,0 +1,104 @@
+"""Finding a model's features in new data, and filling their gaps."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+
+from omiclass.samples import Samples
+from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.matrix import Matrix, require_finite
+from rbase_py.messages import a_few, warn
+from rbase_py.names import by_name, is_repeated, locate_features, match, match_names
+from rbase_py.record import Record
+
+
+class Features(Record):
+    """The features of the training data."""
+
+    names: Annotated[pd.Index, "features"]
+    from_frame: bool
+    """Whether the data labelled their columns, if only with numbers."""
+    used: Annotated[Ints, "used < features"]
+    """The positions of those that the method scores."""
+    means: Annotated[Floats, "used"]
+    fill_by_rank: bool
+    """Whether a gap takes the sample's own value at its feature's rank, and not the mean."""
+    usual_gaps: float
+    """The largest share of gaps in a training sample."""
+    most_absent: float
+    """The share of the used features that new data may lack."""
+
+    def locate(self, new: Samples, estimator: str) -> Ints:
+        """The column of `new` that holds each feature, or -1."""
+        frames, wanted = new.is_frame and self.from_frame, self.names[self.used]
+        found = locate_features(
+            self.names, new.columns, "X", used=self.used, frames=frames, model=estimator
+        )
+        absent = wanted[found < 0]
+        if len(absent):
+            lacks = f"{len(absent)} of the model's {len(wanted)} features ({a_few(absent)})"
+            if len(absent) > self.most_absent * len(wanted):
+                transposed = (match(wanted, new.rows) >= 0).mean() > 0.5
+                advice = "it looks transposed" if transposed else "train on the shared features"
+                raise ValueError(
+                    f"The new matrix lacks {lacks}, which is over {self.most_absent:.0%}; {advice}."
+                )
+            warn(f"The new matrix lacks {lacks}; the calls rest on the others.")
+        if not by_name(new.columns, self.names, frames=frames) or new.columns.equals(self.names):
+            return np.arange(len(self.names))
+        # The other features only show a sample's scale, so doubtful ones are simply left out.
+        columns = match_names(self.names, new.columns, None)
+        columns[is_repeated(new.columns, columns) | self.names.duplicated(keep=False)] = -1
+        columns[self.used] = found
+        return columns
+
+    def fill(self, values: Floats) -> Floats:
+        """A copy of samples x used features, without gaps."""
+        return fill_gaps(values, self.means, self.fill_by_rank)
+
+
+def fill_gaps(values: Floats, means: Floats, by_rank: bool = False) -> Floats:
+    """A copy in which each gap holds its column's mean.
+
+    With `by_rank` it holds the sample's value at the rank that its column has in `means`. The
+    means themselves would be outliers in a sample on another scale, and decide its correlations.
+    """
+    filled = np.where(np.isnan(values), means, values)
+    order = np.argsort(means, kind="stable") if by_rank else np.arange(0)
+    for row, out in zip(values, filled, strict=True) if by_rank else ():
+        gaps = np.isnan(row)[order]
+        if gaps.any() and not gaps.all():
+            observed_below = np.cumsum(~gaps)[gaps]
+            out[order[gaps]] = np.sort(row)[np.maximum(observed_below - 1, 0)]
+    return filled
+
+
+def survey(samples: Samples) -> tuple[Floats, Bools, float]:
+    """Each feature's mean, the features without any value, and the largest share of gaps.
+
+    Infinite values, and samples without any value, are refused.
+    """
+    n_samples, n_features = samples.shape
+    totals, counts, gaps = np.zeros(n_features), np.full(n_features, n_samples), np.zeros(n_samples)
+    for rows, columns, block in samples.tiles():
+        with np.errstate(all="ignore"):
+            sums = np.ones(len(block)) @ block
+        if not np.isfinite(sums).all():
+            named = Matrix(block, samples.rows[rows], samples.columns[columns])
+            require_finite(named, "X", allow_gaps=True)
+            missing = np.isnan(block)
+            sums = block.sum(axis=0, where=~missing)
+            counts[columns] -= missing.sum(axis=0)
+            gaps[rows] += missing.sum(axis=1)
+        totals[columns] += sums
+    refuse_empty(samples.rows[gaps == n_features], "feature")
+    return totals / np.maximum(counts, 1), counts == 0, float(gaps.max() / n_features)
+
+
+def refuse_empty(samples: pd.Index, features: str) -> None:
+    """Refuse these samples, if there are any, as having no values."""
+    if len(samples):
+        raise ValueError(
+            f"Sample(s) have no value for any {features}: {a_few(samples)}; leave them out."
+        )

@@ -1,0 +1,92 @@
+"""All that an estimator has learned, and the one way that a new sample takes through it.
+
+match features -> put on the training scale -> fill gaps -> score -> calibrate -> call and note
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.calibration import Calibration
+from omiclass.estimators.features import Features
+from omiclass.estimators.notes import BLANK, EMPTY, Notes, lacking, with_effect
+from omiclass.estimators.steps import Method, Preparation
+from rbase_py.arrays import Floats, Ints
+from rbase_py.matrix import Matrix, require_finite
+from rbase_py.record import Record
+
+
+class Scored(NamedTuple):
+    """A block of samples at the end of the way."""
+
+    values: Floats
+    """Samples x used features, as the method saw them."""
+    method: Method
+    scores: Floats
+    """The method's own."""
+    log_odds: Floats
+    """The calibrated scores, or without calibration the method's own."""
+    factor: Floats
+    """From a difference of scores to one of log-odds."""
+    notes: Notes
+
+
+class Fitted(Record):
+    """A fitted estimator's state: records of arrays and names, and nothing else."""
+
+    classes: Annotated[np.ndarray, "classes"]
+    sizes: Annotated[Ints, "classes"]
+    """The independent training samples of each class."""
+    features: Features
+    preparation: Preparation | None
+    method: Method
+    calibration: Calibration | None
+
+    def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
+        """Score new samples, given where each feature stands and the method for those present."""
+        values, notes = self._prepare(self._matched(block, samples, columns))
+        scores = method.scores(values)
+        if self.calibration is None:
+            return Scored(values, method, scores, scores, np.ones(len(scores)), notes)
+        log_odds, factor, more = self.calibration.apply(scores, values, notes, self.sizes)
+        return Scored(values, method, scores, log_odds, factor, notes | more)
+
+    def probabilities(self, log_odds: Floats) -> Floats:
+        """Samples x classes."""
+        rule = self.method.probabilities if self.calibration is None else Method.probabilities
+        return rule(log_odds)
+
+    def _matched(self, block: Floats, samples: pd.Index, columns: Ints) -> Floats:
+        names, used = self.features.names, self.features.used
+        if block.shape[1] != len(columns) or (columns != np.arange(len(columns))).any():
+            block = block.take(columns, axis=1)
+            block[:, columns < 0] = np.nan
+        with np.errstate(all="ignore"):
+            all_finite = np.isfinite((block @ np.ones(len(columns))).sum())
+        if not all_finite and (infinite := np.isinf(block)).any():
+            require_finite(Matrix(block[:, used], samples, names[used]), "X", allow_gaps=True)
+            block = np.where(infinite, np.nan, block)
+        return block
+
+    def _prepare(self, block: Floats) -> tuple[Floats, Notes]:
+        features = self.features
+        if self.preparation is None:
+            values, notes = block.take(features.used, axis=1), {}
+        else:
+            values, notes = self.preparation.apply(block, features.used)
+        if block.shape[1] > 2:
+            notes[BLANK] = np.fmin.reduce(block, axis=1) == np.fmax.reduce(block, axis=1)
+        if (gaps := np.isnan(values)).any():
+            shares = gaps.mean(axis=1)
+            notes[EMPTY] = shares == 1
+            notes[lacking(features.most_absent)] = (
+                shares > features.usual_gaps + features.most_absent
+            )
+            values = features.fill(values)
+        # Nothing else is worth saying of a sample that gets no call.
+        called = ~with_effect(notes, "unclass", len(values))
+        return values, {
+            note: marks if note.effect == "unclass" else marks & called
+            for note, marks in notes.items()
+        }

@@ -1,0 +1,166 @@
+"""Fitting LPS, PRPS and PS. One pass over the data serves every class and every inner fold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lps_py._for_omiclass import (
+    Criteria,
+    Family,
+    Moments,
+    select_by_moments,
+    statistic_by_moments,
+    with_spread,
+)
+from omiclass.estimators.calibration import HeldOut
+from omiclass.estimators.moments import Spreads
+from omiclass.estimators.signatures import Contrast, Signatures
+from omiclass.estimators.steps import Trained
+from omiclass.estimators.training import Training
+from omiclass.samples import Samples
+from rbase_py.arrays import BULK, Floats, Ints, blocks
+from rbase_py.messages import a_few
+from rbase_py.rank import rank_rows
+
+Choice = tuple[Ints, Floats]
+"""The positions of a signature's features, and their weights."""
+
+
+class Plan(NamedTuple):
+    """An estimator's settings, checked."""
+
+    family: Family
+    criteria: Criteria
+    standardization: bool
+    given: list[Choice] | None
+    """A published signature for each contrast, in place of choosing the features."""
+
+
+def fit_signatures(training: Training, plan: Plan) -> Trained:
+    """Fit a signature for each class, and if asked for, again without each fold."""
+    folds = np.unique(training.folds[training.folds >= 0]) if training.validate else []
+    table = Spreads(training, plan.standardization)
+    ranked = plan.criteria.method in ("SpearmanR", "MannWhitneyU") and plan.given is None
+    ranks = Spreads(replace(training, samples=_ranked(training.samples))) if ranked else table
+
+    contrasts = []
+    for k, (values, ranking) in enumerate(_moments(table, ranks, None)):
+        choice = plan.given[k] if plan.given else _select(training, plan, k, values, ranking)
+        contrasts.append(_contrast(values, *choice))
+    models = [Signatures(plan.family, tuple(contrasts), table.scaling, training.validate)]
+    _require_usable(training, models[0])
+    for fold in folds:
+        refitted = (
+            _contrast(values, *(plan.given[k] if plan.given else _strongest(plan, ranking, whole)))
+            for k, (whole, (values, ranking)) in enumerate(
+                zip(contrasts, _moments(table, ranks, fold), strict=True)
+            )
+        )
+        models.append(replace(models[0], contrasts=tuple(refitted)))
+
+    rows = training.checked if training.validate else np.arange(len(training.codes))
+    raw = np.empty((len(models), len(rows), len(contrasts)))
+    for part, block in training.samples.blocks(rows):
+        raw[:, part] = [model.raw_scores(block) for model in models]
+    codes, held_out = training.codes[rows], None
+    if training.validate:
+        scores = np.empty((len(rows), len(training.classes)))
+        for fold, model, found in zip(folds, models[1:], raw[1:], strict=True):
+            out = training.folds[rows] == fold
+            scores[out] = _described(model, found[~out], codes[~out]).from_raw(found[out])
+        tested = training.folds[rows] >= 0
+        held_out = HeldOut(rows[tested], scores[tested])
+    return Trained(*_on_used_features(_oriented(_described(models[0], raw[0], codes))), held_out)
+
+
+def _moments(table: Spreads, ranks: Spreads, fold: int | None) -> Iterator[tuple[Moments, Moments]]:
+    """Each contrast's moments without a fold, and those by which its features are ranked."""
+    if ranks is table:
+        return ((moments, moments) for moments in table.against_rest(fold))
+    return zip(table.against_rest(fold), ranks.against_rest(fold), strict=True)
+
+
+def _ranked(samples: Samples) -> Samples:
+    ranks = np.empty(samples.shape[::-1], np.float32)  # Exact up to 8 million samples.
+    for part in blocks(len(ranks), len(samples.rows), BULK):
+        ranks[part] = rank_rows(samples.read(columns=part).T)
+    return replace(samples, values=ranks.T)
+
+
+def _select(training: Training, plan: Plan, k: int, values: Moments, ranking: Moments) -> Choice:
+    ranks = None if ranking is values else ranking
+    chosen = select_by_moments(values, ranks, len(training.codes), plan.criteria)
+    if len(chosen.rows):
+        return chosen.rows, chosen.table[:, 0]
+    if len(chosen.untested) < len(values.shift):
+        raise ValueError(
+            f"No feature reaches fdr_cut, {plan.criteria.fdr_cut}, {_against(training, k)}; "
+            "raise it."
+        )
+    raise ValueError(
+        f"No feature of X varies enough for {plan.criteria.method} {_against(training, k)}."
+    )
+
+
+@np.errstate(all="ignore")
+def _strongest(plan: Plan, moments: Moments, whole: Contrast) -> Choice:
+    """A fold's choice: as many features as the whole model has, by the size of the statistic."""
+    method = plan.criteria.method
+    if method != "limma" and (method != "ttest" or moments.counts[:, 0].min() < 2):
+        method = "PearsonR"  # Of ranks, it orders the features as the rank tests do.
+    weights = np.nan_to_num(statistic_by_moments(moments, method))
+    features = np.argpartition(-np.abs(weights), len(whole.features) - 1)[: len(whole.features)]
+    return features, weights[features]
+
+
+def _contrast(moments: Moments, features: Ints, weights: Floats) -> Contrast:
+    means = moments.shift[features] + moments.offsets[:, features]
+    sds, unknown = np.sqrt(moments.variances[:, features]), np.full(2, np.nan)
+    return Contrast(features, weights, means, sds, moments.counts[:, 0].copy(), unknown, unknown)
+
+
+def _described(model: Signatures, raw: Floats, codes: Ints) -> Signatures:
+    """The model with the means and sds of its training scores."""
+    contrasts = []
+    for k, (one, scores) in enumerate(zip(model.contrasts, np.nan_to_num(raw.T), strict=True)):
+        is_test = codes == (1 if len(model.contrasts) == 1 else k)
+        groups = [scores[members] if members.any() else scores for members in (is_test, ~is_test)]
+        sds = [group.std(ddof=1) if np.ptp(group) else 0.0 for group in groups]
+        meansds = with_spread(np.array([*map(np.mean, groups), *sds]))
+        contrasts.append(replace(one, score_means=meansds[:2], score_sds=meansds[2:]))
+    return replace(model, contrasts=tuple(contrasts))
+
+
+def _oriented(model: Signatures) -> Signatures:
+    """R negates the weights of a PS that puts the test group below the reference group."""
+    contrasts = (
+        replace(one, weights=-one.weights, score_means=-one.score_means)
+        if model.family == "PS" and one.slope() < 0
+        else one
+        for one in model.contrasts
+    )
+    return replace(model, contrasts=tuple(contrasts))
+
+
+def _on_used_features(model: Signatures) -> tuple[Signatures, Ints]:
+    used = pd.Index(np.concatenate([one.features for one in model.contrasts])).unique()
+    contrasts = (replace(one, features=used.get_indexer(one.features)) for one in model.contrasts)
+    scaling = None if model.scaling is None else model.scaling[:, used]
+    return replace(model, contrasts=tuple(contrasts), scaling=scaling), used.to_numpy()
+
+
+def _require_usable(training: Training, model: Signatures) -> None:
+    for k, one in enumerate(model.contrasts):
+        if not one.signature(model.family, model.linear).usable().any():
+            raise ValueError(
+                f"Every selected feature has an sd below 1e-4 in a group {_against(training, k)}; "
+                "raise top_n, or set standardization=True if the values are tiny."
+            )
+
+
+def _against(training: Training, k: int) -> str:
+    tested = training.classes[1:] if len(training.classes) == 2 else training.classes
+    return f"for class {a_few(tested[[k]])} against the rest"

@@ -1,0 +1,134 @@
+"""The fitted state of LPS, PRPS and PS: one signature for each class against the rest."""
+
+from typing import Annotated
+
+import numpy as np
+
+from lps_py._for_omiclass import Family, Signature, log_odds, standardize
+from omiclass.estimators.steps import Method
+from rbase_py.arrays import Floats, Ints
+from rbase_py.record import Record
+
+_LEAST_SD = 1e-4
+
+
+class Contrast(Record):
+    """One class against the rest. Each pair is in that order."""
+
+    features: Annotated[Ints, "chosen < used"]
+    weights: Annotated[Floats, "chosen"]
+    means: Annotated[Floats, "2 chosen"]
+    sds: Annotated[Floats, "2 chosen"]
+    counts: Annotated[Floats, "2"]
+    score_means: Annotated[Floats, "2"]
+    score_sds: Annotated[Floats, "2"]
+
+    def signature(self, family: Family, keep_constant: bool) -> Signature:
+        """R's PRPS discards a feature that is constant in a group, as a perfect marker may be.
+
+        With `keep_constant` that group borrows the other's sd, or a tenth of their distance.
+        """
+        if family != "PRPS":
+            midpoints = self.means.mean(axis=0)[:, None]
+            return Signature(family, self.weights, midpoints[:, : int(family == "PS")])
+        sds = self.sds
+        if keep_constant:
+            stand_in = np.maximum(sds.max(axis=0), np.abs(self.means[0] - self.means[1]) / 10)
+            sds = np.where(sds < _LEAST_SD, stand_in, sds)
+        test_df, ref_df = np.maximum(self.counts - 1, 1).tolist()
+        return Signature(family, self.weights, np.vstack([self.means, sds]).T, (test_df, ref_df))
+
+    def boundary(self) -> float:
+        """The score that lies equally many sds from both groups' means.
+
+        A small group's sd is drawn towards the other's, as if ten more samples had their mean.
+        """
+        variances, dfs = self.score_sds**2, np.maximum(self.counts - 1, 0)
+        sds = np.sqrt((dfs * variances + 10 * variances.mean()) / (dfs + 10))
+        return float(self.score_means @ sds[::-1] / sds.sum())
+
+    def slope(self) -> float:
+        """What turns a score into sds, and makes it rise towards the class."""
+        gap = self.score_means[0] - self.score_means[1]
+        return float(np.copysign(1 / max(self.score_sds.mean(), abs(gap) / 20), gap))
+
+
+class Signatures(Method):
+    """With two classes there is one contrast, of the second against the first."""
+
+    family: Family
+    contrasts: Annotated[tuple[Contrast, ...], "contrasts"]
+    scaling: Annotated[Floats, "2 used"] | None
+    """Each feature's training mean and sd, if the features are standardised."""
+    linear: bool
+    """Whether a class's score is its distance from the boundary. R takes the log-odds of two
+    normals instead, of which the wider one wins again far out on the other side."""
+
+    def raw_scores(self, values: Floats, as_in_r: bool = False) -> Floats:
+        """Samples x contrasts; NaN where PS has no vote."""
+        keep_constant = self.linear and not as_in_r
+        return np.column_stack(
+            [
+                one.signature(self.family, keep_constant).score(self._chosen(values, one))
+                for one in self.contrasts
+            ]
+        )
+
+    def from_raw(self, raw: Floats) -> Floats:
+        """Turn samples x contrasts into samples x classes."""
+        odds = np.column_stack(
+            [
+                one.slope() * (scores - one.boundary())
+                if self.linear
+                else log_odds(scores, np.r_[one.score_means, one.score_sds])
+                for scores, one in zip(raw.T, self.contrasts, strict=True)
+            ]
+        )
+        odds[np.isnan(odds)] = 0
+        return odds * [-0.5, 0.5] if len(self.contrasts) == 1 else odds
+
+    def scores(self, values: Floats) -> Floats:
+        return self.from_raw(self.raw_scores(values))
+
+    def parts(self, values: Floats, called: Ints, other: Ints) -> Floats:
+        parts = np.zeros(values.shape)
+        for code, one in enumerate(self.contrasts, start=len(self.contrasts) == 1):
+            signs = (called == code).astype(float) - (other == code)
+            if not len(rows := np.flatnonzero(signs)):
+                continue
+            chosen = self._chosen(values[rows], one)
+            if self.family == "LPS":
+                chosen = chosen - one.means.mean(axis=0)[:, None]
+            terms = one.signature(self.family, self.linear).parts(chosen)
+            parts[np.ix_(rows, one.features)] += one.slope() * signs[rows, None] * terms
+        return parts
+
+    def weights(self) -> Floats:
+        """Used features x contrasts, with 0 where a contrast does not use a feature."""
+        weights = np.zeros(
+            (max(one.features.max() for one in self.contrasts) + 1, len(self.contrasts))
+        )
+        for column, one in zip(weights.T, self.contrasts, strict=True):
+            column[one.features] = one.weights
+        return weights
+
+    def importances(self) -> Floats:
+        return np.abs(self.weights()).max(axis=1)
+
+    @staticmethod
+    def probabilities(scores: Floats) -> Floats:
+        """Each class's probability against the rest, scaled to sum to 1."""
+        if scores.shape[1] == 2:  # Each holds half of the log-odds.
+            return Method.probabilities(scores)
+        chances = Method.probabilities(-np.logaddexp(0, -scores))
+        # Log-odds of 50 and 500 both round to a probability of 1. A last bit keeps the winner.
+        winners = np.arange(len(scores)), scores.argmax(axis=1)
+        chances[winners] = np.nextafter(chances.max(axis=1), 1)
+        return chances
+
+    def _chosen(self, values: Floats, one: Contrast) -> Floats:
+        """A contrast's features x samples."""
+        chosen = values.take(one.features, axis=1).T
+        return (
+            chosen if self.scaling is None else standardize(chosen, *self.scaling[:, one.features])
+        )

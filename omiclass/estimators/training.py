@@ -1,0 +1,99 @@
+"""Labelled samples, and the inner folds on which a model is validated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from omiclass.estimators.features import fill_gaps, survey
+from omiclass.samples import Samples
+from rbase_py.arrays import Bools, Floats, Ints
+
+N_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What a method learns from."""
+
+    samples: Samples
+    classes: np.ndarray
+    codes: Ints
+    """Each sample's position in `classes`."""
+    groups: Ints
+    """Replicates share a number. Without groups, every sample has its own."""
+    validate: bool
+    """Whether out-of-fold scores are wanted."""
+    means: Floats
+    unseen: Bools
+    """The features that have no value in any sample. Their mean is given as 0."""
+    most_gaps: float
+    """The largest share of gaps that a sample came with."""
+
+    def transformed(self, func: Callable[[Floats], Floats]) -> Self:
+        """With each sample passed through `func`."""
+        samples = self.samples.map(func)
+        means, unseen, _ = survey(samples)
+        return replace(self, samples=samples, means=means, unseen=unseen)
+
+    def filled(self, by_rank: bool = False) -> Self:
+        """With the gaps filled as those of new samples will be."""
+
+        def fill(values: Floats) -> Floats:
+            result, seen = np.zeros(values.shape), ~self.unseen
+            result[:, seen] = fill_gaps(values[:, seen], self.means[seen], by_rank)
+            return result
+
+        return replace(self, samples=self.samples.map(fill)) if self.most_gaps else self
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of groups in each class."""
+        cells = np.unique(self.groups * len(self.classes) + self.codes)
+        return np.bincount(cells % len(self.classes), minlength=len(self.classes))
+
+    @cached_property
+    def folds(self) -> Ints:
+        """The fold in which each sample is held out, or -1 if its class cannot spare it.
+
+        The groups are dealt out class by class, so every fold trains on every class.
+        """
+        _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
+        dealt = np.empty(len(first), dtype=np.intp)
+        dealt[np.lexsort((first, self.codes[first]))] = np.arange(len(first)) % N_FOLDS
+        for code in range(len(self.classes)):
+            members = group[self.codes == code]
+            if np.ptp(dealt[members]) == 0:
+                dealt[members] = -1
+        return dealt[group]
+
+    def cells(self) -> tuple[Ints, int]:
+        """Number the samples by class and then by fold, -1 last. Also give each class's span."""
+        width = N_FOLDS + 1 if self.validate else 1
+        return self.codes * width + (self.folds % width if self.validate else 0), width
+
+    def subsample(self, most: int, least: int = 30) -> Ints:
+        """About `most` rows, spread evenly over each class, which gives `least` if it has them."""
+        each = max(least, most // len(self.classes))
+        members = (np.flatnonzero(self.codes == code) for code in range(len(self.classes)))
+        picked = [
+            rows[np.arange(min(each, len(rows))) * max(each, len(rows)) // each] for rows in members
+        ]
+        return np.sort(np.concatenate(picked))
+
+    @cached_property
+    def checked(self) -> Ints:
+        """The rows that validation looks at. More would hardly change what it finds."""
+        return np.arange(len(self.codes)) if len(self.codes) <= 1000 else self.subsample(1000)
+
+    def weights(self, rows: Ints) -> Floats:
+        """Weights that sum to 1, and are equal for each class and for each group within it."""
+        codes = self.codes[rows]
+        _, cell, replicates = np.unique(
+            self.groups[rows] * len(self.classes) + codes, return_inverse=True, return_counts=True
+        )
+        weights = 1 / replicates[cell]
+        weights /= np.bincount(codes, weights)[codes]
+        return weights / weights.sum()
