@@ -83,7 +83,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         groups : array-like of shape (n_samples,), or str, optional
             Replicates, such as one patient's samples, stay together in every inner fold.
         """
-        vars(self).pop("fitted_", None)  # A fit that fails leaves no model.
+        self.__dict__.pop("fitted_", None)  # A fit that fails leaves no model.
         if not isinstance(self.calibrate, bool | np.bool_):
             raise TypeError(f"calibrate is {self.calibrate!r}; give True or False.")
         samples = self._samples(X).loaded()

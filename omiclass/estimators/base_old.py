@@ -157,7 +157,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             y = column_or_1d(np.asarray(y), warn=True)
         factor = as_factor(y, "y", samples, n_features)
         if (missing := factor.codes < 0).any():
-            raise ValueError(f"y is missing (NaN) for sample(s) {a_few(samples[missing])}.")
+            raise ValueError(
+                f"y has a missing label (NaN) for sample(s) {a_few(samples[missing])}."
+            )
         labels = factor.levels.to_numpy()[factor.codes]
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise ValueError("y holds an infinite value; give class labels.")

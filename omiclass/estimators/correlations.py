@@ -151,7 +151,7 @@ def _units(values: Floats, kind: str) -> Floats:
 
 def _unit_totals(
     samples: Samples, genes: slice | Ints, kind: str, cells: Ints, n_cells: int
-) -> tuple[Floats, Floats, Bools]:
+) -> tuple[Floats, Ints, Bools]:
     """The sum and number of each cell's unit vectors, and the constant samples, which have none."""
     totals = np.zeros((n_cells, len(samples.columns[genes])))
     constant = np.zeros(len(cells), dtype=bool)
@@ -160,10 +160,10 @@ def _unit_totals(
         constant[part] = np.isnan(units[:, 0])
         for cell in np.unique(cells[part]):
             totals[cell] += units[(cells[part] == cell) & ~constant[part]].sum(axis=0)
-    return totals, np.bincount(cells, ~constant, n_cells), constant
+    return totals, np.bincount(cells[~constant], minlength=n_cells), constant
 
 
-def _centroids(totals: Floats, counts: Floats, summary: Summary) -> Floats:
+def _centroids(totals: Floats, counts: Ints, summary: Summary) -> Floats:
     divisors = np.where(counts > 0, 1 if summary == "sum" else counts, np.inf)
     return totals / divisors[:, None]
 

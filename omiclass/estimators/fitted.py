@@ -71,6 +71,7 @@ class Fitted(Record):
 
     def _prepare(self, block: Floats) -> tuple[Floats, Notes]:
         features = self.features
+        notes: Notes
         if self.preparation is None:
             values, notes = block.take(features.used, axis=1), {}
         else:

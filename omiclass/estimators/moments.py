@@ -16,7 +16,7 @@ from rbase_py.arrays import Floats, Ints
 class Spread(NamedTuple):
     """Some samples' number, and each feature's mean and sum of squared deviations."""
 
-    count: int
+    n: int
     means: Floats
     squares: Floats
 
@@ -89,14 +89,14 @@ def pool(spreads: Iterable[Spread]) -> Spread:
 
 def _merge(a: Spread, b: Spread) -> Spread:
     """The pairwise update of Chan, Golub and LeVeque (1983), in which nothing cancels."""
-    if not (a.count and b.count):
-        return a if a.count else b
-    count, gap = a.count + b.count, b.means - a.means
-    squares = a.squares + b.squares + gap**2 * (a.count * b.count / count)
-    return Spread(count, a.means + gap * (b.count / count), squares)
+    if not (a.n and b.n):
+        return a if a.n else b
+    count, gap = a.n + b.n, b.means - a.means
+    squares = a.squares + b.squares + gap**2 * (a.n * b.n / count)
+    return Spread(count, a.means + gap * (b.n / count), squares)
 
 
 def _moments(origin: Floats, test: Spread, ref: Spread) -> Moments:
-    counts = np.repeat(np.c_[[test.count, ref.count]].astype(float), len(origin), axis=1)
-    variances = np.array([one.squares / max(one.count - 1, 1) for one in (test, ref)])
+    counts = np.repeat(np.c_[[test.n, ref.n]].astype(float), len(origin), axis=1)
+    variances = np.array([one.squares / max(one.n - 1, 1) for one in (test, ref)])
     return Moments(counts, origin, np.array([test.means, ref.means]), variances)

@@ -4,7 +4,7 @@ A mapped sample takes the reference's values at its own ranks, so nothing depend
 samples. The reference is the mean of the sorted training samples (Bolstad et al. 2003).
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class Scale(Preparation):
             halves = np.repeat(np.sort(self.profile[columns]), 2)
             table = np.r_[0, 0, (halves[:-1] + halves[1:]) / 2]
             whole = len(rows) == len(values) and columns.all()
-            at = ... if whole else np.ix_(rows, columns)
+            at: Any = ... if whole else np.ix_(rows, columns)
             ranks = rank_rows(values[at])
             result[at] = table.take(np.add(ranks, ranks, out=ranks).astype(np.intp))
         return result
@@ -147,9 +147,9 @@ def fit_scale(
     typical = _comparable(profile[checked], unlogged and not log)
     shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
     for at, columns in _gap_patterns(found):
-        part = found[np.ix_(at, columns)]
-        shifts[at] = _shifts(_comparable(part, unlogged), typical[columns])
-        likeness[at] = _likeness(part, typical[columns])
+        values = found[np.ix_(at, columns)]
+        shifts[at] = _shifts(_comparable(values, unlogged), typical[columns])
+        likeness[at] = _likeness(values, typical[columns])
     bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))))
     return Scale(profile, reach, bounds, float(np.quantile(likeness, 0.05)), unlogged, log, always)
 
@@ -221,7 +221,7 @@ def _likeness(values: Floats, profile: Floats) -> Floats:
 
 
 def _bounds(shifts: Floats, codes: Ints, spread: float) -> Floats:
-    """A 99.9% prediction interval for each quantile, widened to take in the training samples.
+    """A wide prediction interval for each quantile, widened to take in the training samples.
 
     It also leaves room for a sample that differs from the other classes more than its own does.
     """
@@ -231,7 +231,7 @@ def _bounds(shifts: Floats, codes: Ints, spread: float) -> Floats:
     centres = np.array([shifts[codes == code].mean(axis=0) for code in np.unique(codes)])
     df = max(n - len(centres), 2)
     sd = np.sqrt(((shifts - centres[np.unique(codes, return_inverse=True)[1]]) ** 2).sum(0) / df)
-    margin = min(stdtrit(df, 0.9995), 6) * sd + np.minimum(np.ptp(centres, axis=0), spread)
+    margin = min(stdtrit(df, 0.99999), 6) * sd + np.minimum(np.ptp(centres, axis=0), spread)
     low = np.minimum(centres.min(axis=0) - margin, shifts.min(axis=0))
     high = np.maximum(centres.max(axis=0) + margin, shifts.max(axis=0))
     # Data that were quantile-normalised leave no range at all.

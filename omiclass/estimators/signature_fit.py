@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
 def fit_signatures(training: Training, plan: Plan) -> Trained:
     """Fit a signature for each class, and if asked for, again without each fold."""
-    folds = np.unique(training.folds[training.folds >= 0]) if training.validate else []
+    folds = sorted(set(training.folds.tolist()) - {-1}) if training.validate else []
     table = Spreads(training, plan.standardization)
     ranked = plan.criteria.method in ("SpearmanR", "MannWhitneyU") and plan.given is None
     ranks = Spreads(replace(training, samples=_ranked(training.samples))) if ranked else table

@@ -65,7 +65,7 @@ def test_a_constant_training_sample_is_named():
 
 
 def test_a_gap_takes_the_samples_value_at_its_genes_rank():
-    model = CCMClassifier().fit([[1, 4, 2, 3, 5], [2, 4, 1, 5, 6]], ["a", "b"])
+    model = CCMClassifier(normalize="never").fit([[1, 4, 2, 3, 5], [2, 4, 1, 5, 6]], ["a", "b"])
     with_gaps = [[10, 70, 20, np.nan, 50], [np.nan, 70, 20, 30, 50]]
     filled = [[10, 70, 20, 50, 50], [20, 70, 20, 30, 50]]
     assert_matches(model.class_scores(with_gaps), model.class_scores(filled))
