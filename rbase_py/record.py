@@ -1,11 +1,12 @@
 """R's named lists as typed records."""
 
 import dataclasses
-import reprlib
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any, dataclass_transform
+
+from rbase_py.display import as_html, as_text
 
 
 @dataclass_transform(eq_default=False, frozen_default=True)
@@ -35,8 +36,10 @@ class Record(Mapping[str, Any]):
         return len(self.__dataclass_fields__)
 
     def __repr__(self) -> str:
-        fields = "".join(f"    {name}: {_outline(value)}\n" for name, value in self.items())
-        return f"{type(self).__name__}(\n{fields})"
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
 
 def get_field(record: Any, name: str, argument: str) -> Any:
@@ -54,13 +57,3 @@ def get_field(record: Any, name: str, argument: str) -> Any:
 def moved(modules: Mapping[str, str]) -> None:
     """Let pickles find their classes: map each module that a release named to its present one."""
     sys.modules.update({old: import_module(new) for old, new in modules.items()})
-
-
-def _outline(value: Any) -> str:
-    if getattr(value, "shape", ()):
-        return f"{type(value).__name__} {' x '.join(map(str, value.shape))}"
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(map(str, value)) + "}"
-    if isinstance(value, list):
-        return f"list of {len(value)}"
-    return reprlib.repr(value)
