@@ -51,7 +51,7 @@ def test_a_constant_sample_still_gets_a_class():
 @pytest.mark.parametrize("func", ["mean", "max"])
 def test_the_correlation_matrix_is_never_held(func):
     x = np.random.default_rng(0).normal(size=(6000, 10))
-    model = CCMClassifier(func=func).fit(x, np.arange(6000) % 3)
+    model = CCMClassifier(func=func, normalize="never").fit(x, np.arange(6000) % 3)
     tracemalloc.start()
     model.predict(x)
     peak = tracemalloc.get_traced_memory()[1]
