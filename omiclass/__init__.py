@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from omiclass.datasets import load_golub, load_spectra
     from omiclass.estimators.ccm import CCMClassifier
+    from omiclass.estimators.plots import plot_call, plot_signature
     from omiclass.estimators.plsda import PLSDAClassifier
     from omiclass.estimators.ppc import PPCClassifier
     from omiclass.estimators.scores import LPSClassifier, PRPSClassifier, PSClassifier
@@ -21,36 +22,43 @@ if TYPE_CHECKING:
         consensus_partition,
         pairwise_posterior,
     )
+    from omiclass.r_data import load_r_data
     from omiclass.readers.labels import read_labels
     from omiclass.readers.matrix import read_matrix
     from omiclass.readers.r_objects import read_r
+    from omiclass.saving.model import load_model, save_model
+    from omiclass.spectra.transformer import SpectrumPreprocessor
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "AutoClassifier": "estimators.auto",
-    "SpectrumPreprocessor": "spectra.transformer",
-    "evaluate": "evaluation.validation",
-    "load_r_data": "r_data",
-    "read_spectra": "spectra.read",
     "CCMClassifier": "estimators.ccm",
     "LPSClassifier": "estimators.scores",
     "PLSDAClassifier": "estimators.plsda",
     "PPCClassifier": "estimators.ppc",
     "PRPSClassifier": "estimators.scores",
     "PSClassifier": "estimators.scores",
+    "SpectrumPreprocessor": "spectra.transformer",
     "adjusted_rand_index": "phenotypes.partitions",
     "bimodal_genes": "phenotypes.bimodal",
     "consensus_partition": "phenotypes.partitions",
+    "evaluate": "evaluation.validation",
     "gibbs_cluster": "phenotypes.gibbs",
     "load_golub": "datasets",
+    "load_model": "saving.model",
+    "load_r_data": "r_data",
     "load_spectra": "datasets",
     "pairwise_posterior": "phenotypes.partitions",
+    "plot_call": "estimators.plots",
     "plot_pairwise": "phenotypes.heatmap",
+    "plot_signature": "estimators.plots",
     "read_labels": "readers.labels",
     "read_matrix": "readers.matrix",
     "read_r": "readers.r_objects",
+    "read_spectra": "spectra.read",
     "repeated_holdout": "evaluation.holdout",
+    "save_model": "saving.model",
 }
 __all__ = [
     "CCMClassifier",
@@ -59,18 +67,24 @@ __all__ = [
     "PPCClassifier",
     "PRPSClassifier",
     "PSClassifier",
+    "SpectrumPreprocessor",
     "adjusted_rand_index",
     "bimodal_genes",
     "consensus_partition",
     "gibbs_cluster",
     "load_golub",
+    "load_model",
+    "load_r_data",
     "load_spectra",
     "pairwise_posterior",
+    "plot_call",
     "plot_pairwise",
+    "plot_signature",
     "read_labels",
     "read_matrix",
     "read_r",
     "repeated_holdout",
+    "save_model",
 ]
 
 

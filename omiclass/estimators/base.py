@@ -15,7 +15,7 @@ from omiclass.estimators import answers
 from omiclass.estimators.calibration import fit_calibration
 from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import Features, survey
-from omiclass.estimators.fitted import Fitted, Scored
+from omiclass.estimators.fitted import Fitted, Scored, freeze
 from omiclass.estimators.steps import Method, Preparation, Trained
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples, is_large_container
@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
         groups = np.arange(len(codes)) if groups is None else samples.labels(groups, "groups").codes
         training = Training(samples, classes, codes, groups, bool(self.calibrate), *survey(samples))
-        self.fitted_ = self._fit(training)
+        self.fitted_ = freeze(self._fit(training))
         return self
 
     def _fit(self, training: Training) -> Fitted:

@@ -87,7 +87,7 @@ def fit_calibration(
     kept = np.array([i for c in validated for i in np.flatnonzero(codes == c)[:_KEPT]], np.intp)
     log_odds = slope * (scores[kept] - scores[kept].mean(axis=1, keepdims=True))
     order = np.lexsort((log_odds[:, 0], codes[kept]))  # Hides which sample each was.
-    validation = Validation(recall.clip(0, 1), validated, log_odds[order], codes[kept][order])
+    validation = Validation(recall.round(12), validated, log_odds[order], codes[kept][order])
     return Calibration(slope, max(mapped, _FAINT), centroids, validation)
 
 

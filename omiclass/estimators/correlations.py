@@ -119,7 +119,9 @@ def fit_correlations(training: Training, kind: str, summary: Summary) -> Trained
     all_totals, all_counts = totals.sum(axis=1), counts.sum(axis=1)
     method = Correlations(cast(Kind, kind), summary, _centroids(all_totals, all_counts, summary))
     if method.holds_samples() or not training.validate:
-        method = replace(method, profiles=np.array(samples.read(ALL, genes)), codes=codes)
+        method = replace(
+            method, profiles=np.array(samples.read(ALL, genes), order="C"), codes=codes
+        )
     if not training.validate:
         return Trained(method, used, None)
 

@@ -3,7 +3,8 @@
 match features -> put on the training scale -> fill gaps -> score -> calibrate -> call and note
 """
 
-from typing import Annotated, NamedTuple
+from dataclasses import replace
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,18 @@ class Fitted(Record):
         rule = self.method.probabilities if self.calibration is None else Method.probabilities
         return rule(log_odds)
 
+    def trial(self) -> Floats:
+        """The log-odds of a sample at the training means."""
+        values = self.features.means[None]
+        scores = self.method.scores(values)
+        if self.calibration is None:
+            return scores
+        return self.calibration.apply(scores, values, {}, self.sizes)[0]
+
+    def anonymous(self) -> Self:
+        """Without any training samples that the method keeps but can do without."""
+        return replace(self, method=self.method.anonymous())
+
     def _matched(self, block: Floats, samples: pd.Index, columns: Ints) -> Floats:
         names, used = self.features.names, self.features.used
         if block.shape[1] != len(columns) or (columns != np.arange(len(columns))).any():
@@ -91,3 +104,18 @@ class Fitted(Record):
             note: marks if note.effect == "unclass" else marks & called
             for note, marks in notes.items()
         }
+
+
+def freeze(state: Any) -> Any:
+    """The same state, with every array read-only and in C order.
+
+    The order decides how products are rounded, so a loaded model then agrees to the last bit.
+    """
+    if isinstance(state, Record):
+        return type(state)(*map(freeze, [state[name] for name in state]))
+    if type(state) in (list, tuple):
+        return type(state)(map(freeze, state))
+    if isinstance(state, np.ndarray) and state.dtype.kind in "fi":
+        state = np.asarray(state, order="C").view()
+        state.flags.writeable = False
+    return state

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from omiclass.estimators.features import Features
-from omiclass.estimators.fitted import Fitted
+from omiclass.estimators.fitted import Fitted, freeze
 
 if TYPE_CHECKING:
     from omiclass.estimators.base import Classifier
@@ -27,7 +27,9 @@ def migrate(estimator: "Classifier", old: dict[str, Any]) -> dict[str, Any]:
             float(old["_usual_gaps"]),
             estimator._most_absent,
         )
-        sizes = np.zeros(len(old["classes_"]), dtype=np.intp)  # They were not kept.
+        sizes = np.bincount(
+            old.get("_codes", np.arange(0)), minlength=len(old["classes_"])
+        )  # Or unknown.
         method = estimator._migrate(old)
-        state["fitted_"] = Fitted(old["classes_"], sizes, features, None, method, None)
+        state["fitted_"] = freeze(Fitted(old["classes_"], sizes, features, None, method, None))
     return state

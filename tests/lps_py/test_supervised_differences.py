@@ -129,9 +129,7 @@ def test_prps_12_one_vote():
 
 @each_family
 def test_prps_13_absent_features_are_refused(family):
-    with pytest.raises(
-        ValueError, match=r"lacks 1 of .* 3 features \('g1'\).*Classifier"
-    ):
+    with pytest.raises(ValueError, match=r"lacks 1 of .* 3 features \('g1'\).*Classifier"):
         apply(family, train(family, weights=W), X[1:])
 
 

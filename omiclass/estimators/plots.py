@@ -1,0 +1,193 @@
+"""Figures of one call and of a model's signature."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.base import Classifier
+from rbase_py.arguments import as_count
+from rbase_py.arrays import Floats, Ints
+from rbase_py.factor import align_samples
+from rbase_py.graphics import colours, literal, literal_legend, new_figure
+from rbase_py.messages import a_few
+from rbase_py.names import match
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure, FigureBase
+
+_MOST_NAMED = 60
+_OPEN = "#d9d9d9"
+
+
+def plot_call(
+    model: Classifier, X: Any, sample: Any = None, *, top: int = 8, figure: FigureBase | None = None
+) -> Figure:
+    """Show why one sample got its call, and where it lies among held-out training samples.
+
+    Parameters
+    ----------
+    model : a fitted classifier of omiclass
+    X : container of shape (n_samples, n_features)
+    sample : name, optional
+        The row to show. By default the first.
+    top : int, default 8
+        The most features to show for the call, and against it.
+    figure : Figure or SubFigure, optional
+
+    Examples
+    --------
+    >>> from omiclass import LPSClassifier, load_golub
+    >>> X, y = load_golub()
+    >>> figure = plot_call(LPSClassifier().fit(X[::2], y[::2]), X, "S38")
+    """
+    top, samples = as_count(top, "top"), model._samples(X)
+    row = 0 if sample is None else match(pd.Index([sample]), samples.rows)[0]
+    if row < 0:
+        raise ValueError(f"There is no sample {sample!r}; the samples are {a_few(samples.rows)}.")
+    one = samples.take(np.array([row]))
+    call = model.calls(one).iloc[0]
+    log_odds = model._answer(one, lambda scored: scored.log_odds, allow_empty=True).values[0]
+    pair = np.argsort(-log_odds, kind="stable")[:2]
+    names = [_short(name) for name in model.classes_[pair]]
+    tints = [colours(None, len(model.classes_))[code] for code in pair]
+
+    figure = new_figure(10, 1.9 + 0.4 * top) if figure is None else figure
+    title = f"{_short(call.name)}: {_short(call['class'])}"
+    if call["class"] in model.classes_.tolist():
+        title += f", probability {_probability(call.iloc[1 + pair[0]])}"
+    figure.suptitle(literal(title + (f"\n({call['note']})" if call["note"] else "")))
+    if call["class"] not in model.classes_.tolist():
+        return figure.figure  # type: ignore[return-value]
+    calibration = model.fitted_.calibration
+    axes = figure.subplots(1, 1 if calibration is None else 2, squeeze=False)[0]
+    _draw_parts(axes[0], model.explain(one).iloc[0], top, names, tints)
+    if calibration is not None:
+        held = calibration.validation
+        leads = held.log_odds[:, pair] @ [1, -1]
+        groups = [leads[held.codes == code] for code in pair]
+        _draw_among(axes[1], groups, log_odds[pair] @ [1, -1], _short(call.name), names, tints)
+    return figure.figure  # type: ignore[return-value]
+
+
+def plot_signature(
+    model: Classifier, X: Any, y: Any = None, *, top: int = 30, figure: FigureBase | None = None
+) -> Figure:
+    """Show the model's strongest features as a heat map, with the samples sorted by their call.
+
+    Parameters
+    ----------
+    model : a fitted classifier of omiclass
+    X : container of shape (n_samples, n_features)
+    y : array-like of shape (n_samples,), optional
+        Known classes, which may have gaps.
+    top : int, default 30
+        The number of features, shared among the classes in which they are highest.
+    figure : Figure or SubFigure, optional
+
+    Examples
+    --------
+    >>> from omiclass import LPSClassifier, load_golub
+    >>> X, y = load_golub()
+    >>> figure = plot_signature(LPSClassifier().fit(X[::2], y[::2]), X[1::2], y)
+    """
+    from matplotlib.colors import to_rgb
+    from matplotlib.patches import Patch
+
+    samples, fitted = model._samples(X), model.fitted_
+    calls = model.calls(samples)
+    shown = _strongest(model, as_count(top, "top"))
+    values = model._answer(samples, lambda one: one.values[:, shown], allow_empty=True).values
+    if fitted.calibration is None or (centroids := fitted.calibration.centroids) is None:
+        centres, sds = values.mean(axis=0), values.std(axis=0)
+    else:
+        centres, sds = centroids.means[:, shown].mean(axis=0), centroids.sds[shown]
+    codes = pd.Index(model.classes_).get_indexer(calls["class"])
+    chances = calls.iloc[:, 1:-1].to_numpy().max(axis=1)
+    # The unsure calls of the first two classes meet in the middle.
+    order = np.lexsort((np.where(codes == 1, chances, -chances), codes % (len(model.classes_) + 1)))
+    bars = {"Call": calls["class"].to_numpy(object)}
+    if y is not None:
+        bars["Known"] = np.asarray(align_samples(y, "y", calls.index), dtype=object)
+
+    figure = new_figure(10, 2.6 + 0.15 * len(shown)) if figure is None else figure
+    heights = [3, len(bars) * 1.2, max(len(shown), 8)]
+    sure, strip, heat = figure.subplots(3, sharex=True, height_ratios=heights)
+    known = pd.unique(np.concatenate([model.classes_.astype(object), *list(bars.values())[1:]]))
+    tints = dict(zip(known[pd.notna(known)], colours(None, len(known)), strict=False))
+    if (codes < 0).any():
+        tints[calls["class"].iloc[codes.argmin()]] = _OPEN
+    sure.stairs(chances[order], np.arange(len(order) + 1) - 0.5, fill=True, color="0.55")
+    sure.set(ylim=(0, 1), yticks=[0, 0.5, 1])
+    sure.set_ylabel("Probability", rotation=0, ha="right", va="center", size=9)
+    sure.spines[["top", "right"]].set_visible(False)
+    cells = [[to_rgb(tints.get(name, "white")) for name in bar[order]] for bar in bars.values()]
+    strip.imshow(cells, aspect="auto", interpolation="nearest")
+    strip.set_yticks(range(len(bars)), list(bars))
+    scaled = ((values - centres) / np.where(sds > 0, sds, 1))[order].T
+    image = heat.imshow(scaled, "RdBu_r", aspect="auto", interpolation="nearest", vmin=-3, vmax=3)
+    heat.set_yticks(range(len(shown)), map(_label, model.selected_features_[shown]))
+    named = calls.index[order] if len(order) <= _MOST_NAMED else []
+    heat.set_xticks(range(len(named)), map(_label, named), rotation=90)
+    for ax in (sure, strip, heat):
+        ax.tick_params(labelsize=8, length=0)
+    figure.colorbar(image, ax=heat, shrink=0.5, pad=0.02, label="Moderated z-score", extend="both")
+    handles = [Patch(color=tint) for tint in tints.values()]
+    options = {"loc": "outside upper center", "ncols": min(len(tints), 6), "frameon": False}
+    literal_legend(figure, handles, [_short(name) for name in tints], **options)
+    return figure.figure  # type: ignore[return-value]
+
+
+def _strongest(model: Classifier, top: int) -> Ints:
+    """Positions among the used features: each class takes its best in turn."""
+    order = np.argsort(-model.fitted_.method.importances(), kind="stable")
+    calibration = model.fitted_.calibration
+    if calibration is None or calibration.centroids is None:
+        return order[:top]
+    owners = calibration.centroids.means[:, order].argmax(axis=0)
+    turns = pd.Series(owners).groupby(owners).cumcount().to_numpy()
+    chosen = np.argsort(turns, kind="stable")[:top]
+    return order[chosen[np.argsort(owners[chosen], kind="stable")]]
+
+
+def _draw_parts(ax: Axes, parts: pd.Series, top: int, names: list[str], tints: list[Any]) -> None:
+    shown = pd.concat([parts[parts < 0].nsmallest(top), parts[parts > 0].nlargest(top)[::-1]])
+    ax.barh(range(len(shown)), shown, color=[tints[int(part < 0)] for part in shown])
+    ax.set_yticks(range(len(shown)), map(_label, shown.index), size=9)
+    ax.axvline(0, color="0.2", linewidth=0.8)
+    ax.set_xlabel(literal(f"Adds to the score of {names[0]} against {names[1]}"))
+    ax.set_title(f"The strongest of {np.count_nonzero(parts)} features", size=10)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_among(
+    ax: Axes, groups: list[Floats], lead: float, sample: str, names: list[str], tints: list[Any]
+) -> None:
+    for row, (leads, tint) in enumerate(zip(groups, tints, strict=True)):
+        jitter = (np.arange(len(leads)) * 0.618 % 1 - 0.5) * 0.4
+        ax.plot(leads, row + jitter, "o", color=tint, alpha=0.7, markeredgewidth=0)
+    ax.plot(lead, -1, "D", color="black", markersize=8)
+    ax.axvline(lead, color="black", linewidth=0.8, linestyle=":")
+    ax.axvline(0, color="0.2", linewidth=0.8)
+    ax.set_yticks([-1, 0, 1], map(literal, [sample, *names]))
+    ax.set_ylim(1.6, -1.6)
+    ax.set_xlabel(literal(f"Log-odds of {names[0]} against {names[1]}"))
+    ax.set_title("Beside held-out training samples", size=10)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _probability(chance: float) -> str:
+    return "above 0.99" if chance > 0.99 else f"{chance:.2f}"
+
+
+def _label(name: object) -> str:
+    return literal(_short(f"{name:.6g}" if isinstance(name, float) else name))
+
+
+def _short(name: object) -> str:
+    """Long names often differ only at their ends, so the middle goes."""
+    text = str(name)
+    return text if len(text) <= 30 else f"{text[:14]}\N{HORIZONTAL ELLIPSIS}{text[-15:]}"

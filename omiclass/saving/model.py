@@ -1,0 +1,148 @@
+"""Saving a fitted estimator as one JSON file, and loading it."""
+
+import gzip
+import json
+import math
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+import omiclass
+from omiclass.estimators.base import Classifier
+from omiclass.estimators.fitted import Fitted, freeze
+from omiclass.saving.records import decode, encode
+from omiclass.saving.settings import decode_setting, encode_setting
+from rbase_py.files import MEGABYTE, FilePath, read_bytes, whole_file
+from rbase_py.messages import a_few
+
+FORMAT, FORMAT_VERSION = "omiclass model", 1
+MOST_BYTES = 512 * MEGABYTE
+_ESTIMATORS = [name for name in omiclass.__all__ if name.endswith("Classifier")]
+
+
+def save_model(model: Classifier, path: FilePath, *, include_samples: bool = False) -> None:
+    """Write a fitted estimator as JSON, gzipped if the name ends in .gz.
+
+    The file holds no sample names and no patient's profile. It is written whole or not at all.
+
+    Parameters
+    ----------
+    model : one of omiclass's classifiers, fitted
+    path : path
+    include_samples : bool, default False
+        Allow a model that holds the values of training samples: CCM by Kendall's tau or by a
+        summary other than the mean or sum, and any model with a class of one patient.
+
+    Examples
+    --------
+    >>> from omiclass import LPSClassifier, load_golub, load_model
+    >>> X, y = load_golub()
+    >>> save_model(LPSClassifier().fit(X[1:], y[1:]), "leukaemia.json")
+    >>> load_model("leukaemia.json").predict(X[:1]).tolist()
+    ['ALL']
+    """
+    name = type(model).__name__
+    if name not in _ESTIMATORS or type(model) is not getattr(omiclass, name):
+        raise TypeError(f"model is a {name}; give one of {', '.join(_ESTIMATORS)}.")
+    check_is_fitted(model)
+    settings = {key: encode_setting(value, key) for key, value in model.get_params(False).items()}
+    document = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "omiclass_version": omiclass.__version__,
+        "estimator": name,
+        "settings": settings,
+        "cv_accuracy": None if math.isnan(model.cv_accuracy_) else model.cv_accuracy_,
+        "fitted": encode(model.fitted_ if include_samples else _anonymous(model.fitted_), "fitted"),
+    }
+    content = f"{_as_text(document)}\n".encode()
+    if len(content) > MOST_BYTES:
+        raise ValueError(
+            f"The model takes {len(content) // MEGABYTE} MiB, past the limit of "
+            f"{MOST_BYTES // MEGABYTE}; train it on fewer features."
+        )
+    with whole_file(path) as draft:
+        packed = draft.name.lower().endswith(".gz")
+        draft.write_bytes(gzip.compress(content, 6, mtime=0) if packed else content)
+
+
+def load_model(path: FilePath) -> Classifier:
+    """Read a model that `save_model` wrote, in this release or an earlier one. No code is run.
+
+    Parameters
+    ----------
+    path : path
+        At most 512 MiB when unpacked.
+    """
+    document = _read(path)
+    try:
+        if (name := document.get("estimator")) not in _ESTIMATORS:
+            raise ValueError(f"its estimator is none of {', '.join(_ESTIMATORS)}")
+        model = getattr(omiclass, name)()
+        settings = document.get("settings")
+        if not isinstance(settings, dict) or settings.keys() - model.get_params(False).keys():
+            raise ValueError(f"its settings are not those of {name}")
+        vars(model).update({k: decode_setting(v, f"settings.{k}") for k, v in settings.items()})
+        model.fitted_ = freeze(decode(document.get("fitted"), Fitted, "fitted"))
+        _try_out(model)
+    except ValueError as error:
+        raise ValueError(f"{path} is a damaged model: {error}. Save or copy it again.") from None
+    return model
+
+
+def _anonymous(fitted: Fitted) -> Fitted:
+    advice = "To save it all the same, set include_samples=True (--include-samples)."
+    if fitted.method.holds_samples():
+        raise ValueError(f"This model cannot work without every training sample's values. {advice}")
+    if len(alone := fitted.classes[fitted.sizes == 1]):
+        raise ValueError(
+            f"Class {a_few(alone)} has one patient, whose values would be in the file. {advice}"
+        )
+    return fitted.anonymous()
+
+
+def _as_text(value: Any, indent: str = "") -> str:
+    """One field to a line, so that a person can read the file; an array stays on its line."""
+    inner = indent + " "
+    if isinstance(value, dict) and value:
+        lines = [f"{inner}{json.dumps(key)}: {_as_text(one, inner)}" for key, one in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[" + ", ".join(_as_text(one, indent) for one in value) + "]"
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _read(path: FilePath) -> dict[str, Any]:
+    content = read_bytes(path, MOST_BYTES)
+    if b"omiclass" not in content.replace(b"\0", b""):
+        raise ValueError(f"{path} is not a model; 'omiclass train' and save_model write one.")
+    try:
+        document = json.loads(content)
+    except RecursionError:
+        raise ValueError(f"{path} is nested too deeply to be a model.") from None
+    except ValueError as error:
+        raise ValueError(f"{path} is cut off, or is not a model in JSON ({error}).") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f"{path} is not a model; 'omiclass train' and save_model write one.")
+    if type(version := document.get("format_version")) is not int or version < 1:
+        raise ValueError(f"{path} is a damaged model: it has no format version.")
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"{path} has format version {version}, and this omiclass reads up to "
+            f"{FORMAT_VERSION}; upgrade omiclass."
+        )
+    return document
+
+
+def _try_out(model: Classifier) -> None:
+    """Score one sample. That finds misfits which no shape shows, such as an sd of 0."""
+    fitted = model.fitted_
+    try:
+        with np.errstate(divide="raise", over="raise", invalid="raise"):
+            log_odds = fitted.trial()
+        fits = log_odds.shape == (1, len(fitted.classes)) and np.isfinite(log_odds).all()
+    except Exception:
+        fits = False
+    if not fits or len(set(fitted.classes.tolist())) < max(2, len(fitted.classes)):
+        raise ValueError("its arrays do not fit together")
