@@ -4,28 +4,74 @@ import bz2
 import gzip
 import io
 import lzma
-import math
 import os
 import shutil
+import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from rbase_py import limits
 
 FilePath = str | os.PathLike[str]
 MEGABYTE = 1 << 20
+STDIN = "<stdin>"
+"""The path that stands for standard input."""
 
-_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+
+def _open_zstd(file: Path) -> Any:
+    import pyarrow
+
+    return pyarrow.input_stream(str(file), compression="zstd")
+
+
+_UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": _open_zstd,
 }
-# Given a free choice, a table's few accented letters are often taken for Big5 or Czech.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Past this much, a file's size is found out before more of it is held in memory.
-_HELD_ON_TRUST = 256 * MEGABYTE
+
+
+class Source(NamedTuple):
+    """A file that can be read any number of times, and is unpacked on the way."""
+
+    path: FilePath
+    """As the user gave it, for messages."""
+    file: Path
+    unpack: Callable[[Path], Any] | None
+    limit: int
+
+    def chunks(self, size: int = 4 * MEGABYTE) -> Generator[bytes, None, None]:
+        """The content from its start, refused once it passes the limit."""
+        total = 0
+        with self.unpack(self.file) if self.unpack else self.file.open("rb") as stream:
+            try:
+                while chunk := stream.read(size):
+                    total += len(chunk)
+                    _check_size(total, self.limit, self.path)
+                    yield chunk
+            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+                raise ValueError(
+                    f"{self.path} is cut off or damaged ({error}); copy it again."
+                ) from None
+
+    def content(self) -> bytes:
+        """The whole content. Much of it is held only once all is known to be within the limit."""
+        content, measured = io.BytesIO(), self.unpack is None
+        for chunk in self.chunks(MEGABYTE):
+            content.write(chunk)
+            if not measured and content.tell() > limits.UNMEASURED_BYTES:
+                measured = sum(map(len, self.chunks(MEGABYTE))) > 0
+        return content.getvalue()
+
+    def random_access(self) -> str | io.BytesIO:
+        """The content for a library that seeks in it."""
+        return io.BytesIO(self.content()) if self.unpack else str(self.file)
 
 
 def expand(path: FilePath) -> Path:
@@ -33,56 +79,41 @@ def expand(path: FilePath) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def read_bytes(path: FilePath, limit: int = 1024 * MEGABYTE) -> bytes:
-    """The content of a plain, gzip, bzip2 or xz file, refused once it passes `limit` bytes."""
-    content = io.BytesIO()
-    with expand(path).open("rb") as file:
-        start = file.peek(8)
-        unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
-        stream = unpack(file) if unpack else file
-        try:
-            while chunk := stream.read(MEGABYTE):
-                content.write(chunk)
-                look_ahead = content.tell() == _HELD_ON_TRUST and file.seekable()
-                if content.tell() > limit or (look_ahead and _runs_past(stream, limit)):
-                    raise ValueError(
-                        f"{path} holds more than the limit of {limit / MEGABYTE:g} MiB."
-                    )
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            raise ValueError(f"{path} is cut off or damaged ({error}); copy it again.") from None
-    return content.getvalue()
+@contextmanager
+def opened(path: FilePath, limit: int | None = None) -> Iterator[Source]:
+    """Open a plain, gzip, bzip2, xz or zstd file. A pipe is first copied to a temporary file."""
+    file, limit = expand(path), limit or limits.BYTES
+    if path != STDIN and file.is_file():
+        yield _source(path, file, limit)
+        return
+    with (
+        nullcontext(sys.stdin.buffer) if path == STDIN else file.open("rb") as pipe,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        with Path(folder, "copy").open("wb") as copy:
+            for chunk in iter(partial(pipe.read, MEGABYTE), b""):
+                copy.write(chunk)
+                _check_size(copy.tell(), limit, path)
+        yield _source(path, Path(folder, "copy"), limit)
 
 
-def _runs_past(stream: io.BufferedIOBase, limit: int) -> bool:
-    """Whether there is a byte past `limit`. Seeking unpacks what it passes, but keeps none."""
-    place = stream.tell()
-    stream.seek(limit)
-    if stream.read(1):
-        return True
-    stream.seek(place)
-    return False
+def read_bytes(path: FilePath, limit: int | None = None) -> bytes:
+    """The content of a file, compressed or not, refused once it passes `limit` bytes."""
+    with opened(path, limit) as source:
+        return source.content()
 
 
-def as_text(content: bytes, path: FilePath, encoding: str | None = None) -> str:
-    """Decode the content of a file. Without `encoding`: UTF-8, UTF-16 or Windows-1252."""
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (UnicodeError, LookupError) as error:
-            raise ValueError(f"{path} cannot be read as {encoding}: {error}.") from None
-    from charset_normalizer import from_bytes
-
-    # A table is no prose, so the library's ranking by plausibility would only mislead.
-    readings = from_bytes(content, cp_isolation=_USUAL_ENCODINGS, threshold=math.inf)
-    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None:
-        raise ValueError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; name its encoding.")
-    return str(text)
+def _source(path: FilePath, file: Path, limit: int) -> Source:
+    _check_size(file.stat().st_size, limit, path)
+    with file.open("rb") as stream:
+        start = stream.read(8)
+    unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
+    return Source(path, file, unpack, limit)
 
 
-def read_text(path: FilePath, encoding: str | None = None, limit: int = 1024 * MEGABYTE) -> str:
-    """The text of a file, compressed or not, with its line ends as they are."""
-    return as_text(read_bytes(path, limit), path, encoding)
+def _check_size(size: int, limit: int, path: FilePath) -> None:
+    if size > limit:
+        raise ValueError(f"{path} holds more than the limit of {limit / MEGABYTE:g} MiB.")
 
 
 @contextmanager

@@ -7,9 +7,8 @@ import pandas as pd
 import omiclass
 from omiclass.cli.arguments.common import CLASSIFIERS
 from omiclass.cli.figures import plot_scores
-from omiclass.cli.inputs import load_labelled, load_matrix, load_spectra
+from omiclass.cli.inputs import load_cohort_and_new, load_spectra
 from omiclass.cli.output import as_csv, deliver
-from omiclass.readers.align import align_features
 from ppc_py import ppc_load_new, ppc_train
 
 
@@ -25,15 +24,13 @@ def run(args: Namespace) -> None:
 
 def _call_samples(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
     least = 1 if args.method == "ccm" else 2
-    train, labels = load_labelled(args, args.transpose or args.transpose_train, least)
-    test = load_matrix(args.test, args, args.test_sheet, args.transpose or args.transpose_test)
-    train, test = align_features(train, test)
-    model = getattr(omiclass, CLASSIFIERS[args.method])().fit(train.T, labels)
-    scores = model.class_scores(test.T)
+    (train, labels, _), test = load_cohort_and_new(args, least)
+    model = getattr(omiclass, CLASSIFIERS[args.method])().fit(train, labels)
+    scores = model.class_scores(test)
     calls = scores.idxmax(axis=1)
     if not hasattr(model, "predict_proba"):
         return calls, scores, "score"
-    return calls, pd.DataFrame(model.predict_proba(test.T), *scores.axes), "probability"
+    return calls, pd.DataFrame(model.predict_proba(test), *scores.axes), "probability"
 
 
 def _call_spectra(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:

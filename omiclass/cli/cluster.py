@@ -6,18 +6,15 @@ from argparse import Namespace
 import pandas as pd
 
 import omiclass
-from omiclass.cli.inputs import load_labels, load_matrix, without_labels
+from omiclass.cli.inputs import load_unlabelled
 from omiclass.cli.output import as_csv, deliver
-from omiclass.readers.align import align_labels
 from rbase_py.messages import warn
 
 
 def run(args: Namespace) -> None:
     """Write each sample's cluster, and say how well the clusters match any known classes."""
-    matrix = load_matrix(args.matrix, args, args.sheet, args.transpose)
-    known = None if args.labels is None else align_labels(matrix, load_labels(args))
-    if known is not None:
-        matrix = without_labels(matrix, known)
+    X, known = load_unlabelled(args)
+    matrix = X.T
     result = omiclass.gibbs_cluster(
         _without_gaps(matrix).T, args.clusters, scale=args.scale, seed=args.seed, n_jobs=args.jobs
     )

@@ -1,90 +1,137 @@
-"""From the paths and flags of a command to its data, with mistakes named by their file."""
+"""From the paths and options of a command to its data, with samples in rows."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from omiclass.readers.align import align_labels
+from omiclass.readers.align import align_features, align_labels
+from omiclass.readers.cohort import (
+    Cohort,
+    as_cohort,
+    check_classes,
+    listed_samples,
+    refuse_unusable,
+)
 from omiclass.readers.labels import read_labels
-from omiclass.readers.matrix import read_matrix
+from omiclass.readers.matching import best_pair
+from omiclass.readers.matrix import as_matrix, candidates
+from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
+from omiclass.readers.sheet import Sheet, read_columns
 from ppc_py import ppc_load
-from rbase_py.messages import a_few, warn
 
 
-def load_matrix(path: str, args: Namespace, sheet: str | None, transpose: bool) -> pd.DataFrame:
-    """Genes x samples. All values are finite or missing, and each sample has some."""
-    if getattr(args, "ppc", None):
-        raise ValueError("--ppc gives settings for spectra; add --method ppc, or leave it out.")
-    if Path(path).is_dir():
-        hint = "" if args.command == "cluster" else ", or use --method ppc for spectra"
-        raise ValueError(f"{path} is a folder; give a table{hint}.")
-    matrix = read_matrix(
-        path,
-        transpose=transpose,
-        collapse=args.collapse,
-        encoding=args.encoding,
-        decimal=args.decimal,
-        sheet=sheet,
+def load_cohort(args: Namespace, least: int) -> Cohort:
+    """The labelled samples of MATRIX, of which each class must have `least`."""
+    sheet = _sheet(args)  # First, as a mistake in it then shows at once.
+    (file,) = _read(args, "train")
+    return _labelled(_cohort(args, file, sheet, None, args.gene_map), least, args)
+
+
+def load_cohort_and_new(args: Namespace, least: int) -> tuple[Cohort, pd.DataFrame]:
+    """As `load_cohort`, and the samples of TEST, both on the genes that they share."""
+    sheet = _sheet(args)
+    train, test = _read(args, "train", "test")
+    theirs = candidates(test)[0]
+    genes = theirs[best_pair(candidates(train)[0], theirs)[1]]
+    cohort = _labelled(_cohort(args, train, sheet, genes, None), least, args)
+    ours, new = align_features(cohort.X.T, _new(args, test, cohort.X.columns).T)
+    return cohort._replace(X=ours.T), new.T
+
+
+def load_new(args: Namespace, features: Iterable[object]) -> pd.DataFrame:
+    """The samples of TEST, with the gene names that best match a model's `features`."""
+    return _new(args, _read(args, "test")[0], features)
+
+
+def load_unlabelled(args: Namespace) -> tuple[pd.DataFrame, pd.Series | None]:
+    """All samples of MATRIX and, if there is a sample sheet, their classes, which may have gaps."""
+    sheet = None if args.labels is None else _sheet(args)
+    (file,) = _read(args, "train")
+    if sheet is None:
+        X, known = as_matrix(file, args.collapse, gene_map=args.gene_map).T, None
+    else:
+        X, known, _ = _cohort(args, file, sheet, None, args.gene_map)
+    refuse_unusable(X, args.matrix)
+    return X, known
+
+
+def load_labels(args: Namespace, samples: Iterable[object] | None = None) -> pd.Series:
+    """The sample sheet's classes, by the column of names that best matches `samples`."""
+    options = {"encoding": args.encoding, "sheet": args.labels_sheet}
+    return read_labels(
+        _labels_path(args), args.column, samples=args.samples, like=samples, **options
     )
-    values = matrix.to_numpy()
-    if (infinite := np.isinf(values)).any():
-        gene, sample = np.unravel_index(infinite.argmax(), values.shape)
-        raise ValueError(
-            f"{path} has {infinite.sum()} infinite value(s), the first for gene "
-            f"{matrix.index[gene]!r} in sample {matrix.columns[sample]!r}. If they are the "
-            "logarithm of 0, take that of the value plus 1; otherwise write NA."
-        )
-    if (empty := np.isnan(values).all(axis=0)).any():
-        raise ValueError(
-            f"{path} has no values for sample(s) {a_few(matrix.columns[empty])}; remove them."
-        )
-    return matrix
 
 
-def load_labelled(args: Namespace, transpose: bool, least: int) -> tuple[pd.DataFrame, pd.Series]:
-    """Genes x samples, and the samples' classes, each of which has `least` samples or more."""
-    labels = load_labels(args)  # First, as a mistake in it then shows at once.
-    matrix = load_matrix(args.matrix, args, args.sheet, transpose)
-    labels = align_labels(matrix, labels)
-    _check_classes(labels, least, args.labels)
-    return without_labels(matrix, labels), labels
-
-
-def without_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
-    """Where one table holds both, classes such as 0 and 1 would pass for a perfect gene."""
-    if labels.name not in matrix.index:
-        return matrix
-    if (matrix.loc[labels.name] != pd.to_numeric(labels, errors="coerce")).any():
-        return matrix  # A real gene, after which the column of its status is named.
-    warn(f"Left {labels.name!r} out of the matrix, as it holds the labels.")
-    return matrix.drop(index=labels.name)
-
-
-def load_labels(args: Namespace) -> pd.Series:
-    """The sample sheet's classes, by sample name."""
+def _labels_path(args: Namespace) -> str:
     if args.labels is None:
         usage = "TRAIN LABELS TEST" if args.command == "classify" else "MATRIX LABELS"
         raise ValueError(
             f"A file is missing: give {usage}, where LABELS is the sample sheet, "
             "or use --method ppc for folders of spectra."
         )
-    return read_labels(
-        args.labels,
-        args.column,
-        samples=args.samples,
-        encoding=args.encoding,
-        sheet=args.labels_sheet,
-    )
+    return args.labels
+
+
+def _sheet(args: Namespace) -> Sheet:
+    wanted = filter(None, (args.column, getattr(args, "groups", None)))
+    return read_columns(_labels_path(args), args.encoding, args.labels_sheet, list(wanted))
+
+
+def _read(args: Namespace, *roles: str) -> list[Measurements]:
+    """Read the "train" matrix, the "test" matrix, or both."""
+    if getattr(args, "ppc", None):
+        raise ValueError("--ppc gives settings for spectra; add --method ppc, or leave it out.")
+    files = []
+    for role in roles:
+        path = args.matrix if role == "train" else args.test
+        if Path(path).is_dir():
+            hint = "" if args.command == "cluster" else ", or use --method ppc for spectra"
+            raise ValueError(f"{path} is a folder; give a table{hint}.")
+        transpose = args.transpose or getattr(args, f"transpose_{role}", False)
+        sheet = args.sheet if role == "train" else getattr(args, "test_sheet", args.sheet)
+        options = Options(transpose, args.encoding, args.decimal, sheet, args.names, args.columns)
+        files.append(read_measurements(path, options))
+    refuse_unused(options, *files)
+    return files
+
+
+def _cohort(
+    args: Namespace, file: Measurements, sheet: Sheet, genes: list[str] | None, gene_map: str | None
+) -> Cohort:
+    samples = listed_samples(file, sheet, args.column, args.samples)
+    matrix = as_matrix(file, args.collapse, genes=genes, samples=samples, gene_map=gene_map)
+    return as_cohort(matrix, sheet, args.column, args.samples, getattr(args, "groups", None))
+
+
+def _labelled(cohort: Cohort, least: int, args: Namespace) -> Cohort:
+    if not (known := cohort.y.notna()).all():
+        cohort = Cohort(*(part[known] for part in cohort))
+    refuse_unusable(cohort.X, args.matrix)
+    check_classes(cohort.y, least, args.labels)
+    return cohort
+
+
+def _new(args: Namespace, file: Measurements, features: Iterable[object]) -> pd.DataFrame:
+    X = as_matrix(file, args.collapse, genes=list(map(str, features)), gene_map=args.gene_map).T
+    refuse_unusable(X, args.test)
+    return X
+
+
+def load_labelled(args: Namespace, transpose: bool, least: int) -> tuple[pd.DataFrame, pd.Series]:
+    """Genes x samples, and the samples' classes."""
+    X, y, _ = load_cohort(args, least)
+    return X.T, y
 
 
 def load_spectra(args: Namespace, least: int) -> dict[str, Any]:
     """Labelled spectra: by the sample sheet if there is one, or else by their folders."""
     data = ppc_load(args.matrix) if args.labels is None else _spectra_by_sheet(args)
     labels = pd.Series(data["ytr"], data["sample_labels"])
-    _check_classes(labels[~labels.index.duplicated()], least, args.labels or args.matrix)
+    check_classes(labels[~labels.index.duplicated()], least, args.labels or args.matrix)
     return data
 
 
@@ -99,22 +146,3 @@ def _spectra_by_sheet(args: Namespace) -> dict[str, Any]:
         names = files
     found = align_labels(pd.DataFrame(columns=names.unique()), labels)
     return data | {"ytr": found[names].tolist()}
-
-
-def _check_classes(labels: pd.Series, least: int, path: str) -> None:
-    counts = labels.value_counts(sort=False)
-    if len(counts) < 2:
-        raise ValueError(
-            f"{path} puts all the samples in one class, {a_few(counts.index)}; two are needed."
-        )
-    if len(small := counts.index[counts < least]):
-        raise ValueError(
-            f"{path} has too few samples of class(es) {a_few(small)}: each needs {least}. "
-            "Merge those classes, or remove their samples."
-        )
-    # The readers keep NA as a name, but R also writes a gap so when told not to quote.
-    if len(gaps := counts.index.intersection(["NA", "N/A", "#N/A", "NaN", "null"])):
-        warn(
-            f"{a_few(gaps)} in {path} counts as a class, of {counts[gaps].sum()} sample(s). "
-            "If their class is unknown, remove those samples."
-        )

@@ -1,1 +1,3 @@
-"""Readers of expression tables, sample sheets and objects saved by R."""
+"""Users' files as matrices and labels. Delimited text is read by `rbase_py.tables`."""
+
+from rbase_py import limits as limits

@@ -1,109 +1,134 @@
-"""The formats that wrap a tab-separated table: GCT and GEO's series matrix."""
+"""Text formats of their own: GCT and CLS from GSEA, and GEO's series matrix."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice, takewhile
 
-from omiclass.readers.lines import Line, as_names, lines_of, split
-from omiclass.readers.table import Table
-from rbase_py.files import FilePath
+from rbase_py.tables.find import Table, first_lines, table_at, used_cells
+from rbase_py.tables.lines import Line, cells_of, join_quoted
+from rbase_py.tables.text import Block, Text
 
-
-def is_gct(text: str) -> bool:
-    """Whether the text starts with a GCT version line."""
-    return bool(re.match(r"#1\.[23][\t ]*[\r\n]", text))
+_STARTS = {"gct": r"#1\.[23][\t ]*$", "series": r'(?i)\s*"?!(series|sample)_'}
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
-def is_series(text: str) -> bool:
-    """Whether the text starts as a series matrix does."""
-    return bool(re.match(r'(?i)\s*"?!(series|sample)_', text))
+def format_of(text: Text) -> str | None:
+    """Which of "gct", "series" and "cls" the text starts as, if any."""
+    first, second = ([line.text for line in islice(text.top(), 2)] + ["", ""])[:2]
+    if re.fullmatch(r"\s*\d{1,9}\s+\d{1,9}\s+1\s*", first) and second.startswith("#"):
+        return "cls"
+    return next((name for name, start in _STARTS.items() if re.match(start, first)), None)
 
 
-def gct_table(text: str, path: FilePath) -> tuple[Table, int]:
-    """The table of a GCT 1.2 or 1.3 file, and how many columns after the names describe genes."""
-    lines = lines_of(text, path)
+def gct_table(text: Text) -> tuple[Table, int, int]:
+    """The table, the number of columns after the names that describe genes, and that of genes."""
+    lines = text.top()
     top = list(islice(lines, 3))
     stated = top[1].text.split() if len(top) == 3 else []
     if len(stated) not in (2, 4) or not all(re.fullmatch(r"[0-9]{1,9}", n) for n in stated):
         raise ValueError(
-            f"{path} starts as a GCT file, but lacks a line with the numbers of genes and samples, "
-            "or the header below it. It may be cut off."
+            f"{text.path} starts as a GCT file, but lacks a line with the numbers of genes and "
+            "samples, or the header below it. It may be cut off."
         )
     genes, samples, gene_notes, sample_notes = [*map(int, stated), 1, 0][:4]
-    table = _table(top[2], islice(lines, sample_notes, None), path)
-
-    def check(what: str, stated: int, found: int) -> None:
-        if found != stated:
-            raise ValueError(
-                f"{path} states {stated} {what} in line {top[1].number}, but has {found}. "
-                "It is cut off, or was edited; copy it again, or correct that line."
-            )
-
-    def counted(rows: Iterator[Line]) -> Iterator[Line]:
-        found = 0
-        for line in rows:
-            found += 1
-            yield line
-        check("genes", genes, found)
-
-    check("samples", samples, len(table.header) - 1 - gene_notes)
-    return table._replace(rows=counted(table.rows)), gene_notes
+    table = _table(text, top[2], islice(lines, sample_notes, None))
+    # Some programs write no Description, and then the stated number of samples shows it.
+    after_names = table.header[1:]
+    if len(stated) == 2 and len(after_names) == samples > 0:
+        gene_notes = int(after_names[0].lower().startswith("desc"))
+    check_gct_size(text, "samples", samples, len(after_names) - gene_notes)
+    return table, gene_notes, genes
 
 
-def series_table(text: str, path: FilePath) -> Table:
+def check_gct_size(text: Text, what: str, stated: int, found: int) -> None:
+    """Refuse a GCT file whose second line is wrong."""
+    if found != stated:
+        raise ValueError(
+            f"{text.path} states {stated} {what} in line 2, but has {found}. "
+            "It is cut off, or was edited; copy it again, or correct that line."
+        )
+
+
+def series_table(text: Text) -> Table:
     """The table between a series matrix's begin and end marks."""
-    lines = lines_of(text, path)
+    lines = text.top()
+    any(line.text.startswith(_BEGIN) for line in lines)
+    inside = first_lines(takewhile(lambda line: not line.text.startswith(_END), lines))
+    if len(inside) < 2:
+        raise ValueError(
+            f"{text.path} is a series matrix with no table of values. For sequencing studies, GEO "
+            "keeps them in the series' supplementary files; read one of those."
+        )
+    table = _table(text, inside[0], iter(inside[1:]))
 
-    def rows() -> Iterator[Line]:
-        if not any(line.text.startswith("!series_matrix_table_begin") for line in lines):
-            return
-        for line in lines:
-            if line.text.startswith("!series_matrix_table_end"):
+    def until_the_end() -> Iterator[Block]:
+        for content, numbers in table.blocks:
+            if b"!" in content and (end := content.find(_END.encode())) >= 0:
+                if end:
+                    yield Block(content[:end], numbers[: -len(content[end:].splitlines())])
                 return
-            yield line
-        raise ValueError(
-            f"{path} is cut off: it lacks !series_matrix_table_end. Download it again."
-        )
+            yield Block(content, numbers)
+        raise ValueError(f"{text.path} is cut off: it lacks {_END}. Download it again.")
 
-    inside = rows()
-    header = next(inside, None)
-    if not header or not (table := _table(header, inside, path)).first_rows:
-        raise ValueError(
-            f"{path} is a series matrix with no table of values. For sequencing studies, GEO keeps "
-            "them in the series' supplementary files; read one of those."
-        )
-    return table
+    return table._replace(blocks=until_the_end())
 
 
-def series_samples(text: str, path: FilePath) -> dict[str, list[str]]:
+def series_samples(text: Text) -> list[tuple[str, list[str]]]:
     """A series matrix's sample descriptions by heading, starting with the accessions.
 
     A characteristic such as "tissue: liver" goes under "tissue", in whichever line it stands.
+    With two channels these are "tissue:ch1" and "tissue:ch2", and repeats "tissue:1", "tissue:2".
     """
-    fields = []
-    for line in lines_of(text, path):
-        if line.text.startswith("!series_matrix_table_begin"):
-            break
-        if line.text.startswith("!Sample_"):
-            heading, *cells = as_names(split(line, "\t", path))
-            fields.append((heading.removeprefix("!Sample_"), cells))
+    above = takewhile(lambda line: not line.text.startswith(_BEGIN), text.top())
+    lines = join_quoted((x for x in above if not x.text.startswith("!Series_")), "\t", text.path)
+    rows = [cells_of(line, "\t", text.path) for line in lines]
+    fields = [(row[0][8:], row[1:]) for row in rows if row[0].startswith("!Sample_")]
     samples = dict(fields).get("geo_accession")
     if not samples or any(len(cells) != len(samples) for _, cells in fields):
-        raise ValueError(f"{path} does not describe each sample whole; download it again.")
-    columns = defaultdict(lambda: [""] * len(samples), geo_accession=samples)
-    for heading, cells in fields:
+        raise ValueError(f"{text.path} does not describe each sample whole; download it again.")
+    columns: dict[tuple[str, str, int], list[str]] = defaultdict(lambda: [""] * len(samples))
+    seen: Counter[tuple[str, str, int]] = Counter()
+    for heading, cells in sorted(fields, key=lambda field: field[0] != "geo_accession"):
         for at, cell in enumerate(cells):
-            key, colon, value = cell.partition(":")
-            if heading.startswith("characteristics") and colon:
-                columns[key.strip()][at] = value.strip()
-            elif cell:
-                columns[heading][at] = cell
-    return dict(columns)
+            key, colon, value = map(str.strip, cell.partition(":"))
+            channel = heading.partition("_")[2]
+            if not (heading.startswith("characteristics") and colon):
+                key, channel, value = heading, "", cell
+            if value:
+                seen[key, channel, at] += 1
+                columns[key, channel, seen[key, channel, at]][at] = value
+    # GEO's own fields, such as "type", give way to a characteristic of the same name.
+    channels = Counter(key for key, channel, repeat in columns if channel and repeat == 1)
+    headed = []
+    for (key, channel, repeat), cells in columns.items():
+        heading = f"Sample_{key}" if not channel and channels[key] else key
+        heading += f":{channel}" * (bool(channel) and channels[key] > 1)
+        headed.append((heading + f":{repeat}" * ((key, channel, 2) in columns), cells))
+    return headed
 
 
-def _table(header: Line, rows: Iterator[Line], path: FilePath) -> Table:
-    first = list(islice(rows, 12))
-    names = as_names(split(header._replace(text=header.text.rstrip()), "\t", path))
-    first_rows = [as_names(split(line, "\t", path)) for line in first]
-    return Table(path, "\t", names, header, first_rows, chain(first, rows))
+def cls_labels(text: Text) -> list[str]:
+    """The classes of a CLS file, one for each column of the matrix that it belongs to."""
+    stated, listed, *rest = (line.text for line in text.top())
+    samples, count = map(int, stated.split()[:2])
+    classes, labels = listed[1:].split(), " ".join(rest).split()
+    used = list(dict.fromkeys(labels))
+    if len(labels) != samples or not len(used) <= len(classes) == count:
+        raise ValueError(
+            f"{text.path} states {samples} samples of {count} classes, but names {len(classes)} "
+            f"classes and has {len(labels)} labels of {len(used)} kinds; correct it."
+        )
+    if set(used) <= set(classes):
+        return labels
+    # Codes count the names from 0. Other symbols take them in the order of their first use.
+    codes = list(map(str, range(count)))
+    names = dict(zip(codes if set(used) <= set(codes) else used, classes, strict=False))
+    return [names[label] for label in labels]
+
+
+def _table(text: Text, header: Line, rows: Iterator[Line]) -> Table:
+    if not (first := first_lines(rows)):
+        raise ValueError(f"{text.path} holds no values; it may be cut off.")
+    names = cells_of(header, "\t", text.path)
+    return table_at(text, "\t", names[: max(used_cells(names), 1)], header.number, first)

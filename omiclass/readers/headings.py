@@ -1,28 +1,50 @@
 """The names by which the readers know a column or a row that holds no measurements."""
 
 import re
+import unicodedata
 
 NAMES_HEADING = re.compile(
     r"(?i)(gene|probe|probe.?set|feature|sample|patient|subject)s?(.?(id|name|symbol)s?)?"
     r"|id|id.ref|name|symbol"
 )
 """What people write above a column of gene or sample names."""
-TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
-"""What people call a last row of sums."""
-
+HEADING_WORD = re.compile(
+    r"(?i)(?<![a-z])(gene|probe|protein|feature|transcript|sample|symbol|name|id|m.?z|mass)s?"
+    r"(?![a-z\d])"
+)
+"""A word that shows a cell to be a heading, and not the name of a gene."""
+GENE_IDS = re.compile(r"(?i)(gene|probe|probe.?set|(entrez|ensembl)(.gene)?)s?(.?id)?|id|id.ref")
+"""Columns that name genes, though they may hold only numbers."""
 ANNOTATION = re.compile(
     r"(?i)(entrez|ncbi).?(gene)?(.?id)?|(gene|probe).?(id|symbol|name)|symbol|description"
     r"|chr|chrom|chromosome(.name)?|(gene.?)?(start|end)(.?position)?|position|strand|width"
-    r"|((gene|transcript|effective).?)?length|(percent(age)?.?)(gene.)?gc.*|gc.?content"
+    r"|((gene|transcript|effective|eff).?)?length|(percent(age)?.?)(gene.)?gc.*|gc.?content"
     # What DESeq2, limma, edgeR, Illumina's software and spreadsheet users add to a matrix.
     r"|(base|row)?.?means?|average|median|total|aveexpr|log2?.?(fc|fold.?change|cpm)|lfcse"
-    r"|(.*detection.?|adj.?)?p.?val(ue)?|p.?adj|q.?value|fdr"
+    r"|(.*detection.?|adj.?)?p.?val(ue)?|p.?adj|q.?value|fdr|(.*[^a-z])?score"
 )
 """Columns that describe genes, though they may hold only numbers."""
-GENE_IDS = re.compile(r"(?i)(gene|probe|probe.?set|entrez|ensembl(.gene)?)s?(.?id)?|id|id.ref")
-"""Columns that name genes, though they may hold only numbers."""
+CLASSES_HEADING = re.compile(r"(?i)class|label|group|(sub)?type|condition|phenotype|diagnosis")
+SAMPLE_PROPERTY = re.compile(
+    rf"{CLASSES_HEADING.pattern}|classes|labels|target|outcome|status|response|cluster|batch"
+    r"|age|sex|gender|stage|grade|(patient|subject|donor)(.?id)?|(.*[^a-z])?score"
+)
+"""What stands among the genes, but describes the samples."""
+_MEASURE = (
+    r"counts?|(num)?reads|[tcr]pm|[fr]pkm(.uq)?|(un)?stranded(.first|.second)?|coverage|intensity"
+    r"|ibaq|abundances?|peptides|signal|estimate"
+)
+MEASURE = re.compile(rf"(?i)(?<![a-z])({_MEASURE})([ ._]({_MEASURE}))*(?![a-z\d])")
+"""A word for what was measured, which a file may have several of for each sample."""
+TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
+"""What people call a last row of sums."""
 READ_TALLIES = [
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
 """HTSeq and STAR list the reads that belong to no gene as if they were genes."""
+
+
+def plain(heading: str) -> str:
+    """A heading or label without what people type differently: case, spaces, dots, underscores."""
+    return re.sub(r"[\s._]+", "", unicodedata.normalize("NFKC", heading).casefold())

@@ -1,199 +1,169 @@
-"""A table's rows as an array of numbers, with a tally of the text found among them.
+"""A table's rows as names and an array of numbers, with a tally of any text among them."""
 
-pandas parses a block of rows at a time, laid end to end and folded into a few columns. It is much
-faster on those than on a thousand. A block that it refuses is read cell by cell.
-"""
-
-import csv
-import io
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from omiclass.readers import limits
-from omiclass.readers.lines import Line
-from omiclass.readers.table import Table
-from rbase_py.arrays import Floats
-from rbase_py.files import MEGABYTE
+from omiclass.readers.columns import Roles
+from omiclass.readers.containers import as_cells
+from omiclass.readers.headings import SAMPLE_PROPERTY
+from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.files import FilePath
 from rbase_py.messages import a_few
+from rbase_py.tables.find import Table
+from rbase_py.tables.lines import as_names
+from rbase_py.tables.numbers import NUMERAL, as_numbers
+from rbase_py.tables.parse import parse
 
-MISSING = frozenset(
-    {"", "NA", "NaN", "nan", "-NaN", "-nan", "null", "NULL", "None", "N/A", "n/a", "<NA>"}
-    | {"#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
-)
-"""What `read_csv` takes for a gap."""
-NUMERAL = re.compile(r"[-+\u2212(<>~]?[\s.,']*+\d[\d\s.,']*+([eE][-+]?\d+)?[-)%*]?")
-"""A number in any spelling, even one that is not read, such as (12) or <0.01."""
-# By decimal mark: numbers whose thousands are set apart beyond doubt, as in 1,234.5 or 1 234.
-_GROUPED = {
-    mark: re.compile(
-        rf"-?[1-9]\d{{0,2}}(([{other}]\d{{3}})+[{mark}]\d+|(\s\d{{3}})+([{mark}]\d+)?)"
+
+class Body(NamedTuple):
+    """What was read below the header. Columns go by their position in the file."""
+
+    values: Floats
+    samples: list[int]
+    """The column of each column of `values`."""
+    names: dict[int, list[str]]
+    annotation: list[int]
+
+
+class _Part(NamedTuple):
+    texts: dict[int, pa.Array]
+    numbers: Floats | pa.Array
+    """Rows x columns, or else their text, one column after another."""
+    lines: Ints
+
+
+def read_text(table: Table, roles: Roles, decimal: str, sure: bool) -> Body:
+    """Read the rows of a text table."""
+    texts = list(dict.fromkeys(roles.names + roles.words))
+
+    def parts() -> Iterator[_Part]:
+        for columns, lines in parse(table, texts, roles.numbers, decimal):
+            for batch in columns.to_batches():
+                here, lines = lines[: len(batch)], lines[len(batch) :]
+                cells = {at: batch.column(place) for place, at in enumerate(texts)}
+                rest = batch.select(range(len(texts), batch.num_columns))
+                if not roles.numbers:
+                    yield _Part(cells, np.empty((len(here), 0)), here)
+                elif rest.column(0).type == pa.string():
+                    yield _Part(cells, pa.concat_arrays(rest.columns), here)
+                elif len(here):
+                    yield _Part(cells, np.asarray(rest.to_tensor(null_to_nan=True)), here)
+
+    return _gather(parts(), table.header, roles, decimal, sure, table.text.path)
+
+
+def read_frame(frame: pd.DataFrame, header: list[str], roles: Roles, path: FilePath) -> Body:
+    """Read a stored table, whose row names are column 0."""
+    columns = (
+        frame.iloc[:, [at - 1 for at in roles.numbers]]
+        if frame.shape[1] > len(roles.numbers)
+        else frame
     )
-    for mark, other in (".,", ",.")
-}
 
-_BLOCK_CHARACTERS = 3 * MEGABYTE
-_MOST_LEADING_COLUMNS = 20
-_FOLD = 8
-EXACT: dict[str, Any] = {}
-# Before 3.1, pandas' default parser reads 17 digits and counts leading zeros among them.
-if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
-    EXACT["float_precision"] = "round_trip"
+    def text(values: pd.Series | pd.Index) -> pa.Array:
+        return pa.array(as_cells(values, gap="NA"), pa.string())
+
+    texts = {
+        at: text(frame.iloc[:, at - 1] if at else frame.index) for at in roles.names + roles.words
+    }
+    if {dtype.kind for dtype in columns.dtypes} <= set("fiu"):
+        numbers = columns.to_numpy(np.float64, na_value=np.nan)
+    else:
+        numbers = pa.concat_arrays([text(column) for _, column in columns.items()])
+    return _gather(
+        [_Part(texts, numbers, np.arange(len(frame)) + 2)], header, roles, ".", False, path
+    )
 
 
-def decimal_mark(table: Table) -> str:
-    """Tell a decimal comma from a decimal point by the first rows, or say that they cannot."""
-    cells = [cell for row in table.first_rows for cell in row[1:100] if NUMERAL.fullmatch(cell)]
-    points, commas = ([c for c in cells if c.rfind(a) > c.rfind(b)] for a, b in (".,", ",."))
-    if not points and not commas:
-        return "," if table.separator == ";" else "."
-    mark, marked = (",", commas) if len(commas) > len(points) else (".", points)
-    if all(re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked):
-        usual = (mark == ",") == (table.separator == ";")
-        whole = any(cell.isdigit() and cell != "0" for cell in cells)
-        if not usual and (whole or mark == ","):
+def _gather(
+    parts: Iterable[_Part],
+    header: list[str],
+    roles: Roles,
+    decimal: str,
+    sure: bool,
+    path: FilePath,
+) -> Body:
+    names: dict[int, list[str]] = {at: [] for at in roles.names}
+    row_names, width = names[roles.names[0]], len(roles.numbers)
+    values, tally = np.empty((0, width)), _Tally(header, decimal, sure)
+    for texts, numbers, lines in parts:
+        start = len(row_names)
+        for at, cells in names.items():
+            cells += as_names(texts[at].to_pylist())
+        if isinstance(numbers, pa.Array):
+            numbers = tally.read(numbers, roles.numbers, lines, row_names[start:])
+        for at in roles.words:
+            tally.read(texts[at], [at], lines, row_names[start:])
+        if len(row_names) > len(values):  # In place, so the rows are never held twice.
+            values.resize((len(row_names) + start // 16, width), refcheck=False)
+        values[start : len(row_names)] = numbers
+    values.resize((len(row_names), width), refcheck=False)
+    worded = tally.annotation(values, roles, path)
+    kept = [at not in worded for at in roles.numbers]
+    samples = [at for at in roles.numbers if at not in worded]
+    annotation = sorted([*roles.annotation, *worded])
+    if not samples:
+        shown = a_few(header[at] for at in annotation) or "names"
+        raise ValueError(f"{path} has no column of numbers, only {shown}.")
+    return Body(values if all(kept) else values[:, kept], samples, names, annotation)
+
+
+class _Tally:
+    """Counts, for each column, the text that stands where numbers might."""
+
+    def __init__(self, header: list[str], decimal: str, sure: bool) -> None:
+        self._header, self._decimal, self._sure = header, decimal, sure
+        self._words = np.zeros(len(header), np.int64)
+        self._numerals = np.zeros(len(header), np.int64)
+        self._numbers = np.zeros(len(header), np.int64)
+        self._first: dict[int, tuple[int, int, str]] = {}
+
+    def read(self, cells: pa.Array, columns: list[int], lines: Ints, names: list[str]) -> Floats:
+        """Turn text into rows x columns of numbers, with NaN for what is none."""
+        values, odd = as_numbers(cells, self._decimal, self._sure)
+        values, odd = values.reshape(len(columns), -1), odd.reshape(len(columns), -1)
+        self._numbers[columns] += (~np.isnan(values)).sum(axis=1)
+        # A row of classes is left out later, whatever it holds.
+        odd[:, [r for r in np.flatnonzero(odd.any(0)) if SAMPLE_PROPERTY.fullmatch(names[r])]] = 0
+        for place in np.flatnonzero(odd.any(axis=1)):
+            at, rows = columns[place], np.flatnonzero(odd[place])
+            found = pc.utf8_trim_whitespace(cells.take(rows + place * len(lines))).to_pylist()
+            numerals = sum(map(bool, map(NUMERAL.fullmatch, found)))
+            self._numerals[at] += numerals
+            self._words[at] += len(found) - numerals
+            self._first.setdefault(at, (lines[rows[0]], at, found[0]))
+        return values.T
+
+    def annotation(self, values: Floats, roles: Roles, path: FilePath) -> set[int]:
+        """The columns that mostly hold words. Any other text is refused."""
+        if self._first:
+            counts = (
+                np.isfinite(values[rows]).sum(0) for rows in blocks(len(values), values.shape[1])
+            )
+            self._numbers[roles.numbers] = sum(counts)
+        worded = {
+            at for at in self._first if self._words[at] > self._numerals[at] + self._numbers[at]
+        }
+        if odd := sorted(found for at, found in self._first.items() if at not in worded)[:3]:
+            shown = ", ".join(
+                f"{cell[:30]!r} in line {line} under {self._header[at]!r}" for line, at, cell in odd
+            )
+            marks = any(re.fullmatch(r"-?[\d.,]+", cell) for _, _, cell in odd)
             raise ValueError(
-                f"{table.path} has numbers such as {a_few(marked, 3)}, where {mark!r} may mark "
-                "decimals or thousands. Save it without thousands separators, or give "
-                f"decimal={mark!r} (--decimal {mark})."
+                f"{path} has text among the numbers: {shown}. Write plain numbers"
+                f"{' with one kind of decimal mark' * marks}, and NA or nothing for a missing "
+                "value; or choose the samples' columns with columns (--columns)."
             )
-    return mark
-
-
-class Numbers:
-    """Reads a table, leaving out the column of names. Text becomes NaN, and is tallied."""
-
-    def __init__(self, table: Table, names_at: int, decimal: str) -> None:
-        self._table, self._names_at, self._decimal = table, names_at, decimal
-        self._columns = [at for at in range(len(table.header)) if at != names_at]
-        self.names: list[str] = []
-        self.words: Counter[int] = Counter()
-        """By column of the file: how many cells hold text that is nothing like a number."""
-        self.numerals: Counter[int] = Counter()
-        """By column: how many hold a number in a spelling that is not read."""
-        self.examples: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        """By column: the first cells of either kind, with their line numbers."""
-
-    def read(self) -> Floats:
-        """Read all rows."""
-        width = len(self._columns)
-        values = np.empty((0, width))
-        for block in self._blocks():
-            start, end = len(self.names), len(self.names) + len(block)
-            limits.check(end * width, limits.CELLS, "cells", self._table.path)
-            if end > len(values):
-                values.resize((end + end // 16, width), refcheck=False)
-            if not self._read_plain(block, values[start:end]):
-                self._read_split(block, values[start:end])
-        values.resize((len(self.names), width), refcheck=False)
-        return values
-
-    def _blocks(self) -> Iterator[list[Line]]:
-        # The first blocks are small, as they find the columns of text by the slow way.
-        block, size, most = [], 0, _BLOCK_CHARACTERS // 64
-        for line in self._table.rows:
-            block.append(line)
-            size += len(line.text)
-            if size >= most:
-                yield block
-                block, size, most = [], 0, min(2 * most, _BLOCK_CHARACTERS)
-        if block:
-            yield block
-
-    def _read_plain(self, block: list[Line], out: Floats) -> bool:
-        """Read rows that end in a run of bare numbers, without cutting that run into cells."""
-        separator = self._table.separator
-        lead = max(self._names_at, *self.examples, 0) + 1
-        if lead > min(_MOST_LEADING_COLUMNS, len(self._columns)) or separator == self._decimal:
-            return False
-        start = re.compile(rf'(?:(?:(?:"[^"]*+")++|[^{separator}"]*+){separator}){{{lead}}}')
-        starts = [start.match(line.text) for line in block]
-        found = [each for each in starts if each]
-        if len(found) < len(block):
-            return False
-        tails = [each.string[each.end() :] for each in found]
-        try:
-            leads = (each[0][:-1] for each in found)
-            heads = list(csv.reader(leads, delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            return False
-        if any(len(head) != lead for head in heads):
-            return False
-        if not self._parse(tails, separator, out[:, lead - 1 :]):
-            return False
-        self._read_cells(block, heads, self._columns[: lead - 1], out)
-        return True
-
-    def _read_split(self, block: list[Line], out: Floats) -> None:
-        """Read any rows: with quotes, with text in any column, or of the wrong length."""
-        rows = [self._table.cells(line) for line in block]
-        clean = [at for at in self._columns if at not in self.examples]
-        values = np.empty((len(rows), len(clean)))
-        if self._parse(["\t".join([row[at] for at in clean]) for row in rows], "\t", values):
-            out[:, [self._place(at) for at in clean]] = values
-            self._read_cells(block, rows, list(self.examples), out)
-        else:
-            self._read_cells(block, rows, self._columns, out)
-
-    def _parse(self, rows: list[str], separator: str, out: Floats) -> bool:
-        """Fill `out`, if each row holds one number or gap for each of its columns."""
-        # Zeros go first, or pandas would take a column of TRUE for one of ones.
-        rows = [separator.join("0" * _FOLD), *rows]
-        text = separator.join([*rows, ""])
-        content = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
-        ends = np.flatnonzero(content == ord(separator))
-        row_ends = np.cumsum([len(row) + 1 for row in rows]) - 1
-        if not out.size or not np.array_equal(ends[_FOLD - 1 :: out.shape[1]], row_ends):
-            return False
-        content[ends[_FOLD - 1 :: _FOLD]] = ord("\n")
-        try:
-            folded = pd.read_csv(
-                io.BytesIO(content.data),
-                sep=separator,
-                header=None,
-                dtype=np.float64,
-                decimal=self._decimal,
-                quoting=csv.QUOTE_NONE,
-                skipinitialspace=separator != " " and " " in text,  # It costs a quarter more.
-                skip_blank_lines=False,
-                low_memory=False,
-                **EXACT,
-            )
-        except ValueError:
-            return False
-        out[:] = folded.to_numpy().ravel()[_FOLD : _FOLD + out.size].reshape(out.shape)
-        return True
-
-    def _read_cells(
-        self, block: list[Line], rows: list[list[str]], columns: list[int], out: Floats
-    ) -> None:
-        """Read the names and the given columns, one cell at a time."""
-        self.names.extend(row[self._names_at] for row in rows)
-        for at in columns:
-            out[:, self._place(at)] = [
-                self._number(row[at].strip(), line.number, at)
-                for line, row in zip(block, rows, strict=True)
-            ]
-
-    def _number(self, cell: str, line: int, column: int) -> float:
-        if cell in MISSING:
-            return np.nan
-        # Python reads 1_000 as a number, and it is more likely a name.
-        if "_" not in cell and (self._decimal == "." or "." not in cell):
-            try:
-                return float(cell.replace(self._decimal, ".").replace("\u2212", "-"))
-            except ValueError:
-                pass
-        if _GROUPED[self._decimal].fullmatch(cell):
-            return float(re.sub(rf"[^-\d{self._decimal}]", "", cell).replace(",", "."))
-        (self.numerals if NUMERAL.fullmatch(cell) else self.words)[column] += 1
-        if len(self.examples[column]) < 3:
-            self.examples[column].append((line, cell))
-        return np.nan
-
-    def _place(self, column: int) -> int:
-        return column - (column > self._names_at)
+        for at in roles.words:
+            if at not in worded and self._numbers[at]:
+                raise ValueError(
+                    f"{path} has numbers in column {at + 1}, but no name for it. Name it; "
+                    "the header may be shifted to the left."
+                )
+        return worded

@@ -1,114 +1,160 @@
-"""An xlsx workbook's sheet as tab-separated text, which then takes the way of any text file."""
+"""An xlsx workbook's sheet as tab-separated text, which is then read like any text file.
 
+python-calamine reads the cells. It tells neither a cell's format nor whether a formula lacks its
+result, and it allocates the whole range of a sheet at once, so the XML is searched for those.
+"""
+
+import csv
 import datetime
 import io
-import warnings
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from functools import cache
-from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 
-from omiclass.readers import limits
 from omiclass.readers.extras import require
-from rbase_py.arguments import as_choice
-from rbase_py.files import FilePath
+from rbase_py import limits
+from rbase_py.files import FilePath, Source
 from rbase_py.messages import a_few, warn
+from rbase_py.tables.text import Text
 
-# What zipfile, openpyxl and the XML parser raise on a broken workbook.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError)
+_NO_RESULT = re.compile(rb"(?:</f>|<f\b[^>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</c>")
 
 
-def workbook_text(content: bytes, path: FilePath, sheet: str | None) -> str:
-    """The named sheet, or else the first that holds a table. Line numbers are row numbers."""
+def workbook_text(source: Source, sheet: str | None) -> Text:
+    """The named sheet, or else the first visible one with a table. Lines keep the rows' numbers."""
+    path, content = source.path, source.content()
+    calamine = require("python_calamine", "excel", path)
     try:
-        # zipfile never unpacks more than the size that the archive states.
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        limits.check(size, limits.BYTES, "bytes when unpacked", path)
-        # openpyxl warns of styles and extensions that it does not keep.
-        with warnings.catch_warnings(action="ignore"):
-            sheets = _sheets(content, path, results=False)
-            title, *others = _choose(sheets, sheet, path)
-            text = _join(_rows(sheets[title], content, path), path)
-    except _DAMAGE as error:
+        archive = _archive(content, path)
+        book = calamine.load_workbook(io.BytesIO(content))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise ValueError(
+                f"{path} has no sheet {sheet!r}; use one of {a_few(book.sheet_names, 30)}."
+            )
+        titles = (
+            [sheet]
+            if sheet is not None
+            else [
+                each.name
+                for each in book.sheets_metadata
+                if each.visible == calamine.SheetVisibleEnum.Visible
+            ]
+        )
+        tables = _tables(book, archive, titles, path)
+        if not (first := next(tables, None)):
+            raise ValueError(f"{path} has no table in {a_few(titles) or 'a visible sheet'}.")
+        title, cells, xml = first
+        text = _as_text(cells, xml, _padded_styles(archive), path)
+        others = [other for other, _, _ in tables]
+    except (*_DAMAGE, calamine.CalamineError) as error:
         raise ValueError(
-            f"{path} is cut off, damaged or not an xlsx workbook ({error}); "
-            "save the table again as xlsx or CSV."
+            f"{path} is cut off or damaged ({error}); save the table again as xlsx or CSV."
         ) from None
     if others:
         warn(
             f"{path} has more tables, on {a_few(others)}. Sheet {title!r} was read; "
             "choose with sheet (--sheet, --labels-sheet or --test-sheet)."
         )
-    return text
+    return Text(path, lambda: [text])
 
 
-def _sheets(content: bytes, path: FilePath, results: bool) -> dict[str, Any]:
-    """The sheets by name, showing either their formulas or the stored results of those."""
-    book = require("openpyxl", "excel", path).load_workbook(
-        io.BytesIO(content), read_only=True, data_only=results, keep_links=False
-    )
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table.
-    return {sheet.title: sheet for sheet in book.worksheets}
+def _archive(content: bytes, path: FilePath) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if "xl/workbook.xml" not in archive.namelist():
+        raise ValueError(
+            f"{path} is a zip archive or a document such as ods or xlsb "
+            f"({a_few(archive.namelist(), 3)}). That format is not read; unpack it, or save the "
+            "table as xlsx or CSV."
+        )
+    size = sum(member.file_size for member in archive.infolist())
+    limits.check(size, limits.WORKBOOK_BYTES, "bytes when unpacked", path)
+    return archive
 
 
-def _choose(sheets: dict[str, Any], sheet: str | None, path: FilePath) -> list[str]:
-    if sheet is not None:
-        return [as_choice(sheet, sheets, "sheet")]
-    titles = [
-        title
-        for title, each in sheets.items()
-        if any(len(row) - row.count(None) > 1 for row in islice(each.values, 100))
+def _tables(
+    book: Any, archive: zipfile.ZipFile, titles: list[str], path: FilePath
+) -> Iterator[tuple[str, Any, bytes]]:
+    """The title, cells and XML of each sheet that has a row of two cells or more."""
+    targets = {
+        each.get("Id"): "xl/" + each.get("Target", "").removeprefix("/").removeprefix("xl/")
+        for each in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    }
+    members = {
+        each.get("name"): targets[value]
+        for each in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        for key, value in each.items()
+        if key.endswith("}id")
+    }
+    for title in titles:
+        xml = archive.read(members[title])
+        limits.check(_range_size(xml), limits.WORKBOOK_CELLS, "cells", path)
+        cells = book.get_sheet_by_name(title, load_merged_cells=False)
+        if cells.width > 1 and any(len(row) - row.count("") > 1 for row in cells.iter_rows()):
+            yield title, cells, xml
+
+
+def _range_size(xml: bytes) -> int:
+    """The number of cells from A1 to the last row and column that hold something."""
+    # Only a cell after which the row ends, or only empty cells follow, can be the last.
+    rows = re.split(rb"</(?:\w+:)?row>", xml)
+    starts = (row.rfind(b' r="', 0, max(row.rfind(b"c>"), 0)) for row in rows)
+    last = re.compile(rb' r="([A-Z]{1,9})(\d{1,9})"')
+    found = [
+        m for row, at in zip(rows, starts, strict=True) if at >= 0 and (m := last.match(row, at))
     ]
-    if not titles:
-        raise ValueError(f"{path} has no table that starts in the first 100 rows of a sheet.")
-    return titles
+    return max((_column(m[1]) for m in found), default=0) * max(
+        (int(m[2]) for m in found), default=0
+    )
 
 
-def _rows(sheet: Any, content: bytes, path: FilePath) -> Iterator[list[str]]:
-    """Each row's cells as text. Only a sheet with formulas is read a second time, for results."""
-    results = cache(lambda: enumerate(_sheets(content, path, results=True)[sheet.title].rows, 1))
-    for number, row in enumerate(sheet.rows, 1):
-        limits.check(number, limits.LINES, "lines", path)
-        if formulas := [at for at, cell in enumerate(row) if cell.data_type == "f"]:
-            row = next(cells for at, cells in results() if at == number)
-            if any(row[at].value is None and row[at].data_type == "n" for at in formulas):
-                raise ValueError(
-                    f"{path} has a formula with no stored result in row {number}; "
-                    "open it in a spreadsheet program and save it again."
-                )
-        yield [_shown(cell) for cell in row]
+def _column(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
+def _padded_styles(archive: zipfile.ZipFile) -> dict[int, int]:
+    """The number of digits for each cell style that shows 1005 as 01005."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind(".//{*}numFmt")}
+    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {style: len(code) for style, code in enumerate(used) if re.fullmatch("0{2,30}", code)}
+
+
+def _as_text(cells: Any, xml: bytes, padded: dict[int, int], path: FilePath) -> bytes:
+    for found in _NO_RESULT.finditer(xml) if b"<f" in xml else ():
+        cell = xml[xml.rfind(b"<c ", 0, found.start()) : found.start()]
+        if b't="str"' not in cell and (place := re.search(rb'r="(\w+)"', cell)):
+            raise ValueError(
+                f"{path} has a formula with no stored result in cell {place[1].decode()}; "
+                "open it in a spreadsheet program and save it again."
+            )
+    rows = [
+        [x if type(x) is float and x % 1 else _shown(x) for x in row]
+        for row in cells.to_python(preserve_errors=True)
+    ]
+    top, left = cells.start
+    styles = "|".join(map(str, padded)).encode()
+    pattern = rb'<c r="([A-Z]+)(\d+)"[^>]* s="(%b)"[^>]*><v>\d+(?:\.0)?<' % styles
+    for letters, number, style in re.findall(pattern, xml) if padded else ():
+        row, at = rows[int(number) - 1 - top], _column(letters) - 1 - left
+        if type(row[at]) is int:
+            row[at] = str(row[at]).zfill(padded[int(style)])
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([[]] * top + rows)
+    return text.getvalue().encode()
+
+
+def _shown(value: Any) -> object:
+    if isinstance(value, float):
+        return int(value) if abs(value) < 1e15 else value
     if isinstance(value, str):
-        value = " ".join(value.splitlines()).replace("\t", " ")
-        return '"' + value.replace('"', '""') + '"' if '"' in value else value
+        return " ".join(value.splitlines())
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    if type(value) is int and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))  # 1005 shown as 01005.
-    return str(value)
-
-
-def _join(rows: Iterator[list[str]], path: FilePath) -> str:
-    """Join the rows, all made as wide as the table, without the empty columns to its left."""
-    lines, width, margin, cells = [], 0, limits.COLUMNS, 0
-    for row in rows:
-        cells += len(row)
-        line = "\t".join(row).rstrip("\t")
-        lines.append(line)
-        if line:
-            width = max(width, line.count("\t"))
-            margin = min(margin, len(line) - len(line.lstrip("\t")))
-        limits.check(cells, limits.WORKBOOK_CELLS, "cells", path)
-    limits.check(width * sum(map(bool, lines)), limits.WORKBOOK_CELLS, "cells", path)
-    return "".join(
-        line[margin:] + "\t" * (width - line.count("\t")) + "\n" if line else "\n" for line in lines
-    )
+    return getattr(value, "value", value)  # An error, such as #DIV/0!, has its text there.

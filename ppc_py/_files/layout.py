@@ -1,122 +1,144 @@
-"""Where the numbers stand in a spectrum file: its separator, header and two columns."""
+"""Where the numbers stand in a spectrum's text: under which header, and in which two columns."""
 
-import csv
 import re
-from typing import NamedTuple
+from itertools import islice, pairwise
 
-# A number with either decimal mark, and perhaps with its thousands set apart.
-_NUMBER = re.compile(r"[-+]?\.?\d+(?:[.,'\u2019\s]\d+)*\.?(?:e[-+]?\d+)?", re.IGNORECASE)
-_MZ_NAME = re.compile(r"(?<![a-z])(m[/._ ]?z|mass)(?![a-z])", re.IGNORECASE)
-_INTENSITY_NAME = re.compile(r"intens|height|abundance", re.IGNORECASE)
-_SEPARATORS = (";", "\t", "|", None, ",")  # The comma is last, as it is also a decimal mark.
-_LONGEST_PREAMBLE = 1000
-_LONGEST_LINE = 10_000
+import numpy as np
+import pyarrow as pa
 
-MISSING = {"", "na", "nan", "n/a", "null"}
-SWAPPED = "has its intensities first and its m/z values second; swap the two columns"
+from rbase_py.arrays import Floats
+from rbase_py.files import FilePath, Source
+from rbase_py.tables.find import Table, find_separator, table_at, used_cells
+from rbase_py.tables.lines import Line, cells_of, has_content
+from rbase_py.tables.numbers import GAPS, NUMERAL, as_numbers, decimal_mark
+from rbase_py.tables.parse import parse
+from rbase_py.tables.text import Text, as_utf8
 
-
-class Layout(NamedTuple):
-    """How to read the lines of one file."""
-
-    separator: str | None
-    """None stands for any run of blanks."""
-    start: int
-    """The first line of numbers."""
-    columns: tuple[int, int]
-    """The cells that hold m/z and intensity."""
-    width: int
-    """The number of cells in the header, or else in the first line of numbers."""
-    named: bool
-    """Whether a header says which column is m/z."""
+_MZ = re.compile(r"(?i)(?<![a-z])(m[/._ ]?z|mass)(?![a-z])")
+_INTENSITY = re.compile(r"(?i)intens|height|abundance")
+_COMMENT = re.compile(rb"#(?!N/A|[A-Z/0]+[!?])[^\r\n]*")  # But not a spreadsheet's #DIV/0!.
+_LONGEST_NOTES = 1000
 
 
-def find_layout(lines: list[str]) -> Layout:
-    """Look past titles and headers for the table. Errors follow on from the file's name."""
-    separator = _separator(lines)
+def read_pairs(source: Source) -> tuple[Floats, int, bool]:
+    """Rows of m/z and intensity, the table's width, and whether a header says which is m/z."""
+    path, content = source.path, b"".join(as_utf8(source))
+    content = (_COMMENT.sub(b"", content) if b"#" in content else content).rstrip(b"\x1a \r\n")
+    if not content.strip():
+        raise ValueError(f"{path} is empty; remove it, or export the spectrum again.")
+    sample = _across(content)
+    separator = find_separator(sample, path, "\t;|, ")
+    rows = [cells_of(line, separator, path) for line in sample]
+    if separator == "\t" and any(_has_pair(row[0].split()) for row in rows if len(row) == 1):
+        separator = " "  # Which stands for tabs too.
+    table, columns, named = _find(Text(path, lambda: [content]), separator)
+    content, footer = _without_footer(content, separator, min(columns), path)
+    if footer is not None:
+        table, columns, named = _find(Text(path, lambda: [content]), separator)
+    cells = [row[at] for row in rows + table.first_rows() for at in columns if at < len(row)]
+    decimal = decimal_mark(cells, separator, path) if "," in "".join(cells) else "."
+    parts = list(parse(table._replace(ragged=separator != ","), (), columns, decimal))
+    pairs = np.concatenate([_numbers(*part, decimal, path) for part in parts])
+    if (blank := np.isnan(pairs[:, 0]) & np.isnan(pairs[:, 1])).any():
+        lines, numbers = content.splitlines(), np.concatenate([part.lines for part in parts])
+        blank[blank] = [not has_content(lines[at - 1].decode()) for at in numbers[blank]]
+        pairs = pairs[~blank]
+    return np.concatenate([pairs, np.full((footer or 0, 2), np.nan)]), len(table.header), named
+
+
+def _across(content: bytes) -> list[Line]:
+    """A few lines from all over the text, as the notes above a short table may outnumber it."""
+    if len(content) < 2000:
+        lines = content.splitlines()
+    else:
+        pieces = (content[at : at + 1000] for at in range(0, len(content), len(content) // 8))
+        lines = [line for piece in pieces for line in piece.splitlines()[1:-1][:2]]
+    return [Line(0, line.decode()) for line in lines or content.splitlines()[:2] if line.strip()]
+
+
+def _find(text: Text, separator: str) -> tuple[Table, tuple[int, int], bool]:
+    """Look past titles and headers for the first line of numbers."""
     header: list[str] = []
-    for start, line in enumerate(lines[:_LONGEST_PREAMBLE]):
-        row = cells(line, separator)
-        if not any(row) or len(row) == 1:
+    lines = text.top()
+    for line in islice(lines, _LONGEST_NOTES):
+        if len(row := cells_of(line, separator, text.path)) < 2:
             continue
-        has_row_names = _names_columns(header) and not _MZ_NAME.search(header[0])
-        if is_number(row[0]) or _is_spoilt(row) or (has_row_names and _has_pair(row)):
-            return _table(separator, start, header, row)
+        has_row_names = _names_columns(header) and not _MZ.search(header[0])
+        if NUMERAL.fullmatch(row[0]) or _is_spoilt(row) or (has_row_names and _has_pair(row)):
+            columns, named, width = _columns(header, row, separator)
+            # Later rows may lack the cells after the two that are read.
+            headings = ["x"] * (max(columns) + 1) + [""] * (width - max(columns) - 1)
+            first = [line, *islice(lines, 5)]
+            return table_at(text, separator, headings, line.number - 1, first), columns, named
         if _names_columns(row) or not _names_columns(header):  # Units may stand under the names.
             header = row
-    raise ValueError("has no line with two numbers; give m/z and intensity, one pair per line")
-
-
-def cells(line: str, separator: str | None) -> list[str]:
-    """Split a line, without its comment and quotes."""
-    line = line.partition("#")[0][:_LONGEST_LINE]
-    if '"' not in line:
-        parts = line.split(separator)
-    elif separator is None:
-        parts = next(csv.reader([" ".join(line.split())], delimiter=" "))
-    else:
-        parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [part.strip() for part in parts]
-
-
-def is_number(cell: str) -> bool:
-    """Tell whether a cell is a number in some country's notation."""
-    return bool(_NUMBER.fullmatch(cell))
-
-
-def _separator(lines: list[str]) -> str | None:
-    """The separator that finds two numbers, soonest, in most of a few lines across the file."""
-    sample = lines[:: len(lines) // 8 + 1] + lines[-2:] if len(lines) > 50 else lines
-
-    def merit(separator: str | None) -> tuple[int, int]:
-        places = [_first_pair(cells(line, separator)) for line in sample]
-        found = [place for place in places if place is not None]
-        return len(found), -sum(found)
-
-    present = [s for s in _SEPARATORS if any((s or " ") in line for line in sample)]
-    return max(present, key=merit) if len(present) > 1 else next(iter(present), None)
-
-
-def _first_pair(row: list[str]) -> int | None:
-    return next(
-        (i for i in range(len(row) - 1) if is_number(row[i]) and is_number(row[i + 1])), None
+    raise ValueError(
+        f"{text.path} has no line with two numbers; give m/z and intensity, one pair per line."
     )
 
 
+def _columns(
+    header: list[str], row: list[str], separator: str
+) -> tuple[tuple[int, int], bool, int]:
+    """The places of m/z and intensity, whether the header names the first, and the width."""
+    filled = used_cells(row)
+    if len(header) == filled - 1 > 1 and row[0] in ("0", "1"):
+        header = ["", *header]  # R's write.table leaves the row numbers without a heading.
+    headings = sum(map(bool, header))
+    if not (len(header) == len(row) if separator == " " else headings >= max(2, filled - 1)):
+        return (0, 1), False, len(row)  # A title, or names that have blanks in them.
+    mz, intensity = (
+        next((at for at, cell in enumerate(header) if name.search(cell)), None)
+        for name in (_MZ, _INTENSITY)
+    )
+    first = mz if mz is not None else int(intensity == 0 or (not header[0] and filled > 2))
+    second = first + 1 if intensity is None or intensity == first else intensity
+    width = len(header) if separator == "," and filled > len(header) else max(len(header), len(row))
+    return (first, second), mz is not None, width
+
+
+def _without_footer(
+    content: bytes, separator: str, start: int, path: FilePath
+) -> tuple[bytes, int | None]:
+    """Cut off the last lines that start with no number, and count those that hold one."""
+    end, count = len(content), 0
+    for _ in range(_LONGEST_NOTES):
+        before = max(content.rfind(b"\n", 0, end), content.rfind(b"\r", 0, end))
+        row = cells_of(Line(0, content[before + 1 : end].decode()), separator, path)
+        if before < 0 or "".join(row[start:]).lstrip("+-.,")[:1].isdigit():
+            break
+        end, count = before, count + any(map(NUMERAL.fullmatch, row))
+    return (content, None) if end == len(content) else (content[:end], count)
+
+
+def _numbers(columns: pa.Table, lines: np.ndarray, decimal: str, path: FilePath) -> Floats:
+    pair = []
+    for column in columns.columns:
+        if column.type == pa.string():
+            values, odd = as_numbers(column.combine_chunks(), decimal, sure=True)
+        else:
+            values, odd = column.to_numpy(), np.zeros(len(lines), bool)
+        if (wrong := np.isinf(values) | odd).any():
+            at = int(wrong.argmax())
+            raise ValueError(
+                f"{path} holds {str(column[at])[:40]!r} in line {lines[at]}; give finite numbers, "
+                "all with the same decimal mark."
+            )
+        pair.append(values)
+    return np.stack(pair).T
+
+
 def _has_pair(row: list[str]) -> bool:
-    return _first_pair(row) is not None
+    return any(NUMERAL.fullmatch(a) and NUMERAL.fullmatch(b) for a, b in pairwise(row))
 
 
 def _is_spoilt(row: list[str]) -> bool:
     """A line of the table with a bad m/z value, which must not be skipped as if it were a title."""
-    if not is_number(row[1]) or row[:3] == ["", "0", "1"]:  # pandas' own header.
+    if not NUMERAL.fullmatch(row[1]) or row[:3] == ["", "0", "1"]:  # pandas' own header.
         return False
-    last_word = row[0].lower().rpartition(" ")[2]
-    return last_word in MISSING or is_number(last_word) or last_word in ("inf", "infinity")
+    last_word = row[0].rpartition(" ")[2]
+    return last_word in GAPS or last_word.startswith("#") or bool(NUMERAL.fullmatch(last_word))
 
 
 def _names_columns(row: list[str]) -> bool:
-    return _find(_MZ_NAME, row) is not None and sum(map(bool, row)) > 1 and not _has_pair(row)
-
-
-def _find(name: re.Pattern[str], header: list[str]) -> int | None:
-    return next((i for i, cell in enumerate(header) if name.search(cell)), None)
-
-
-def _table(separator: str | None, start: int, header: list[str], row: list[str]) -> Layout:
-    filled = max(i for i, cell in enumerate(row) if cell) + 1
-    if len(header) == filled - 1 > 1 and row[0] in ("0", "1"):
-        header = ["", *header]  # R's write.table leaves the row numbers without a heading.
-    headings = sum(map(bool, header))
-    if not (
-        len(header) == len(row) if separator is None else headings >= max(2, filled - 1)
-    ):  # A title, or names that have blanks in them.
-        return Layout(separator, start, (0, 1), len(row), named=False)
-    mz, intensity = _find(_MZ_NAME, header), _find(_INTENSITY_NAME, header)
-    if mz is not None and intensity is not None and intensity < mz:
-        if filled == 2:
-            raise ValueError(SWAPPED)
-        return Layout(separator, start, (mz, intensity), len(header), named=True)
-    first = mz if mz is not None else int(not header[0] and filled > 2)
-    second = intensity if intensity is not None and intensity > first else first + 1
-    return Layout(separator, start, (first, second), len(header), named=mz is not None)
+    return any(map(_MZ.search, row)) and sum(map(bool, row)) > 1 and not _has_pair(row)

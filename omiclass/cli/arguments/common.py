@@ -4,6 +4,8 @@ import argparse
 import os.path
 from collections.abc import Callable
 
+from rbase_py.files import STDIN
+
 CLASSIFIERS = {
     "ccm": "CCMClassifier",
     "lps": "LPSClassifier",
@@ -55,7 +57,7 @@ def _path(text: str) -> str:
 
 
 def source(text: str) -> str:
-    return "/dev/stdin" if text == "-" else _path(text)
+    return STDIN if text == "-" else _path(text)
 
 
 def _output(text: str) -> str | None:

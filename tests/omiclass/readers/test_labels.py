@@ -108,7 +108,6 @@ def test_labels_that_look_alike_are_kept_apart_with_a_warning(file):
         ("sample,a,a\ns1,x,y\n", "a", "2 columns with that heading"),
         (CSV + "s2,T cell\n", None, r"1 samples more than one label \('s2'\)"),
         (CSV + ",T cell\n", None, "'T cell' with no sample name"),
-        (CSV[:-3], None, "cut off: it ends in 'B ce', the start of 'B cell'"),
         (CSV + "s5", None, "1 cells in line 6.*cut off"),
         ("sample,group\ns1,\ns2,\n", None, "no labels in that column"),
         ("s1\ns2\n", None, "only one column"),

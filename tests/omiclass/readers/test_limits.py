@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from omiclass import read_labels, read_matrix, read_r
-from omiclass.readers import limits
+from rbase_py import limits
 
 TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
 
@@ -24,7 +24,6 @@ def test_a_small_file_that_unpacks_hugely(file, monkeypatch, reader, packer):
     ("limit", "size", "what"),
     [
         ("LINES", 11, "lines"),
-        ("LINE_LENGTH", 8, "characters"),
         ("COLUMNS", 3, "columns"),
         ("CELLS", 20, "cells"),
     ],
@@ -45,7 +44,7 @@ def test_sample_sheet(file, monkeypatch):
 
 @pytest.mark.parametrize(
     ("limit", "size", "what"),
-    [("BYTES", 20_000, "bytes when unpacked"), ("WORKBOOK_CELLS", 5, "cells")],
+    [("WORKBOOK_BYTES", 20_000, "bytes when unpacked"), ("WORKBOOK_CELLS", 5, "cells")],
 )
 def test_workbook(workbook, monkeypatch, limit, size, what):
     monkeypatch.setattr(limits, limit, size)

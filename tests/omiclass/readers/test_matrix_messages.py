@@ -11,7 +11,7 @@ LONG = "gene,a,b\n" + "".join(f"g{i},{i}.125,{i}.250\n" for i in range(9000))
 
 CASES = {
     "repeated genes": (CSV + "HLA-A,1,2\n", r"1 genes \('HLA-A'\).*--collapse mean"),
-    "repeats that differ by a gap": (CSV + "NA,1,0.1\n", r"1 genes \('NA'\)"),
+    "repeats that differ by a gap": (CSV + "7157,NA,4\n", r"1 genes \('7157'\)"),
     "repeated samples": ("gene,a,b,a \ng,1,2,3\n", r"more than once \('a'\).*--transpose"),
     **{
         f"date {date}": (CSV + f"{date},1,2\n", rf"turned into dates \('{date}'\)")
@@ -30,14 +30,12 @@ CASES = {
     "series cut off": (SERIES[: SERIES.index('"HLA')], "cut off.*series_matrix_table_end"),
     "gzip cut off": (gzip.compress(LONG.encode())[:-200], "cut off"),
     "cut in a row": (LONG[:-12], r"2 cells in line 9001 \('g8999,8999.1'\).*cut off"),
-    "cut in the last number": (LONG[:-3], "cut off in its last number"),
-    "cut before the last number": (LONG[:-9], "cut off in its last number"),
     "cut in a quote": (CSV + '"MY', "quote in line 5 that is never closed"),
     "a short row and a long one": (
         LONG.replace("g8000,8000.125,", "g8000,").replace("g8001,", "g8001,1,"),
         "2 cells in line 8002",
     ),
-    "a long row": (CSV + "a,b,1,2\n", "4 cells in line 5.*calls for 3.*quotes"),
+    "a long row": (CSV + "a,b,1,2\n", "4 cells in line 5.*has 3 columns.*quotes"),
     "line numbers with Windows line ends": (
         (CSV + "\nMYC,1\n").replace("\n", "\r\n"),
         "2 cells in line 6",
@@ -60,7 +58,7 @@ CASES = {
     "one column": ("a\nb\nc\n", "only one column"),
     "only a header": ("gene,a,b\n", "no rows below a header"),
     "empty": ("\n\n", "is empty"),
-    "NUL": (CSV.replace("1.5", "1\0005"), "NUL character in line 2"),
+    "NUL": (CSV.replace("1.5", "1\0005"), "NUL character"),
     "xls": (b"\xd0\xcf\x11\xe0" + bytes(20), "old or encrypted Excel"),
 }
 

@@ -1,4 +1,5 @@
 import datetime
+import re
 import sys
 import zipfile
 
@@ -7,6 +8,7 @@ import pytest
 from omiclass import read_labels, read_matrix
 from tests.omiclass.readers.test_matrix_forms import assert_clean
 
+SHEET = "xl/worksheets/sheet1.xml"
 ROWS = [["gene", "01005", "TCGA-AB-1"], [7157, 1.5, 4], ["NA", None, 0.1], ["HLA-A", -3, 1e-20]]
 
 
@@ -14,8 +16,8 @@ def rewrite(path, old, new):
     """Change the first sheet's XML, for what openpyxl does not write."""
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    assert old in members["xl/worksheets/sheet1.xml"]
-    members["xl/worksheets/sheet1.xml"] = members["xl/worksheets/sheet1.xml"].replace(old, new)
+    members[SHEET], count = re.subn(old, new, members[SHEET])
+    assert count
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, content)
@@ -60,9 +62,9 @@ def test_gene_stored_as_a_date(workbook):
 
 def test_formula_gives_its_stored_result_or_a_message(workbook):
     path = workbook(data=[ROWS[0], ROWS[1], ["NA", None, "=1/10"], ROWS[3]])
-    with pytest.raises(ValueError, match="formula with no stored result in row 3"):
+    with pytest.raises(ValueError, match="formula with no stored result in cell C3"):
         read_matrix(path)
-    assert_clean(read_matrix(rewrite(path, b"</f><v />", b"</f><v>0.1</v>")))
+    assert_clean(read_matrix(rewrite(path, b"</f><v( ?/>|></v>)", b"</f><v>0.1</v>")))
 
 
 def test_wrong_stated_size_cuts_nothing(workbook):
@@ -72,12 +74,12 @@ def test_wrong_stated_size_cuts_nothing(workbook):
 def test_cut_off_or_damaged(workbook, file):
     path = workbook(data=ROWS)
     for broken in (file(path.read_bytes()[:-100]), rewrite(path, b"</sheetData>", b"")):
-        with pytest.raises(ValueError, match="cut off, damaged or not an xlsx"):
+        with pytest.raises(ValueError, match="cut off or damaged"):
             read_matrix(broken)
 
 
-def test_without_openpyxl(workbook, monkeypatch):
+def test_without_calamine(workbook, monkeypatch):
     path = workbook(data=ROWS)
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ImportError, match=r"needs openpyxl.*omiclass\[excel\]"):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    with pytest.raises(ImportError, match=r"needs python_calamine.*omiclass\[excel\]"):
         read_matrix(path)

@@ -1,21 +1,24 @@
 """How much input the readers take. docs/files.md states the same figures."""
 
-from rbase_py.files import MEGABYTE, FilePath
+import os
 
-BYTES = 1024 * MEGABYTE
+BYTES = 8 << 30
 """Of any file, after unpacking."""
-LINES = 2_000_000
-LINE_LENGTH = 32 * MEGABYTE
+LINES = 10_000_000
+LINE_BYTES = 32 << 20
 COLUMNS = 1_000_000
-CELLS = BYTES // 8
-"""Of a matrix: as many numbers as fit in `BYTES`."""
+CELLS = 1_000_000_000
+"""Of a matrix."""
+WORKBOOK_BYTES = 1 << 30
 WORKBOOK_CELLS = 25_000_000
-SAMPLE_SHEET_CELLS = 5_000_000
+SAMPLE_SHEET_CELLS = 25_000_000
 R_ITEMS = 1_000_000
 """Strings, vectors and lists in one R file. Each costs rdata some 400 bytes."""
+UNMEASURED_BYTES = 256 << 20
+"""Before a reader holds more than this, it checks the whole file against the limits."""
 
 
-def check(count: int, limit: int, what: str, path: FilePath) -> None:
+def check(count: int, limit: int, what: str, path: str | os.PathLike[str]) -> None:
     """Refuse a file once `count` of `what` is past the limit."""
     if count > limit:
         raise ValueError(

@@ -1,0 +1,177 @@
+"""What the columns of a matrix file are: names, annotation or measurements."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import pairwise
+from typing import NamedTuple
+
+from omiclass.readers import headings as known
+from rbase_py.files import FilePath
+from rbase_py.messages import a_few
+from rbase_py.tables.find import Rows, Table
+from rbase_py.tables.numbers import GAPS, NUMERAL, is_word
+
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
+
+
+class Roles(NamedTuple):
+    """Positions of columns, as the header and the first rows show them."""
+
+    names: list[int]
+    """Those that could name the rows, the likeliest first."""
+    numbers: list[int]
+    words: list[int]
+    """Annotation, unless the rows further down show samples with text among their numbers."""
+    annotation: list[int]
+
+
+def assign_roles(header: list[str], rows: Rows, path: FilePath, described: int | None) -> Roles:
+    """Sort the columns. A format may state that `described` ones follow the names, and no more."""
+    everything = range(len(header))
+    if described is not None:
+        return Roles(list(everything[: described + 1]), list(everything[described + 1 :]), [], [])
+    worded = {at for at in everything if _has_words(rows, at)}
+    ids = {at for at in everything if known.GENE_IDS.fullmatch(header[at])}
+    numbered = _numbers_the_rows(header, rows) and 1 in worded | ids
+    first = 1 if numbered else _names_column(header, rows, worded | ids, path)
+    others = [at for at in everything[numbered:] if at != first]
+    annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
+    # A column with no heading must turn out to be empty.
+    words = {at for at in others if at in worded or not header[at]} - annotation
+    return Roles(
+        [first, *(at for at in others if at in ids or (at in worded and header[at]))],
+        [at for at in others if at not in words and at not in annotation],
+        sorted(words),
+        sorted(annotation),
+    )
+
+
+def counts_rows(heading: str, cells: list[str]) -> bool:
+    """Whether a column only numbers the rows, as R, pandas and people like to."""
+    counts = ([str(i + start) for i in range(len(cells))] for start in (0, 1))
+    return cells in counts and not known.NAMES_HEADING.fullmatch(heading)
+
+
+def is_header(rows: Rows) -> bool:
+    """Whether the first of some rows has headings, and no values."""
+    corner, *cells = rows[0]
+    only_words = any(cells) and all(map(is_word, filter(None, cells)))
+    return not corner or bool(known.NAMES_HEADING.fullmatch(corner)) or only_words
+
+
+def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
+    """Numbers may well head columns (ids, doses, m/z), but not beside a name like those below."""
+    corner = table.header[roles.names[0]]
+    cells = [cell for at in roles.numbers if (cell := table.header[at]) not in GAPS]
+    if not corner or known.HEADING_WORD.search(corner) or known.NAMES_HEADING.fullmatch(corner):
+        return
+    if not cells or any(is_word(cell) or re.match(r"0\d", cell) for cell in cells):
+        return
+    numbers = [
+        float(re.sub(r"\D+", ".", cell[:20]).strip(".").partition(".")[0] or 0) for cell in cells
+    ]
+    rising = (
+        len(cells) > 5 and all(a <= b for a, b in pairwise(numbers)) and len({*cells}) == len(cells)
+    )
+    names = [row[roles.names[0]] for row in rows]
+    like_names = (
+        any(map(str.isdigit, corner))
+        or corner in known.READ_TALLIES
+        or any(
+            case(corner) and 2 * sum(map(case, names)) > len(names)
+            for case in (str.isupper, str.istitle, str.islower)
+        )
+    )
+    if (like_names or any(map(_FRACTION.fullmatch, cells))) and not (rising and corner.isalpha()):
+        raise ValueError(
+            f"{table.text.path} seems to have no header: line {table.header_line} holds numbers "
+            f"({a_few([corner, *cells], 4)}). Add a line that names the columns."
+        )
+
+
+def leading_notes(rows: Rows, roles: Roles) -> int:
+    """How many rows above the first numbers hold words, such as the samples' classes."""
+    columns = roles.numbers[:100]
+    for count, row in enumerate(rows):
+        cells = [row[at] for at in columns if row[at] not in GAPS]
+        if len(cells) < 2 or not all(map(is_word, cells)):
+            return count
+    return 0
+
+
+def choose(header: list[str], roles: Roles, patterns: Sequence[str]) -> Roles | None:
+    """Keep the columns that fit a pattern; None if there are none. Annotation needs its name."""
+    wanted = {pattern.casefold() for pattern in patterns}
+
+    def fits(at: int) -> bool:
+        return any(fnmatchcase(header[at].casefold(), p.replace("[", "[[]")) for p in wanted)
+
+    named = [at for at in roles.annotation if header[at].casefold() in wanted]
+    numbers = sorted([*filter(fits, roles.numbers), *named])
+    return Roles(roles.names, numbers, list(filter(fits, roles.words)), []) if numbers else None
+
+
+def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
+    """Refuse columns that are several measures of the same samples, and not several samples."""
+    kinds = Counter(map(measure_pattern, headings))
+    others = kinds.pop("", 0)
+    if kinds.total() < 2 or len(kinds) + bool(others) < 2:
+        return
+    most = max(kinds.values())
+    offers = [pattern for pattern, count in kinds.items() if count == most]
+    if most > 1 and (len(offers) > 1 or 2 * most > len(headings)):
+        choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:8])
+        raise ValueError(
+            f"{path} has other numbers beside its samples' measurements, or several measures of "
+            f"each sample. Choose the samples' columns with columns ({choices})."
+        )
+    if others <= kinds.total():
+        raise ValueError(
+            f"{path} seems to hold several measures of one sample ({a_few(headings, 8)}). Choose "
+            "the one that your other samples have, with columns (--columns HEADING)."
+        )
+
+
+def measure_pattern(heading: str) -> str:
+    """The pattern for all columns of this one's measure; empty if it names none.
+
+    >>> [measure_pattern(name) for name in ("LFQ intensity S01", "S01_FPKM", "TPM", "S01")]
+    ['LFQ intensity *', '*_FPKM', 'TPM', '']
+    """
+    if not (found := known.MEASURE.search(heading)):
+        return ""
+    if len(heading) > found.end() + 1:
+        return heading[: found.end() + 1] + "*"
+    return "*" + heading[found.start() - 1 :] if found.start() else heading
+
+
+def _has_words(rows: Rows, at: int) -> bool:
+    if NUMERAL.fullmatch(rows[-1][at]) and NUMERAL.fullmatch(rows[len(rows) // 2][at]):
+        return False
+    cells = [row[at] for row in rows if row[at] not in GAPS]
+    return 2 * sum(map(is_word, cells)) > len(cells)
+
+
+def _numbers_the_rows(header: list[str], rows: Rows) -> bool:
+    """Those of a sorted or filtered data frame look like Entrez ids, but stand before the ids."""
+    cells = [row[0] for row in rows]
+    before_ids = not header[0] and any(map(known.GENE_IDS.fullmatch, header[1:2]))
+    return counts_rows(header[0], cells) or (before_ids and all(map(str.isdigit, cells)))
+
+
+def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePath) -> int:
+    """The first column, unless it holds measurements."""
+    fractions = sum(bool(_FRACTION.fullmatch(row[0])) for row in rows)
+    if 2 * fractions <= len(rows) or not header[0] or known.NAMES_HEADING.fullmatch(header[0]):
+        return 0
+    if re.fullmatch(r"(?i)m.?z|mass", header[0]):
+        return 0
+    if not others:
+        raise ValueError(
+            f"{path} seems to have no gene names: its first column holds numbers "
+            f"({a_few((row[0] for row in rows), 3)}). Add a column of names; if these are the "
+            "names, head the column 'id'."
+        )
+    return min(others)
