@@ -15,9 +15,9 @@ def rank_rows(values: Floats, dtype: DTypeLike = np.float64) -> Floats:
     ranks = np.empty(values.shape, dtype)
     n = values.shape[1]
     # Strided rows are copied in tiles (cache blocking), at least a cache line at a time.
-    for band in blocks(len(values), n, cells=max(16 * n, 1 << 15)):
+    for band in blocks(len(values), 2 * n, least=16):
         gathered = _contiguous(values[band])
-        for rows in blocks(len(gathered), n, cells=1 << 15):
+        for rows in blocks(len(gathered), 2 * n):  # The values and their keys.
             _rank_block(gathered[rows], ranks[band][rows])
     return ranks
 
@@ -26,7 +26,7 @@ def _contiguous(values: Floats) -> Floats:
     if values.flags.c_contiguous:
         return values
     copy = np.empty(values.shape)
-    for columns in blocks(values.shape[1], len(values), cells=1 << 12):
+    for columns in blocks(values.shape[1], 16 * len(values)):
         copy[:, columns] = values[:, columns]
     return copy
 

@@ -29,7 +29,7 @@ def moderate(moments: Moments, r_version: str = "4.2") -> Moderated:
     squares = moments.within_squares()
     if not df.any():
         return Moderated(np.full(len(df), np.nan), df, math.nan, math.nan)
-    prior_df, prior_variance = _prior(squares[df > 0] / df[df > 0], df[df > 0], len(df), r_version)
+    prior_df, prior_variance = _prior(moments, squares, df, r_version)
     variance = np.full(len(df), prior_variance)
     if math.isfinite(prior_df):
         variance = (squares + prior_df * prior_variance) / (df + prior_df)
@@ -50,13 +50,23 @@ def moderated_t(moments: Moments, r_version: str = "4.2") -> tuple[Floats, Float
     return t, p, math.log(_CHANGED_SHARE / (1 - _CHANGED_SHARE)) - np.log(ratio) / 2 + evidence
 
 
-def _prior(variances: Floats, df: Floats, n_features: int, r_version: str) -> tuple[float, float]:
+def _prior(moments: Moments, squares: Floats, df: Floats, r_version: str) -> tuple[float, float]:
     """The df and scale of the variances' distribution. R 4.6 stands for limma 3.62 and later."""
-    if len(variances) == 1 or (r_version == "4.6" and n_features < 3):
+    known = df > 0
+    variances, df = squares[known] / df[known], df[known]
+    if len(variances) == 1 or (r_version == "4.6" and len(known) < 3):
         return 0.0, float(np.median(variances))
     if r_version == "4.6" and np.ptp(df) and np.count_nonzero(variances) > 1:
-        return _prior_by_likelihood(variances, df)
+        # limma's median is of the variances above 0. Its rounding error puts those of constant
+        # features among them, unless the values are all 0 (PRPS-41).
+        nonzero = (np.abs(moments.shift + moments.offsets)[:, known] > 0).any(axis=0)
+        floor = _least_variance(variances[variances > 0], (nonzero & (variances == 0)).sum())
+        return _prior_by_likelihood(np.maximum(variances, floor), df)
     return _prior_by_moments(variances, df)
+
+
+def _least_variance(positive: Floats, n_constant: int) -> float:
+    return 1e-12 * float(np.median(np.append(positive, np.zeros(n_constant))) or positive.min())
 
 
 def _prior_by_likelihood(variances: Floats, df: Floats) -> tuple[float, float]:
@@ -66,7 +76,6 @@ def _prior_by_likelihood(variances: Floats, df: Floats) -> tuple[float, float]:
     """
     from scipy.special import digamma, gammaln, polygamma
 
-    variances = np.maximum(variances, 1e-12 * np.median(variances[variances > 0]))
     halves, which, counts = np.unique(df / 2, return_inverse=True, return_counts=True)
     logs = np.log(variances) - (digamma(halves) - np.log(halves))[which]
     mean_log = np.average(logs, weights=1 / polygamma(1, halves)[which])

@@ -41,7 +41,7 @@ def two_normals(scores: Floats) -> list[Mixture | None]:
     ('E', [False, False, False, True, True])
     """
     fits: list[Mixture | None] = []
-    for block in blocks(len(scores), scores.shape[1], cells=1 << 14):
+    for block in blocks(len(scores), 4 * scores.shape[1]):  # Two models of two classes each.
         rows = scores[block]
         # Every row runs twice, side by side: first as model E, then as model V.
         shared = np.arange(2 * len(rows)) < len(rows)

@@ -133,6 +133,6 @@ def _smallest(fdr: Floats, count: int | None) -> Ints:
 def _rank_moments(values: Floats, is_test: Bools) -> Moments:
     parts = [
         group_moments(rank_rows(values[rows]), is_test)
-        for rows in blocks(len(values), len(is_test), 1 << 18)
+        for rows in blocks(len(values), len(is_test))
     ]
     return Moments(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from lps_py._kernels.mixture import Mixture, two_normals
 from lps_py._kernels.scores import Family, Signature
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.quantile import quantile
 
 
@@ -76,7 +76,7 @@ def side_meansds(values: Floats, falling: Bools, ratios: Floats) -> Floats:
     sd and low sd, as (ratios, features, 4), with NaN where a side is too small.
     """
     meansds = np.empty((*falling.shape, 4))
-    for block in blocks(len(values), values.shape[1], cells=1 << 13):
+    for block in blocks(len(values), values.shape[1] * len(ratios), BULK):
         ordered, falls = np.sort(values[block], axis=1), falling[:, block].T
         cuts = np.where(
             falls, np.nextafter(quantile(ordered, ratios), np.inf), quantile(ordered, 1 - ratios)

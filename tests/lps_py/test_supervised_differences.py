@@ -128,6 +128,13 @@ def test_prps_12_one_vote():
 
 
 @each_family
+def test_prps_13_another_form_of_a_name_is_found(family):
+    fit = train(family, weights=W)
+    with pytest.warns(UserWarning, match="another form.*'g1' with 'G1'"):
+        assert apply(family, fit, X.rename(str.upper)[::-1]).equals(apply(family, fit))
+
+
+@each_family
 def test_prps_13_absent_features_are_refused(family):
     with pytest.raises(ValueError, match=r"lacks 1 of .* 3 features \('g1'\).*Classifier"):
         apply(family, train(family, weights=W), X[1:])
@@ -191,7 +198,7 @@ def test_prps_22_values_too_small_for_prps():
     [
         ({"groups": list("aaaabbcc")}, "3 group.*'a', 'b', 'c'"),
         ({"groups": list("aaaaaaaa")}, "1 group"),
-        ({"groups": [*"aaaabbb", None]}, "no label.*'s8'"),
+        ({"groups": [*"aaaabbb", None]}, "missing label.*'s8'"),
         ({"refGroup": "z"}, "refGroup is 'z'.*'a', 'b'"),
         ({"groups": list("aaaaaaab")}, "one sample in group 'b'"),
         ({"groups": GROUPS[1:]}, "7 labels for 8 samples"),

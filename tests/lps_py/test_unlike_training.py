@@ -18,7 +18,7 @@ def golub():
     return data[::2].T, labels[::2], data[1::2].T
 
 
-def test_prps_6_unlogged_data_gets_no_call_from_a_model_of_logs(golub):
+def test_prps_40_unlogged_data_gets_no_call_from_a_model_of_logs(golub):
     known, labels, new = golub
     with pytest.warns(UserWarning, match="19 of 19 samples.* over 6 sds.*LPSClassifier"):
         table = apply("LPS", train("LPS", known, labels, topN=50), 10 ** (new + 2.5))
@@ -27,7 +27,7 @@ def test_prps_6_unlogged_data_gets_no_call_from_a_model_of_logs(golub):
     assert table[["prob_test", "prob_ref"]].isna().all(axis=None)
 
 
-def test_prps_6_prps_warns_of_unlogged_data_although_its_score_levels_off(golub):
+def test_prps_40_prps_warns_of_unlogged_data_although_its_score_levels_off(golub):
     known, labels, new = golub
     with pytest.warns(UserWarning, match="19 of 19 samples.*PRPSClassifier"):
         apply("PRPS", train("PRPS", known, labels, topN=50), 10 ** (new + 2.5))
@@ -37,14 +37,14 @@ def test_prps_6_prps_warns_of_unlogged_data_although_its_score_levels_off(golub)
     ("sd", "z", "call"),
     [(1, 7, "b"), (1, 38.56, "b"), (1, 38.58, "UNCLASS"), (1e6, 38, "b"), (1e6, 38.4, "UNCLASS")],
 )
-def test_prps_6_calls_end_where_the_densities_of_r_underflow(sd, z, call):
+def test_prps_40_calls_end_where_the_densities_of_r_underflow(sd, z, call):
     model = {"LPS_pars": {"weights": [1], "meansds": [0, -sd, sd, sd]}, "labels": ("b", "a")}
     with pytest.warns(UserWarning, match=r"1 of 2 samples \(1\)"):
         assert apply("LPS", model, [[5.9 * sd, z * sd]])["class"].tolist() == ["b", call]
 
 
 @pytest.mark.parametrize("family", ["PRPS", "PS"])
-def test_prps_6_the_extensions_give_no_call_far_from_both_groups(family):
+def test_prps_40_the_extensions_give_no_call_far_from_both_groups(family):
     data = y_cohort(40, 6)
     fit = getattr(lps_py, f"{family}stableSLwithWeights")(data, Y_WEIGHTS)
     pars = dict(fit[f"{family}_pars"], meansds=[500, 400, 1, 1])

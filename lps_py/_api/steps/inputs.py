@@ -10,10 +10,10 @@ from lps_py._kernels.calls import UNCLASS
 from lps_py._kernels.select import STATISTIC_NAMES, Criteria
 from rbase_py.arguments import as_choice, as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import as_factor
+from rbase_py.factor import as_factor, require_labelled
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named, match, repeated
+from rbase_py.names import is_named, is_repeated, match, match_names, repeated
 
 
 def as_cut(classProbCut: Any) -> float:
@@ -50,11 +50,7 @@ def as_labels(test: Any, ref: Any, argument: str) -> tuple[str, str]:
 def as_groups(groupInfo: Any, refGroup: Any, data: Matrix) -> tuple[Bools, tuple[str, str]]:
     """Which samples are in the test group, and the labels of the test and the reference group."""
     factor = as_factor(groupInfo, "groupInfo", data.columns, len(data.rows)).drop_unused()
-    if (missing := factor.codes < 0).any():
-        raise ValueError(
-            f"groupInfo has no label for {missing.sum()} sample(s) "
-            f"({a_few(data.columns[missing])}); label them, or leave them out of trainDat."
-        )
+    require_labelled(factor.codes, data.columns, "groupInfo")
     names = [_as_text(level) for level in factor.levels]
     if len(names) != 2:
         raise ValueError(f"groupInfo has {len(names)} group(s) ({a_few(names)}); give exactly two.")
@@ -103,22 +99,25 @@ def as_names(rows: pd.Index) -> pd.Index:
     return rows if is_named(rows) else pd.Index(rows.to_numpy())
 
 
-def find_rows(names: pd.Index, data: Matrix, argument: str) -> Ints:
-    """The row of each name, or -1. A name that several rows have is refused."""
+def find_rows(names: pd.Index, data: Matrix, argument: str, *, exact: bool = True) -> Ints:
+    """The row of each name, or -1. A name that several rows have is refused.
+
+    Where R would fail on an absent name, turn `exact` off to accept another form of it.
+    """
     if names.inferred_type == "string" and not is_named(data.rows):
         # Otherwise the gene id "7" would find the eighth row.
         raise ValueError(
             f"{argument} has no row names, so the features {a_few(names)} cannot be found; give "
             f"a DataFrame indexed by feature name.{transposed_hint(names, data)}"
         )
-    rows = match(names, data.rows)
+    rows = match(names, data.rows) if exact else match_names(names, data.rows, "features")
     require_unique(rows[rows >= 0], data, argument)
     return rows
 
 
 def require_unique(rows: Ints, data: Matrix, argument: str) -> None:
     """Refuse rows whose names would not find them again."""
-    if not data.rows.is_unique and (shared := data.rows.duplicated(keep=False)[rows]).any():
+    if (shared := is_repeated(data.rows, rows)).any():
         raise ValueError(
             f"{argument} has more than one row named {a_few(data.rows[rows[shared]].unique())}; "
             "collapse the repeats or give them different names."

@@ -50,7 +50,7 @@ def classify(
             weights, traits = signature.weights[seen], signature.traits[seen]
             signature, names = signature._replace(weights=weights, traits=traits), names[seen]
     require_usable(signature, names, where)
-    rows = find_rows(names, data, "newdat")
+    rows = find_rows(names, data, "newdat", exact=False)
     if len(absent := names[rows < 0]):
         raise ValueError(
             f"newdat lacks {len(absent)} of the model's {len(names)} features ({a_few(absent)}), "

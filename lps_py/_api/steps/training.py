@@ -61,12 +61,7 @@ def train(
         table = listed[found]
     fit = fit_scores(family, values, table.to_numpy()[:, 0], is_test, orient=not r_quirks)
     check_usable(fit.signature, table.index, "trainDat")
-    for label, sd in zip(labels, fit.meansds[2:], strict=True):
-        if np.isnan(sd):
-            raise ValueError(
-                f"Fewer than two samples of group {label!r} have a score, as trainDat has no "
-                "usable value for the others; use more features or samples."
-            )
+    _require_two_scores(fit, labels)
     if fit.negated:
         table.iloc[:, 0] = fit.signature.weights
         if not isinstance(weights, Search):
@@ -99,6 +94,15 @@ def check_usable(signature: Signature, names: pd.Index, argument: str) -> None:
     if len(idle := names[~signature.usable()]):
         cause = _why_idle(signature)
         warn(f"{len(idle)} feature(s) add nothing to the score, having {cause}: {a_few(idle)}.")
+
+
+def _require_two_scores(fit: Fit, labels: tuple[str, str]) -> None:
+    for label, sd in zip(labels, fit.meansds[2:], strict=True):
+        if np.isnan(sd):
+            raise ValueError(
+                f"Fewer than two samples of group {label!r} have a score, as trainDat has no "
+                "usable value for the others; use more features or samples."
+            )
 
 
 def _why_idle(signature: Signature) -> str:
