@@ -147,9 +147,38 @@ stored_r46 <- function() {
   even <- cohort(30, c(6, 6), gaps = 0.05)
   even$trainDat <- t(scale(t(even$trainDat)))[, ]
   run("limma with the largest prior df", "LPS", even, weightMethod = "limma")
+  flat <- cohort(30, c(15, 15), gaps = 0.05, digits = 4)
+  flat$trainDat[1:3, ] <- rep(c(0, 0, 4.1), 30) + ifelse(runif(90) < 0.1, NA, 0)
+  run("limma beside constant rows", "LPS", flat, weightMethod = "limma", topN = 10)
   wild <- cohort(40, c(7, 8), gaps = 0.05)
   wild$trainDat <- wild$trainDat * exp(rnorm(40, sd = 3))
   run("limma with the smallest prior df", "LPS", wild, weightMethod = "limma")
+}
+
+# Cases in which R is wrong, each named after the row that must excuse it.
+excused <- function() {
+  set.seed(1)
+  plain <- cohort(6, c(6, 7), new = 6, digits = 3)
+  given <- some_weights(plain, 6)
+  changed <- function(part, rows, columns, value) {
+    plain[[part]][rows, columns] <- value
+    plain
+  }
+  for (family in c("LPS", "PRPS")) {
+    run("PRPS-4", family, changed("trainDat", TRUE, 2, NA))
+    run("PRPS-4", family, changed("newdat", TRUE, 2, NA))
+  }
+  apart <- plain
+  apart$trainDat[1:2, ] <- plain$trainDat[1:2, ] + rep(50 * (plain$groupInfo == "a"), each = 2)
+  run("PRPS-6", "PS", apart, topN = 2)
+  partly <- changed("trainDat", "g1", TRUE, 1)
+  partly$newdat["g1", -(1:2)] <- NA
+  run("PRPS-28", "PS", partly, weights = given)
+  run("PRPS-28", "PS", changed("trainDat", "g1", plain$groupInfo == "a", NA), weights = given)
+  run("PRPS-35", "LPS", cohort(6, c(6, 7), new = 6, offset = 1e7), weightMethod = "limma")
+  flat <- cohort(4, c(20, 20), new = 4, digits = 3)
+  flat$trainDat["g1", ] <- c(NA, rep(900, 39))
+  run("PRPS-41", "LPS", flat, weightMethod = "limma")
 }
 
 random <- function() {
@@ -177,3 +206,7 @@ random <- function() {
 
 run_suite(if (R_46) "lps_r46" else "lps", c("PRPS", "limma", "caret"),
           if (R_46) stored_r46 else stored, random)
+if (!length(commandArgs(trailingOnly = TRUE)) && !R_46) {
+  suite$inputs <- NULL
+  run_suite("excused/lps", c("PRPS", "limma", "caret"), excused)
+}

@@ -1,16 +1,22 @@
 """Replay the cases of lps.R: training and testing in `lps_py`."""
 
 import re
-import warnings
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 import lps_py
+from lps_py._api.steps import training
+from lps_py._kernels import limma
+from rbase_py.messages import quietly
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison, assert_matches
+from scripts.parity.compare import Comparison, agree
+from scripts.parity.prps_faults import FAULTS, explain
 
 _SHARED = ("standardization", "classProbCut", "imputeNA", "byrow", "imputeValue")
 
@@ -45,16 +51,19 @@ def _test(case: Case, fit: Any) -> pd.DataFrame:
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:
-    """Name the row of docs/differences.md whose condition holds for this disagreement."""
-    if isinstance(problem, ValueError | TypeError):
-        return "both refuse" if case.failure else _why_refused(case, str(problem))
-    if problem is not None and not isinstance(problem, AssertionError):
-        return None
-    with warnings.catch_warnings(action="always", record=True) as caught:
-        _, fit = _train(case)
-        if case.failure:
-            return _why_r_failed(case, fit, any("were dropped" in str(w.message) for w in caught))
-        return _why_different(case, fit, str(problem).partition(":")[0])
+    """Name the rows of docs/differences.md that explain this disagreement."""
+    if case.failure:
+        return None if problem else _why_r_failed(case)
+    if not isinstance(problem, AssertionError):
+        return _why_refused(case, str(problem))
+    faults = dict(FAULTS)
+    if "weights" not in case.args and (row := _why_weights_differ(case)):
+        faults[row] = partial(_taking_weights, case.result["fit"][_pars(case)]["weights"])
+    return explain(partial(replay, case), faults) or None
+
+
+def _pars(case: Case) -> str:
+    return f"{case.args['family']}_pars"
 
 
 def _why_refused(case: Case, message: str) -> str | None:
@@ -66,9 +75,10 @@ def _why_refused(case: Case, message: str) -> str | None:
     return "PRPS-23" if message.startswith("Fewer than two") and scored.min() < 2 else None
 
 
-def _why_r_failed(case: Case, fit: Any, dropped: bool) -> str | None:
-    family = case.args["family"]
-    pars = fit[f"{family}_pars"]
+def _why_r_failed(case: Case) -> str | None:
+    with quietly() as messages:
+        family, pars = case.args["family"], _train(case)[1][_pars(case)]
+    dropped = any("were dropped" in message for message in messages)
     if dropped and case.failure == "data are essentially constant":
         return "PRPS-14"
     if dropped and re.search("exactly 2 levels|not enough finite obs", case.failure or ""):
@@ -91,43 +101,63 @@ def _votes(batch: pd.DataFrame, case: Case) -> set[int]:
     return {len(varying)} if case.args.get("imputeNA") else set(varying.count())
 
 
-def _why_different(case: Case, fit: Any, field: str) -> str | None:
-    """`field` is the first that differs, so all before it are equal to R's."""
-    family = case.args["family"]
-    ours, theirs = _test(case, fit), case.result["test"]
-    if "training" in field:
-        ours, theirs = fit[f"{family}_train"], case.result["fit"][f"{family}_train"]
-    our_scores, their_scores = ours.iloc[:, 0].to_numpy(), theirs.iloc[:, 0].to_numpy()
-    if re.search("(meansds|_score)$", field) and (np.isnan(our_scores) & (their_scores == 0)).any():
-        return "PRPS-4"
-    lost = theirs.filter(like="_prob_").isna().any(axis=1) & ~np.isnan(their_scores)
-    if re.search("_(class|prob_test|prob_ref)$", field) and lost.any():
-        return "PRPS-6" if _agree(ours[~lost], theirs[~lost]) else None
-    if "LPS_prob" in field and _is_far(case, "PearsonR", "SpearmanR"):
-        # The last bit of a weight must be the whole cause: with R's weights, all is equal.
-        last_bits = np.allclose(our_scores, their_scores, rtol=1e-13, atol=0, equal_nan=True)
-        same = _agree(_test(case, case.result["fit"]), case.result["test"])
-        return "PRPS-35" if last_bits and same else None
-    pars = case.result["fit"][f"{family}_pars"]
-    if field.endswith(("PS_score", "meansds")) and family == "PS":
-        return "PRPS-28" if pars["traits"].meanOfGroupMeans.isna().any() else None
-    return _why_weights_differ(case, fit, pars["weights"]) if field.endswith("weights") else None
+def _why_weights_differ(case: Case) -> str | None:
+    """The row under which the port may go on with R's table of weights in place of its own."""
+    theirs = case.result["fit"][_pars(case)]["weights"]
+    if row := _why_statistics_differ(case, theirs):
+        return row
+    data = case.args["trainDat"]
+    constant = data.index[data.nunique(axis=1) == 1]
+    if case.args.get("weightMethod") != "limma" or constant.empty:
+        return None
+    # Rounding gives these features a tiny t in R, and decides how many count in limma's median.
+    t = theirs.limma_t
+    noise = t.index.isin(constant) & (t.abs() < 1e-6)
+    rounded = theirs.copy()
+    rounded.loc[noise, "limma_t"] = 0
+    rounded.loc[noise & (theirs.pValue > 1 - 1e-6), "pValue"] = 1
+    rounded.loc[noise.any() & (theirs.FDR > 1 - 1e-6), "FDR"] = 1
+    least = limma._least_variance
+    for count in range(len(constant) + 1):
+        with patch.object(limma, "_least_variance", lambda found, _, n=count: least(found, n)):
+            if agree(_weights(case), rounded) or _why_statistics_differ(case, rounded):
+                return "PRPS-41"
+    return None
 
 
-def _why_weights_differ(case: Case, fit: Any, theirs: pd.DataFrame) -> str | None:
-    """Either rounding ordered equal features, or limma lost digits far from zero."""
-    field = f"{case.args['family']}_pars"
-    ours = fit[field].weights
-    if "weights" in case.args or ours.shape != theirs.shape:
+def _weights(case: Case, **changes: Any) -> pd.DataFrame:
+    return _train(case._replace(args=case.args | changes))[1][_pars(case)].weights
+
+
+def _why_statistics_differ(case: Case, theirs: pd.DataFrame) -> str | None:
+    """Either rounding ordered equal features, or R lost digits."""
+    ours = _weights(case)
+    if ours.shape != theirs.shape:
         return None
     # Whatever the order, R's features must have the port's statistics, and so must each rank.
-    unlimited = case._replace(args=case.args | {"topN": None, "FDRcut": None})
-    theirs_here = _train(unlimited)[1][field].weights.reindex(theirs.index)
+    theirs_here = _weights(case, topN=None, FDRcut=None).reindex(theirs.index)
     pairs = [(theirs_here, theirs), (ours.abs().to_numpy(), theirs.abs().to_numpy())]
-    if all(_agree(*pair) for pair in pairs):
+    moved = ours.index != theirs.index
+    if moved.any() and all(agree(*pair) for pair in pairs):
         return "PRPS-27"
+    if moved.any() and (case.args.get("r_version"), ours.columns[0]) == ("4.6", "Rank_biserial_r"):
+        tiny = max(ours.pValue[moved].max(), theirs.pValue[moved].max()) < 1e-14
+        return "PRPS-38" if tiny and agree(*pairs[0]) else None
+    if _is_far(case, "PearsonR", "SpearmanR"):
+        last_bits = np.allclose(ours.iloc[:, 0], theirs.iloc[:, 0], rtol=1e-13, atol=0)
+        return "PRPS-35" if last_bits and agree(ours, theirs) else None
     close = all(np.allclose(*pair, rtol=1e-7, atol=1e-8) for pair in pairs)
     return "PRPS-35" if close and _is_far(case, "limma") else None
+
+
+def _taking_weights(theirs: pd.DataFrame) -> AbstractContextManager[Any]:
+    search = training._search
+
+    def with_theirs(data: Any, is_test: Any, limits: training.Search, *options: Any) -> Any:
+        table, values = search(data, is_test, limits._replace(topN=None, FDRcut=None), *options)
+        return theirs.copy(), values[table.index.get_indexer(theirs.index)]
+
+    return patch.object(training, "_search", with_theirs)
 
 
 def _is_far(case: Case, *methods: str) -> bool:
@@ -137,11 +167,3 @@ def _is_far(case: Case, *methods: str) -> bool:
         return False
     far = (data.mean(axis=1).abs() / data.std(axis=1)).median() > 1e5
     return far and case.args.get("weightMethod") in methods
-
-
-def _agree(ours: Any, theirs: Any) -> bool:
-    try:
-        assert_matches(ours, theirs)
-    except AssertionError:
-        return False
-    return True

@@ -9,7 +9,7 @@ from lps_py._kernels.mixture import one_or_two_normals, two_normals
 from lps_py._plots.pages import as_breaks, histogram
 from rbase_py.roc import roc_curve
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison
+from scripts.parity.compare import Comparison, agree
 
 
 def replay(case: Case) -> Iterator[Comparison]:
@@ -26,13 +26,14 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
     if case.call != "mixture" or case.failure or not isinstance(problem, AssertionError):
         return None
     # This far from 0, R's own numbers change in the eighth digit with the order of the scores.
-    x, ours = case.args["x"], _mixture(**case.args)
-    close = ours["model"] == case.result["model"] and all(
-        np.allclose(ours[name], theirs, rtol=1e-6, atol=0)
-        for name, theirs in case.result.items()
-        if name != "model"
-    )
-    return "PRPS-32" if close and abs(x.mean()) > 1e5 * x.std() else None
+    x, ours, theirs = case.args["x"], _mixture(**case.args), case.result
+    if abs(x.mean()) <= 1e5 * x.std() or ours["model"] != theirs["model"]:
+        return None
+    same = agree(ours["classes"], theirs["classes"])
+    same &= np.allclose(ours["means"], theirs["means"], rtol=0, atol=1e-6 * x.std())
+    for name in ("proportions", "variances", "loglik", "bic"):
+        same &= np.allclose(ours[name], theirs[name], rtol=1e-6, atol=0)
+    return "PRPS-32" if same else None
 
 
 def _mixture(x: np.ndarray, G: Any) -> dict[str, Any]:

@@ -102,6 +102,15 @@ stored <- function() {
   run("samples without a score at one ratio", "PRPS", sparse, ratioRange = c(0.1, 0.9), stepby = 0.2)
 }
 
+# Cases in which R is wrong, each named after the row that must excuse it.
+excused <- function() {
+  set.seed(1)
+  empty <- weak <- cohort(8, 30, effect = 1.5, batch = 4)
+  empty$batch[, 2] <- NA
+  run("PRPS-4", "PRPS", empty, ratioRange = c(0.4, 0.6))
+  run("PRPS-8", "PS", weak, ratioRange = c(0.4, 0.6), classProbCut = 1)
+}
+
 random <- function() {
   family <- pick("PRPS", "PS")
   n <- pick(sample(40:80, 1), sample(40:80, 1), sample(14:39, 1))
@@ -123,3 +132,7 @@ random <- function() {
 }
 
 run_suite("self_training", c("PRPS", "mclust"), stored, random, seconds = 15)
+if (!length(commandArgs(trailingOnly = TRUE))) {
+  suite$inputs <- NULL
+  run_suite("excused/self_training", c("PRPS", "mclust"), excused)
+}

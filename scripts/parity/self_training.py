@@ -1,8 +1,8 @@
 """Replay the cases of self_training.R."""
 
 import inspect
-import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -12,7 +12,8 @@ import lps_py
 from lps_py._api.steps import self_training
 from lps_py._kernels.stable_groups import side_meansds, split_at
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison, assert_matches
+from scripts.parity.compare import Comparison
+from scripts.parity.prps_faults import FAULTS, explain
 
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "PRPS": (lps_py.PRPSstableSLwithWeights, lps_py.PRPSSLextension),
@@ -29,15 +30,22 @@ def replay(case: Case) -> Iterator[Comparison]:
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:
-    if case.failure and isinstance(problem, ValueError):
-        return "PRPS-21" if "The stable groups have" in str(problem) else "both refuse"
-    if isinstance(problem, ValueError) and "meansds has" in str(problem):
+    """Name the rows of docs/differences.md that explain this disagreement."""
+    if case.failure and problem:
+        return "PRPS-21" if str(problem).startswith("The stable groups have") else None
+    if case.failure:
+        return _why_r_fails(case)
+    if "meansds has" in str(problem) and not isinstance(problem, AssertionError):
         pars = case.result["fit"][f"{case.args['family']}_pars"]
-        return "PRPS-34" if np.isnan(pars["meansds"]).any() else None
-    with warnings.catch_warnings(action="ignore"):
-        if case.failure:
-            return None if problem else _why_r_fails(case)
-        return _why_calls_differ(case) if isinstance(problem, AssertionError) else None
+        row = "PRPS-34" if np.isnan(pars["meansds"]).any() else None
+        return row and _also(row, explain(lambda: [next(replay(case))], FAULTS))
+    if _misreads_labels(case):
+        return _also("PRPS-8", explain(partial(_without_labels, case), FAULTS))
+    return explain(partial(replay, case), FAULTS) or None
+
+
+def _also(row: str, others: str | None) -> str | None:
+    return None if others is None else " and ".join(filter(None, (others, row)))
 
 
 def _accepted(function: Callable[..., object], args: dict[str, Any]) -> dict[str, Any]:
@@ -60,43 +68,19 @@ def _why_r_fails(case: Case) -> str | None:
     return "PRPS-18" if any(len(set(split.scores)) == 2 for split in splits) else None
 
 
-def _scored_0_for_nothing(ours: Any, theirs: Any) -> Any:
-    return ours.iloc[:, 0].isna() & (theirs.iloc[:, 0] == 0)
+def _misreads_labels(case: Case) -> bool:
+    """Whether R's top-scoring sample is not called high, or none is called low."""
+    family = case.args["family"]
+    high, low = (case.args.get(f"{family}{side}Group", family + side) for side in ("high", "low"))
+    table = case.result["fit"][f"{family}_test"]
+    calls = table[f"{family}_class"]
+    return calls[table.iloc[:, 0].idxmax()] != high or low not in set(calls)
 
 
-def _why_calls_differ(case: Case) -> str | None:
-    """Excuse only the cells that R is known to lose; every other must still be equal."""
-    family, rows = case.args["family"], set()
-    (_, fit, r_fit, _), (_, extension, r_extension, _) = replay(case)
-    field, call = f"{family}_test", f"{family}_class"
-    scores, r_scores = fit[field].iloc[:, 0], r_fit[field].iloc[:, 0]
-    if (empty := _scored_0_for_nothing(fit[field], r_fit[field])).any():
-        # R's 0 for a sample with no usable feature may enter meansds, and so every probability.
-        return "PRPS-4" if np.allclose(scores.mask(empty, 0), r_scores, 1e-10, 1e-12) else None
-    tables = [(fit[field], r_fit[field])]
-    top = r_scores.idxmax()
-    high, low = fit.labels
-    if r_fit[field].loc[top, call] != high or low not in set(r_fit[field][call]):
-        rows.add("PRPS-8")
-        if r_extension is not None:
-            tables.append((extension.select_dtypes(float), r_extension.select_dtypes("number")))
-    elif r_extension is not None and (empty := _scored_0_for_nothing(extension, r_extension)).any():
-        rows.add("PRPS-4")
-        tables.append((extension[~empty], r_extension[~empty]))
-    else:
-        tables.append((extension, r_extension))
-    try:
-        assert_matches(fit[f"{family}_pars"], r_fit[f"{family}_pars"])
-        for ours, theirs in tables:
-            chances = theirs.filter(like="prob").columns
-            lost = theirs[chances].isna().any(axis=1) & theirs.iloc[:, 0].notna()
-            if family == "PS":  # A new score on the side of a group without spread.
-                high_sd, low_sd = fit.PS_pars.meansds.iloc[2:]
-                lost |= np.where(theirs.iloc[:, 0] >= 0, high_sd, low_sd) == 0
-            rows |= {"PRPS-6"} if lost.any() else set()
-            assert_matches(ours[~lost], theirs[~lost])
-            others = theirs.columns.drop([call, *chances], errors="ignore")
-            assert_matches(ours[others], theirs[others])
-    except AssertionError:
-        return None
-    return " and ".join(sorted(rows)) or None
+def _without_labels(case: Case) -> Iterator[Comparison]:
+    """All but the labels of the extension, which R gets wrong or fails on."""
+    fit, (name, ours, theirs, _) = replay(case)
+    yield fit
+    if theirs is not None:
+        numbers = ours.select_dtypes(float)
+        yield Comparison(name, numbers, theirs[numbers.columns])
