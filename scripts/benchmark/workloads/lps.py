@@ -25,6 +25,11 @@ def _cohort_with_gaps(size: Size) -> dict[str, Any]:
     return {"x": x.mask(np.random.default_rng(0).random(x.shape) < 0.02), "y": y}
 
 
+def _small_groups_with_ties(size: Size) -> dict[str, Any]:
+    x, y = expression({"small": 500, "goal": 7399, "large": 74_000}[size], 40)
+    return {"x": x.round(2), "y": y}
+
+
 def _cohort_and_weights(size: Size) -> dict[str, Any]:
     inputs = _cohort(size)
     return inputs | {"w": _train("LPS", **inputs).LPS_pars.weights.tValue}
@@ -124,6 +129,16 @@ WORKLOADS = [
         partial(_train, "LPS", imputeNA=True),
         r="LPStraining(x, groupInfo = y, topN = 100, imputeNA = TRUE)",
         r_prepare=_LIBRARY,
+    ),
+    Workload(
+        "`LPStraining`, MannWhitneyU of R 4.6, ties",
+        _small_groups_with_ties,
+        partial(_train, "LPS", weightMethod="MannWhitneyU", r_version="4.6"),
+    ),
+    Workload(
+        "`LPStraining`, limma of R 4.6, 2% gaps",
+        _cohort_with_gaps,
+        partial(_train, "LPS", weightMethod="limma", r_version="4.6"),
     ),
     _training("PRPS"),
     _training("PS"),
