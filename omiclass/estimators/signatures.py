@@ -1,5 +1,6 @@
 """The fitted state of LPS, PRPS and PS: one signature for each class against the rest."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -66,10 +67,10 @@ class Signatures(Method):
 
     def raw_scores(self, values: Floats, as_in_r: bool = False) -> Floats:
         """Samples x contrasts; NaN where PS has no vote."""
-        keep_constant = self.linear and not as_in_r
+        model = replace(self, linear=False) if as_in_r else self
         return np.column_stack(
             [
-                one.signature(self.family, keep_constant).score(self._chosen(values, one))
+                one.signature(self.family, model.linear).score(model._chosen(values, one))
                 for one in self.contrasts
             ]
         )
@@ -129,6 +130,12 @@ class Signatures(Method):
     def _chosen(self, values: Floats, one: Contrast) -> Floats:
         """A contrast's features x samples."""
         chosen = values.take(one.features, axis=1).T
-        return (
-            chosen if self.scaling is None else standardize(chosen, *self.scaling[:, one.features])
-        )
+        if self.scaling is not None:
+            chosen = standardize(chosen, *self.scaling[:, one.features])
+        if self.family == "PRPS" and self.linear:
+            # Further out than a group's own values, each feature would vote for the wider group.
+            lower, upper = np.argsort(one.means, axis=0)[:, None]
+            low = np.take_along_axis(one.means - one.sds, lower, axis=0)
+            high = np.take_along_axis(one.means + one.sds, upper, axis=0)
+            chosen = chosen.clip(low.T, high.T)
+        return chosen

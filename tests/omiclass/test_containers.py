@@ -93,13 +93,13 @@ def test_a_dask_array_is_called_on_a_cluster():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", ["CCMClassifier", "LPSClassifier"])
 def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
-    monkeypatch.setattr("omiclass.samples.BULK", 50_000)
+    monkeypatch.setattr("omiclass.samples.BULK", 20_000)
     monkeypatch.setattr("omiclass.samples._ALWAYS_HELD", 0)
-    values = sparse.random(4000, 2000, 0.02, "csr", random_state=0)
+    values = sparse.random(12000, 200, 0.02, "csr", random_state=0)
     model = getattr(omiclass, name)(normalize="always")
     model.fit(values[:50], np.arange(50) % 2)  # Loads the libraries.
     tracemalloc.start()
-    model.fit(values, np.arange(4000) % 2).predict(values)
+    model.fit(values, np.arange(12000) % 2).predict(values)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4000 * 2000 * 8 / 2
+    assert peak < 12000 * 200 * 8 / 2
