@@ -1,0 +1,132 @@
+"""The classifier to use when unsure which to use."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.auto_fitted import FittedWithTransfer
+from omiclass.estimators.auto_linear import MEMBERS, Linear
+from omiclass.estimators.auto_screen import screen
+from omiclass.estimators.auto_stack import fit_stack
+from omiclass.estimators.base import Classifier
+from omiclass.estimators.calibration import Calibration, fit_calibration
+from omiclass.estimators.distance import fit_centroids
+from omiclass.estimators.features import fill_gaps
+from omiclass.estimators.fitted import Fitted
+from omiclass.estimators.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.estimators.steps import Trained
+from omiclass.estimators.training import Training
+from omiclass.samples import Samples
+from rbase_py.arrays import Floats, Ints
+
+_MOST_SAMPLES = 20_000
+_CLEARLY_BETTER = 0.02
+"""In log loss."""
+_MOST_OF_THE_SIGNAL = 0.75
+
+
+class AutoClassifier(Classifier):
+    """Normalise, combine three linear classifiers and calibrate, with no settings.
+
+    Counts and intensities are logged, and the 2000 features that tell the classes apart best are
+    kept. Ridge regression, ridge LDA and LPS are weighed by their scores in five inner folds. They
+    are fitted twice: to the samples as measured, and to the samples mapped onto common quantiles.
+    The second model calls samples that seem to come from another study, and all samples if it did
+    better in the folds. New data may lack up to half of the features that are kept.
+
+    Of more than 20,000 training samples, that many are used, spread evenly over the classes.
+
+    Parameters
+    ----------
+    layer : str, optional
+        The layer to read, if `X` is AnnData or an h5ad file.
+
+    Attributes
+    ----------
+    cv_accuracy_ : float
+        The balanced accuracy in the inner folds. The same folds weighed the classifiers, so
+        `evaluate` gives the stricter estimate.
+    choices_ : dict
+        "log" and "normalize" say whether the data were logged, and whether every sample is mapped.
+        "shares" gives each classifier's part in the score.
+    weights_ : DataFrame of shape (n_selected_features, n_classes)
+        What a unit of each prepared feature adds to each class's log-odds, for a typical sample.
+
+    Examples
+    --------
+    >>> from omiclass import load_golub
+    >>> X, y = load_golub()
+    >>> model = AutoClassifier().fit(X[::2], y[::2])
+    >>> model.calls(X.loc[["S02", "S38"]])["class"].tolist()
+    ['ALL', 'AML']
+    >>> list(model.choices_["shares"])
+    ['ridge regression', 'ridge LDA', 'LPS']
+    """
+
+    _most_absent = 0.5
+
+    def __init__(self, *, layer: str | None = None) -> None:
+        self.layer = layer
+
+    @property
+    def choices_(self) -> dict[str, object]:
+        scale, shares = self.fitted_.preparation, cast(Linear, self.fitted_.method).shares
+        return {
+            "log": isinstance(scale, Scale) and scale.log,
+            "normalize": isinstance(scale, Scale) and scale.always,
+            "shares": dict(zip(MEMBERS, shares.round(2).tolist(), strict=True)),
+        }
+
+    @property
+    def weights_(self) -> pd.DataFrame:
+        slope = cast(Calibration, self.fitted_.calibration).slope
+        weights = slope * cast(Linear, self.fitted_.method).weights
+        weights -= weights.mean(axis=1, keepdims=True)
+        return pd.DataFrame(weights, self.selected_features_, self.classes_)
+
+    def _fit(self, training: Training) -> Fitted:
+        if len(training.codes) > _MOST_SAMPLES:
+            training = _subset(training, training.subsample(_MOST_SAMPLES))
+        given, rows = training.samples, training.checked
+        scale = fit_scale(given, rows, training.codes[rows], log=True)
+        training = (training.transformed(scale.transform) if scale.log else training).filled()
+        union, selections = screen(training)
+        chosen = selections[0].features
+
+        own = fit_stack(
+            _view(training, given, union, lambda x: scale.transform(x[:, union])), selections
+        )
+        fitted = self._fitted(training, scale, Trained(own.method, union[chosen], own.held_out))
+        if len(given.columns) < FEWEST_TO_MAP:
+            return fitted
+
+        mapped = _view(training, given, union, lambda x: scale.map(x)[:, union])
+        method, held_out, information = fit_stack(mapped, selections, scale.profile.mean())
+        calibration = fit_calibration(mapped, held_out, fit_centroids(mapped, chosen))
+        if information > own.information + _CLEARLY_BETTER:
+            scale = replace(scale, always=True)
+            return replace(fitted, preparation=scale, method=method, calibration=calibration)
+        return FittedWithTransfer(
+            **fitted,
+            transfer=method,
+            transfer_calibration=calibration,
+            ranks_suffice=information >= _MOST_OF_THE_SIGNAL * own.information,
+        )
+
+
+def _subset(training: Training, rows: Ints) -> Training:
+    samples, codes, groups = training.samples.take(rows), training.codes, training.groups
+    return replace(training, samples=samples, codes=codes[rows], groups=groups[rows])
+
+
+def _view(
+    training: Training, given: Samples, features: Ints, prepare: Callable[[Floats], Floats]
+) -> Training:
+    """Some features, prepared and without gaps, held in memory as every fold reads them."""
+    values = np.empty((len(given.rows), len(features)))
+    for rows, block in given.blocks():
+        values[rows] = fill_gaps(prepare(block), training.means[features])
+    return replace(training, samples=Samples(values, given.rows, given.columns[features]))

@@ -1,0 +1,121 @@
+"""Three linear classifiers, and the one weight per feature and class that they add up to."""
+
+from dataclasses import replace
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+from sklearn.linear_model import ridge_regression
+
+from omiclass.estimators.steps import Method
+from rbase_py.arrays import Bools, Floats, Ints
+
+MEMBERS = ("ridge regression", "ridge LDA", "LPS")
+_RIDGE = 0.25
+_TRANSFER_RIDGE = 2.0
+
+
+class Linear(Method):
+    """The scores are `(values - centre) @ weights + intercepts`."""
+
+    centre: Annotated[Floats, "used"]
+    sds: Annotated[Floats, "used"]
+    weights: Annotated[Floats, "used classes"]
+    intercepts: Annotated[Floats, "classes"]
+    shares: Annotated[Floats, "3"]
+    """How much each of `MEMBERS` counts."""
+
+    def scores(self, values: Floats) -> Floats:
+        return (values - self.centre) @ self.weights + self.intercepts
+
+    def parts(self, values: Floats, called: Ints, other: Ints) -> Floats:
+        return (values - self.centre) * (self.weights.T[called] - self.weights.T[other])
+
+    def importances(self) -> Floats:
+        return np.ptp(self.weights, axis=1) * self.sds
+
+    def over(self, present: Bools) -> Self:
+        """Absent features take their part of the intercepts along, or those would decide."""
+        sizes = self.importances() ** 2
+        if present.all() or not sizes.any():
+            return self
+        intercepts = self.intercepts * sizes[present].sum() / sizes.sum()
+        return replace(self, weights=self.weights * present[:, None], intercepts=intercepts)
+
+
+class Members(NamedTuple):
+    """As `Linear`, with a first axis for `MEMBERS` in the weights and intercepts."""
+
+    centre: Floats
+    sds: Floats
+    weights: Floats
+    intercepts: Floats
+
+    def scores(self, values: Floats) -> Floats:
+        """Members x samples x classes."""
+        return (values - self.centre) @ self.weights + self.intercepts[:, None]
+
+    def combine(self, slopes: Floats, offsets: Floats, shares: Floats) -> Linear:
+        weights, intercepts = np.tensordot(slopes, self.weights, 1), slopes @ self.intercepts
+        return Linear(self.centre, self.sds, weights, intercepts + offsets, shares)
+
+
+def fit_members(
+    values: Floats, codes: Ints, weights: Floats, signatures: Floats, level: float | None
+) -> Members:
+    """Fit to samples x features, which are overwritten. Each class has the same total weight.
+
+    A `level` asks for a model that transfers to other studies; it is the mean of a mapped sample.
+    Each platform shifts each feature, which a stronger penalty averages out. Another platform also
+    reproduces the features' usual levels only in part, so the weights avoid that direction.
+    """
+    n_classes = signatures.shape[1]
+    targets = np.eye(n_classes)[codes]
+    means = (targets.T * weights * n_classes) @ values
+    centre = means.mean(axis=0)
+    values -= centre
+    means -= centre
+    totals = np.einsum("i,ij,ij->j", weights, values, values)
+    sds = _moderated_sds(totals - (means**2).mean(axis=0), totals, centre)
+    values /= sds
+    means /= sds
+
+    trace = float(totals @ sds**-2) or 1.0
+    if level is None:
+        penalty, avoided = _RIDGE * trace / len(values), np.zeros(len(sds))
+    else:
+        penalty = _TRANSFER_RIDGE * trace / min(values.shape)
+        avoided = _avoidance((centre - level) / sds, penalty)
+        _shrink_along(values, avoided)
+        _shrink_along(means, avoided)
+
+    ridge = ridge_regression(
+        values, targets - 1 / n_classes, penalty, sample_weight=weights, check_input=False
+    )
+    # By the Woodbury identity, the same solution gives LDA's: (within + penalty)^-1 means.
+    lda = np.linalg.solve(np.eye(n_classes) - ridge @ means.T, ridge)
+    lps = signatures.T
+    # Each LPS is scaled to rise by 1 from the other classes' mean to its own, and centred between.
+    own = np.vecdot(lps, means)
+    rest = -own / (n_classes - 1)
+    scale = 1 / np.where(own > 0, own - rest, np.inf)
+    members = np.array([ridge, lda, lps * scale[:, None]])
+    intercepts = [np.zeros(n_classes), -np.vecdot(lda, means) / 2, -scale * (own + rest) / 2]
+    _shrink_along(members.reshape(-1, len(sds)), avoided)
+    return Members(centre, sds, (members / sds).transpose(0, 2, 1), np.array(intercepts))
+
+
+def _moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:
+    """Adding the median variance keeps features that hardly vary from being blown up."""
+    varying = within > 1e-12 * totals + 1e-24 * centre**2
+    usual = np.median(within[varying]) if varying.any() else max(totals.max(), 1e-12)
+    return np.sqrt(np.maximum(within, 0) + usual)
+
+
+def _avoidance(nuisance: Floats, penalty: float) -> Floats:
+    """The u for which a ridge on `x - (x @ u) u` also penalises `(weights @ nuisance)**2`."""
+    size = nuisance @ nuisance
+    return nuisance * np.sqrt((1 - np.sqrt(penalty / (penalty + size))) / (size or 1))
+
+
+def _shrink_along(rows: Floats, direction: Floats) -> None:
+    rows -= np.outer(rows @ direction, direction)
