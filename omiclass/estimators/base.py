@@ -17,6 +17,7 @@ from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import Features, survey
 from omiclass.estimators.fitted import Fitted, Scored, freeze
 from omiclass.estimators.steps import Method, Preparation, Trained
+from omiclass.estimators.summary import summarise
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples, is_large_container
 from rbase_py.arguments import as_number
@@ -158,6 +159,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
         return pd.DataFrame(found.values, found.samples, self.selected_features_, copy=False)
+
+    def summary(self) -> str:
+        """What was trained and how well it did in the inner folds, as text."""
+        check_is_fitted(self)
+        return summarise(self)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of samples called right, with `y` and the weights aligned as in `fit`."""

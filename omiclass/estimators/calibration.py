@@ -13,12 +13,12 @@ from omiclass.estimators.training import Training
 from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
 
-_UNSURE = np.log(4)
-"""The most that an unsure call may lead by. Its probability then stays below 0.8."""
+_UNSURE = np.log(7)
+"""The most that an unsure call may lead by. Its probability then stays below 0.875."""
 _FAINT = 1e-6
 """What is left of log-odds that mean nothing. They still name the same class as the scores."""
 _FEWEST_FOR_SURE = 3
-_DISTANCE_POWER = 0.35
+_DISTANCE_POWER = 0.25
 _FAR = 4
 _KEPT = 100
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
@@ -62,6 +63,14 @@ class CCMClassifier(ExpressionClassifier):
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class (column), if all classes are equally common."""
         return super().predict_proba(X)
+
+    def calls(self, X: Any, cut: float = 0.0) -> pd.DataFrame:
+        """As for every classifier; without calibration, less the probabilities."""
+        if self.calibrate:
+            return super().calls(X, cut)
+        if cut:
+            raise ValueError("cut needs probabilities, which CCM has only with calibrate=True.")
+        return super().calls(X)[["class", "note"]]
 
     def _train(self, training: Training) -> Trained:
         method = as_choice(self.method, METHODS, "method", partial=True)

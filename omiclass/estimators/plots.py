@@ -57,8 +57,8 @@ def plot_call(
 
     figure = new_figure(10, 1.9 + 0.4 * top) if figure is None else figure
     title = f"{_short(call.name)}: {_short(call['class'])}"
-    if call["class"] in model.classes_.tolist():
-        title += f", probability {_probability(call.iloc[1 + pair[0]])}"
+    if (column := f"prob_{call['class']}") in call.index:
+        title += f", probability {_probability(call[column])}"
     figure.suptitle(literal(title + (f"\n({call['note']})" if call["note"] else "")))
     if call["class"] not in model.classes_.tolist():
         return figure.figure  # type: ignore[return-value]
@@ -106,7 +106,7 @@ def plot_signature(
     else:
         centres, sds = centroids.means[:, shown].mean(axis=0), centroids.sds[shown]
     codes = pd.Index(model.classes_).get_indexer(calls["class"])
-    chances = calls.iloc[:, 1:-1].to_numpy().max(axis=1)
+    chances = calls.iloc[:, 1:-1].to_numpy(float).max(axis=1, initial=0)
     # The unsure calls of the first two classes meet in the middle.
     order = np.lexsort((np.where(codes == 1, chances, -chances), codes % (len(model.classes_) + 1)))
     bars = {"Call": calls["class"].to_numpy(object)}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from rbase_py.files import STDIN
 
 CLASSIFIERS = {
+    "auto": "AutoClassifier",
     "ccm": "CCMClassifier",
     "lps": "LPSClassifier",
     "prps": "PRPSClassifier",
@@ -15,41 +16,58 @@ CLASSIFIERS = {
     "ppc": "PPCClassifier",
 }
 EXPRESSION_METHODS = [method for method in CLASSIFIERS if method != "ppc"]
+_WORDS = {"true": True, "false": False, "none": None}
 
 MATRIX = (
-    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT, GEO series matrix, rds or rda, "
+    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT, GEO series matrix, h5ad, parquet or rds, "
     "gzipped or not"
 )
 LABELS = "a sample sheet, with a column of sample names and one of classes"
 FOLDERS = (
-    "With --method ppc, give folders of spectra instead of matrices. LABELS can then be left "
+    "Folders of spectra may take the place of matrices. LABELS can then be left "
     "out if the labelled spectra lie in CLASS/FILE or CLASS/BATCH/FILE."
 )
 
 
-def add_ppc_option(parser: argparse.ArgumentParser) -> None:
+def add_method_options(parser: argparse.ArgumentParser) -> None:
+    for flag, text in {
+        "--set": "a setting of the method, such as top_n=50, method=spearman or normalize=always",
+        "--ppc": "a setting of --method ppc alone, such as mz_min=1500",
+    }.items():
+        parser.add_argument(
+            flag,
+            metavar="NAME=VALUE",
+            type=_setting,
+            action="append",
+            default=[],
+            help=f"{text}; may be repeated",
+        )
     parser.add_argument(
-        "--ppc",
-        metavar="NAME=NUMBER",
-        type=_setting,
-        action="append",
-        default=[],
-        help="a setting of --method ppc, such as span=51 or mz_min=1500; may be repeated",
+        "--subfolders",
+        choices=["batches", "replicates"],
+        help="what the folders within each class of spectra hold, where their names leave it open",
     )
 
 
-def add_run_options(parser: argparse.ArgumentParser, table: str, figure: str) -> None:
+add_ppc_option = add_method_options
+
+
+def add_output_options(parser: argparse.ArgumentParser, table: str, figure: str) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", type=_output, help=f"write {table} here, not to stdout")
     add("--plot", metavar="FILE", type=_path, help=f"save, as .png, .pdf or .svg, {figure}")
-    add("--seed", metavar="N", type=whole(0), help="other random draws; runs repeat either way")
-    add(
-        "--jobs",
-        metavar="N",
-        type=_jobs,
-        default=1,
-        help="processes for splits and chains; -1: all cores",
-    )
+
+
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    text = "other random draws; runs repeat either way"
+    parser.add_argument("--seed", metavar="N", type=whole(0), help=text)
+
+
+def add_run_options(parser: argparse.ArgumentParser, table: str, figure: str) -> None:
+    add_output_options(parser, table, figure)
+    add_seed_option(parser)
+    text = "processes for splits and chains; -1: all cores"
+    parser.add_argument("--jobs", metavar="N", type=_jobs, default=1, help=text)
 
 
 def _path(text: str) -> str:
@@ -64,12 +82,16 @@ def _output(text: str) -> str | None:
     return None if text in ("-", "/dev/stdout") else _path(text)
 
 
-def _setting(text: str) -> tuple[str, float]:
-    name, _, number = text.partition("=")
+def _setting(text: str) -> tuple[str, object]:
+    name, _, value = text.partition("=")
+    if not (name and value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like top_n=50")
+    if (word := value.lower()) in _WORDS:
+        return name, _WORDS[word]
     try:
-        return name, int(number) if number.isdecimal() else float(number)
+        return name, int(value) if value.isdecimal() else float(value)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like span=51") from None
+        return name, value
 
 
 def whole(least: int) -> Callable[[str], int]:

@@ -1,0 +1,39 @@
+"""A fitted estimator in a few lines of text."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.scale import Scale
+from rbase_py.messages import a_few
+
+if TYPE_CHECKING:
+    from omiclass.estimators.base import Classifier
+
+
+def summarise(model: "Classifier") -> str:
+    """What was trained, on what, and how well it did in the inner folds."""
+    fitted, order = model.fitted_, np.argsort(-model.fitted_.method.importances(), kind="stable")
+    used = model.selected_features_[order]
+    lines = [
+        f"{type(model).__name__}, using {len(used)} of {len(fitted.features.names)} features.",
+        f"Strongest: {a_few(used)}",
+    ]
+    if isinstance(scale := fitted.preparation, Scale):
+        logs = "Values are logged. " if scale.log else ""
+        which = "Every sample is" if scale.always else "Samples on another scale are"
+        lines.append(f"{logs}{which} mapped onto the training quantiles.")
+    if shares := getattr(model, "choices_", {}).get("shares"):
+        lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
+    table = pd.DataFrame({"class": fitted.classes, "patients": fitted.sizes})
+    if np.isnan(model.cv_accuracy_):
+        verdict = "Not validated: that needs calibration, and two patients in a class."
+    else:
+        table["called right"] = model.cv_recall_.to_numpy()
+        verdict = (
+            f"Cross-validated balanced accuracy: {model.cv_accuracy_:.2f} "
+            f"(chance is {1 / len(fitted.classes):.2f}). 'omiclass evaluate' gives intervals."
+        )
+    text = table.to_string(index=False, float_format="{:.0%}".format, na_rep="not tested")
+    return "\n".join([*lines, "", text, "", verdict])
