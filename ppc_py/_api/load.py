@@ -1,5 +1,6 @@
 """From a folder of spectra to the `data` mapping that every other function takes."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import pandas as pd
 from ppc_py._api.filenames import as_path, ppc_remove_beforeslash_and_suffix
 from ppc_py._api.read import read_peaks, read_raw
 from ppc_py._data import get_grid
-from ppc_py._files.folders import list_folder
+from ppc_py._files.folders import list_folder, subfolder_kind, without_suffix
 from ppc_py._files.points import are_even, read_points
 from ppc_py._kernels.log import log
 from rbase_py.arrays import Floats
@@ -29,7 +30,8 @@ class _Spectrum(NamedTuple):
 
 
 def ppc_load(
-    folder: FilePath, *, classes: bool = True, mz: Any = None, peaks: bool | None = None
+    folder: FilePath, *, classes: bool = True, mz: Any = None, peaks: bool | None = None,
+    subfolders: str | None = None,
 ) -> dict[str, Any]:
     """Read labelled spectra from `folder/class/file` or `folder/class/batch/file`.
 
@@ -45,13 +47,17 @@ def ppc_load(
     peaks : bool, optional
         Whether the files are peak lists. By default they are if their m/z values are unevenly
         spaced.
+    subfolders : {"batches", "replicates"}, optional
+        What the folders within a class are: batches, or samples whose files are replicates. By
+        default the names decide, and if they cannot, an error asks for it.
 
     Returns
     -------
     dict
         `mz`, `logmz`, `xtr` (n_points, n_spectra) or `peaklist`, `ytr`, `sample_labels` and
-        `filenames`; with batches also `batch_labels`, `patient_labels` and `batches`. A sample
-        is named after its file, or as "class/file" if classes share file names.
+        `filenames`; with batches also `batch_labels`, `patient_labels` and `batches`, and with
+        replicates `groups`. A sample is named after its file, or as "class/file" if classes share
+        file names.
 
     Examples
     --------
@@ -65,8 +71,9 @@ def ppc_load(
     """
     top = as_path(folder, "folder")
     spectra = _find_by_class(top) if classes else _find(top, "")
+    spectra, groups = _as_replicates(spectra, subfolders, top)
     _check_batches(spectra, top)
-    labels, paths = _labels(spectra), [spectrum.path for spectrum in spectra]
+    labels, paths = _labels(spectra) | groups, [spectrum.path for spectrum in spectra]
     if peaks is None:
         peaks = mz is None and _are_peak_lists(paths[:3])
     if peaks and mz is not None:
@@ -152,8 +159,18 @@ def _find(folder: str, group: str) -> list[_Spectrum]:
 
 
 def _spectrum(path: str, group: str, batch: str | None) -> _Spectrum:
-    unpacked = path.removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")
-    return _Spectrum(path, group, batch, ppc_remove_beforeslash_and_suffix(unpacked))
+    return _Spectrum(path, group, batch, without_suffix(os.path.basename(path)))
+
+
+def _as_replicates(
+    spectra: list[_Spectrum], subfolders: str | None, top: str
+) -> tuple[list[_Spectrum], dict[str, list[str]]]:
+    """Where the folders are samples, take them into the names, and give them as `groups`."""
+    places = [(one.group, one.batch, one.name) for one in spectra if one.batch is not None]
+    if len(places) < len(spectra) or subfolder_kind(places, subfolders, top) == "batches":
+        return spectra, {}
+    renamed = [one._replace(batch=None, name=f"{one.batch}/{one.name}") for one in spectra]
+    return renamed, {"groups": [os.path.dirname(one.path) for one in spectra]}
 
 
 def _check_batches(spectra: list[_Spectrum], top: str) -> None:

@@ -158,6 +158,7 @@ def ppc_train(
         numbers of R's steps.
     groups : array-like, optional
         A label for each spectrum. Replicates share theirs, and stay together in the folds.
+        By default `data["groups"]`, if there is one.
     threshold : float, optional
         Use this one, and skip the cross-validation.
     metric, summ : str
@@ -192,7 +193,9 @@ def ppc_train(
     given = None if threshold is None else [as_number(threshold, "threshold", 0)]
     stream = None if seed is None else as_stream(seed)
     settings, parms = as_settings(preprocess), with_limits(data, user_parms)
-    data, grid, steps = {**data, "groups": groups}, None, None
+    grid, steps = None, None
+    if groups is not None:
+        data = {**data, "groups": groups}
     if data.get("xtr") is not None:
         grid = get_grid(data)[0].copy()
         if settings is None:

@@ -1,10 +1,17 @@
-"""List the folders that hold spectrum files."""
+"""The folders that hold spectrum files, and what their names say."""
 
 import os
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from rbase_py.arguments import as_choice
 from rbase_py.files import expand
+from rbase_py.messages import a_few
 
+SUBFOLDERS = ("batches", "replicates")
+_BATCH = re.compile(r"(?i)(batch|fraction|chip).*")
+_REPLICATE = re.compile(r"(?i)(?<![a-z])(rep|replicate)[ _.-]?\d+$")
 _LEFT_BY_SYSTEMS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
 
@@ -31,3 +38,40 @@ def list_folder(folder: str) -> Listing:
     if not (listing.files or listing.folders):
         raise ValueError(f"{folder} is empty; put spectrum files in it, or remove it.")
     return listing
+
+
+def subfolder_kind(places: Sequence[tuple[Any, str, str]], given: str | None, top: str) -> str:
+    """Whether the folders within a class are "batches" or hold "replicates".
+
+    `places` has each spectrum's class, folder and name. A batch holds every patient under the same
+    name, so its folder recurs in each class, while the names of the patients do not.
+    """
+    if given is not None:
+        return as_choice(given, SUBFOLDERS, "subfolders")
+    classes, folders, names = (set(level) for level in zip(*places, strict=True))
+    in_class = {(label, folder) for label, folder, _ in places}
+    patients = {(label, name) for label, _, name in places}
+    if len(folders) == 1 or all(map(_BATCH.fullmatch, folders)):
+        recur = len(folders) == 1 or len(patients) < len(places)
+        return "batches" if recur else "replicates"
+    if len(patients) == len(places) or all(map(_REPLICATE.search, names)):
+        return "replicates"
+    if len(classes) > 1 and len(in_class) == len(folders):
+        return "replicates"
+    if len(patients) == len(names):
+        return "batches"
+    raise ValueError(
+        f"In {top}, the classes share their folder names ({a_few(sorted(folders), 3)}) and their "
+        f"file names ({a_few(sorted(names), 3)}). Say what a folder holds, with subfolders "
+        "(--subfolders): 'replicates' of one sample, or 'batches' with one file for each patient."
+    )
+
+
+def without_suffix(file: str) -> str:
+    """A file's name without its suffix, nor that of its compression."""
+    return os.path.splitext(unpacked(file))[0]
+
+
+def unpacked(file: str) -> str:
+    """A file's name without the suffix of its compression."""
+    return re.sub(r"\.(gz|bz2|xz|zst)$", "", file)
