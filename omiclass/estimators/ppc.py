@@ -1,23 +1,42 @@
 """Peak Probability Contrasts as a scikit-learn classifier."""
 
-from typing import Any, Self
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from omiclass.estimators.base_old import Classifier, feature_means, fill_gaps
-from ppc_py import ppc_train
-from ppc_py._for_omiclass import Parms, are_even, as_parms, as_vector, labels_as_mz
+from omiclass.estimators import answers
+from omiclass.estimators.base import Classifier
+from omiclass.estimators.calibration import Calibration, HeldOut, fit_calibration
+from omiclass.estimators.distance import fit_centroids
+from omiclass.estimators.features import Features, fill_gaps, survey
+from omiclass.estimators.fitted import Scored
+from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, peak_rule
+from omiclass.estimators.training import Training
+from omiclass.samples import Samples, as_samples
+from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
+from omiclass.spectra.step import require_kind
+from ppc_py import PPCModel, ppc_train
+from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
 from rbase_py.arrays import Floats, Ints
-from rbase_py.matrix import Matrix
-from rbase_py.messages import a_few
-from rbase_py.names import is_named
+from rbase_py.messages import a_few, quietly
 
-_FEWEST_RAW_POINTS = 50
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FOREIGN = 0.6  # Times the likeness that most training spectra reach.
 
 
 class PPCClassifier(Classifier):
     """Classify mass spectra by the peaks that they have: `ppc_py.ppc_train`, samples in rows.
+
+    `X` holds raw spectra or peak heights, with columns labelled by m/z or by (batch, m/z), or is a
+    folder for `read_spectra`. New spectra may have other m/z values. In `calls`, a blank or a
+    spectrum that is like no class is "UNCLASS". A blank training spectrum is left out.
 
     Parameters
     ----------
@@ -28,14 +47,25 @@ class PPCClassifier(Classifier):
         Whether `X` is a table of peak heights, with 0 or NaN for an absent peak, and not raw
         spectra. By default it is if its m/z values are unevenly spaced or, where they leave that
         open, if neighbouring columns are unrelated.
+    preprocess : bool, default True
+        Whether raw spectra go through the steps of `SpectrumPreprocessor`.
+    smoothing, baseline, max_drift
+        The settings of those steps.
+    calibrate : bool, default True
+        Whether probabilities are fitted to held-out spectra. If not, they are R's `prob`, which
+        stays near 1 / n_classes.
     threshold : float, optional
         The shrinkage. By default it is chosen by cross-validation.
-    span, smoothing_span, stn, minht, peak_gap, nsplits, mz_min, mz_max
-        As in `user_parms`: the peak window, the background window, the least height over the
-        background and in all, the width of a site in log m/z, the cuts to try, and the range.
+    span, stn, minht : float, optional
+        As in `user_parms`: the peak window, and the least height over the background and in all.
+        By default they suit the preprocessed spectra; without preprocessing they are 201, 1 and 0.
+    smoothing_span, peak_gap, nclust, recluster, nsplits, fix_at_one, mz_min, mz_max
+        As in `user_parms`.
     metric : {"euclidean", "binomial", "absolute"}
     seed : int, optional
         For the folds and for equally good cuts. Without it, every fit is still the same.
+    layer : str, optional
+        The layer of an AnnData to use.
 
     Attributes
     ----------
@@ -44,7 +74,8 @@ class PPCClassifier(Classifier):
         class above it.
     threshold_ : float
     model_ : PPCModel
-        The result of each step, for the plots of `ppc_py`.
+        The result of each step, for the plots of `ppc_py`. It holds the training spectra's peaks,
+        so `save_model` leaves it out.
     selected_features_ : Index
         The columns within the m/z range, all of which serve to find the peaks.
 
@@ -52,129 +83,234 @@ class PPCClassifier(Classifier):
     --------
     >>> from omiclass import PPCClassifier, load_spectra
     >>> X, y = load_spectra()
-    >>> classifier = PPCClassifier(span=51).fit(X, y)
+    >>> classifier = PPCClassifier().fit(X, y, groups=X.index.str[:-1])
     >>> list(classifier.peaks_.columns)
     ['mz', 'cut', 'share_cancer', 'share_control']
-    >>> classifier.predict_proba(X).shape
-    (16, 2)
+    >>> list(classifier.calls(X).columns)
+    ['class', 'prob_cancer', 'prob_control', 'note']
     """
+
+    fitted_: PeakFitted
 
     def __init__(
         self,
         mz: Any = None,
         *,
         peaks: bool | None = None,
+        preprocess: bool = True,
+        smoothing: float | None = None,
+        baseline: float | None = None,
+        max_drift: float = 0.01,
+        calibrate: bool = True,
         threshold: float | None = None,
-        span: float = 201,
+        span: float | None = None,
         smoothing_span: float = 0.05,
-        stn: float = 1.0,
-        minht: float = 0.0,
-        peak_gap: float = 0.005,
+        stn: float | None = None,
+        minht: float | None = None,
+        peak_gap: float | None = None,
+        nclust: int | None = None,
+        recluster: bool = False,
         nsplits: int = 10,
+        fix_at_one: bool = False,
         mz_min: float | None = None,
         mz_max: float | None = None,
         metric: str = "euclidean",
         seed: int | None = None,
+        layer: str | None = None,
     ) -> None:
         self.mz = mz
         self.peaks = peaks
+        self.preprocess = preprocess
+        self.smoothing = smoothing
+        self.baseline = baseline
+        self.max_drift = max_drift
+        self.calibrate = calibrate
         self.threshold = threshold
         self.span = span
         self.smoothing_span = smoothing_span
         self.stn = stn
         self.minht = minht
         self.peak_gap = peak_gap
+        self.nclust = nclust
+        self.recluster = recluster
         self.nsplits = nsplits
+        self.fix_at_one = fix_at_one
         self.mz_min = mz_min
         self.mz_max = mz_max
         self.metric = metric
         self.seed = seed
+        self.layer = layer
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from spectra of shape (n_samples, n_points), and one label for each."""
-        super().fit(X, y)
-        if self._is_table:  # There a gap is an absent peak, not an unknown height.
-            self._means = np.zeros(len(self._mz))
-        return self
+    @property
+    def peaks_(self) -> pd.DataFrame:
+        return self.fitted_.method.peaks(self.classes_)
 
-    def predict_proba(self, X: Any) -> Floats:
-        """The `prob` of `ppc_predict`. It ranks well, but stays near 1 / n_classes."""
-        return self._apply(X, self._scorer)[0]
+    @property
+    def threshold_(self) -> float:
+        return self.fitted_.method.threshold
 
-    def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
-        user_parms = {name: v for name, v in self.get_params().items() if name in Parms._fields}
-        parms, mz = as_parms(user_parms), self._column_mz(data.columns)
-        self._is_table = self.peaks
-        if self.peaks is None:
-            self._is_table = _is_peak_table(data.values, has_gaps, mz, parms.span)
-        if mz is None:
-            mz = np.arange(1.0, len(data.columns) + 1)
-            if self._is_table:  # Column numbers do not say which peaks are the same.
-                user_parms["peak_gap"] = 0
-        within = (mz > 0) & (mz >= (parms.mz_min or 0)) & (mz <= (parms.mz_max or np.inf))
-        used = np.flatnonzero(within) if within.any() else np.arange(len(mz))
-        self._mz = mz[used]
-        values = data.values if len(used) == len(mz) else data.values[:, used]
-        if has_gaps and not self._is_table:
-            values = fill_gaps(values, feature_means(values, has_gaps))
-        labels = {
-            "ytr": pd.Categorical.from_codes(codes, self.classes_),
-            "sample_labels": data.rows,
-        }
-        self.model_ = ppc_train(
-            self._spectra(values) | labels,
-            user_parms,
-            preprocess=False,
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each peak's importance stands at the column that is nearest to it."""
+        fitted, rule = self.fitted_, self.fitted_.method
+        importances, strengths = np.zeros(self.n_features_in_), rule.importances()
+        for site in rule.chosen():
+            gaps = np.where(
+                fitted.batch == rule.batch[site], abs(fitted.mz - rule.mz[site]), np.inf
+            )
+            importances[fitted.features.used[gaps.argmin()]] += strengths[site]
+        return importances
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """What each of `peaks_` (column, by m/z) adds to each call, against the runner-up class.
+
+        A row sums to the lead of the largest of its `class_scores` over the next.
+        """
+        found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
+        labels = self.peaks_.filter(["batch", "mz"])
+        return pd.DataFrame(found.values, found.samples, labels.set_index(list(labels)).index)
+
+    def plot_peaks(self, X: Any, y: Any, top: int = 10) -> "Figure":
+        """Draw each class's mean spectrum, preprocessed, and mark the `top` strongest peaks."""
+        from omiclass.estimators.ppc_figure import plot_peaks
+
+        check_is_fitted(self)
+        samples = self._samples(X).loaded()
+        return plot_peaks(*self._fitted_for(samples), samples, self._labels(y, samples), top)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "fitted_")
+
+    def _fit(self, training: Training) -> PeakFitted:
+        samples, labelled = training.samples, find_axis(training.samples.columns, self.mz)
+        parms = {name: getattr(self, name) for name in Parms._fields if hasattr(self, name)}
+        is_table = is_peak_table(samples, labelled) if self.peaks is None else self.peaks
+        if labelled is None and is_table:  # Column numbers do not say which peaks are the same.
+            parms |= {"peak_gap": 0, "nclust": None}
+        axis = labelled or plain_axis(np.arange(1.0, samples.shape[1] + 1))
+        used = _within(axis.mz, as_parms(parms))
+        axis = Axis(axis.mz[used], axis.batch[used], axis.batches)
+        values = samples.read() if len(used) == samples.shape[1] else samples.read(columns=used)
+        # Means would serve only to fill gaps, and those of a sparse table show single spectra.
+        fills = not (is_table or self.preprocess)
+        means = np.nan_to_num(training.means[used]) if fills else np.zeros(len(used))
+        rows = np.arange(len(values))
+        if fills and training.most_gaps:
+            values = fill_gaps(values, means)
+        if (
+            is_table
+            and labelled
+            and self.preprocess
+            and not (usable := (values > 0).any(axis=1)).all()
+        ):
+            report_left_out(samples.rows, np.where(usable, "", BLANK))
+            values, rows = values[usable], rows[usable]
+        data = as_data(values, samples.rows[rows], axis, (self.minht or 0) if is_table else None)
+        self.model_ = model = self._train_on(data, training, rows, parms)
+        if not is_table:
+            rows = rows[np.asarray(model.data["patient_labels"])]
+        heights = as_samples(model.ppc_fit.ht.T)
+        kept = Training(
+            heights,
+            training.classes,
+            training.codes[rows],
+            training.groups[rows],
+            True,
+            *survey(heights),
+        )
+        calibration = self._calibrate(model, kept) if self.calibrate else None
+        features = Features(
+            samples.columns,
+            samples.is_frame,
+            used,
+            means,
+            False,
+            training.most_gaps,
+            self._most_absent,
+        )
+        shared = training.classes, kept.sizes, features, None, peak_rule(model), calibration
+        fitted = PeakFitted(*shared, axis.mz, axis.batch, labelled is not None, 0.0)
+        alike = fitted.likeness(heights.values, model.data["peaklist"])
+        return replace(fitted, least_likeness=_FOREIGN * float(np.quantile(alike, 0.05)))
+
+    def _train_on(
+        self, data: dict[str, Any], training: Training, rows: Ints, parms: dict[str, Any]
+    ) -> PPCModel:
+        if not isinstance(self.preprocess, bool | np.bool_):
+            raise TypeError(f"preprocess is {self.preprocess!r}; give True or False.")
+        rows = rows[data["patient_labels"]]
+        if len(lost := np.delete(training.classes, training.codes[rows])):
+            raise ValueError(
+                f"No usable spectrum is left of class {a_few(lost)}; measure it again."
+            )
+        settings = {name: getattr(self, name) for name in ("smoothing", "baseline", "max_drift")}
+        replicated = len(np.unique(training.groups)) < len(training.groups)
+        return ppc_train(
+            data | {"ytr": pd.Categorical.from_codes(training.codes[rows], training.classes)},
+            parms,
+            preprocess=settings if self.preprocess else False,
+            groups=training.groups[rows] if replicated else None,
             threshold=self.threshold,
             metric=self.metric,
             seed=self.seed,
         )
-        self.peaks_, self.threshold_ = self.model_.peaks, self.model_.threshold
-        return used
 
-    def _locate(self, data: Matrix, is_frame: bool) -> Ints:
-        columns = super()._locate(data, is_frame)
-        # A model that was fitted on an array goes by position, whatever the new labels say.
-        unchecked = self.mz is not None and not is_named(self._features)
-        labels = labels_as_mz(data.columns) if unchecked else None
-        if labels is not None and not np.allclose(labels[columns], self._mz, rtol=1e-4):
-            raise ValueError("X is labelled with other m/z values than mz; put it on that grid.")
-        return columns
+    def _calibrate(self, model: PPCModel, training: Training) -> Calibration:
+        """Use the folds that chose the threshold, or else run them for this threshold alone."""
+        cv, rows = model.cv, np.arange(len(training.codes))
+        if np.bincount(training.codes).min() < 2:
+            held_out = HeldOut(rows[:0], np.empty((0, len(training.classes))))
+        else:
+            if cv is None or model.metric != "euclidean":
+                fit = replace(model.ppc_fit, threshold=np.array([model.threshold]))
+                with quietly():
+                    cv = validate(fit, model.data, model.user_parms, self.seed, model.metric)
+            held_out = HeldOut(rows, cv.prob[:, :, (cv.threshold == model.threshold).argmax()])
+        centroids = fit_centroids(training, np.arange(training.samples.shape[1]))
+        return fit_calibration(training, held_out, centroids)
 
-    def _scores(self, values: Floats) -> Floats:
-        return self.model_.predict_proba(self._spectra(values)).to_numpy()
+    def _answer(
+        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
+    ) -> answers.Answer:
+        check_is_fitted(self)
+        samples = self._samples(X)
+        fitted, columns = self._fitted_for(samples)
+        return answers.collect(fitted, samples, columns, pick, allow_empty)
 
-    def _spectra(self, values: Floats) -> dict[str, Any]:
-        if not self._is_table:
-            return {"mz": self._mz, "xtr": values.T}
-        logmz = np.log(self._mz)
-        peaklist = [np.column_stack([logmz, row])[row > max(self.minht, 0)] for row in values]
-        return {"mz": self._mz, "peaklist": peaklist}
+    def _fitted_for(self, new: Samples) -> tuple[PeakFitted, Ints]:
+        """The model for these columns, and the place of each of its features among them."""
+        fitted, names = self.fitted_, self.fitted_.features.names
+        finder = fitted.method.finder
+        own = fitted.has_mz and not new.columns.equals(names) and all_numbers(new.columns)
+        axis = find_axis(new.columns) if own else None
+        fills = finder.mz is not None and finder.preprocessing is None
+        if axis is None or (fills and new.columns.isin(names).all()):
+            return fitted, fitted.features.locate(new, type(self).__name__)
+        if self.peaks is None:
+            require_kind(new, axis, fitted.mz, is_raw=finder.mz is not None)
+        return fitted.on(new, axis), np.arange(len(axis.mz))
 
-    def _column_mz(self, columns: pd.Index) -> Floats | None:
-        if self.mz is not None:
-            mz = as_vector(self.mz, "mz")
-            if len(mz) != len(columns):
-                raise ValueError(
-                    f"mz has {len(mz)} values, but X has {len(columns)} columns; "
-                    "give one m/z per column, with the spectra in rows."
-                )
-            return mz
-        labels = labels_as_mz(columns)
-        if labels is not None and not np.isfinite(labels).all():
-            raise ValueError(
-                f"X has column(s) {a_few(columns[~np.isfinite(labels)])} among its m/z values; "
-                "leave them out."
+    def _samples(self, X: Any) -> Samples:
+        if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
+            from omiclass.spectra.read import read_spectra
+
+            X = read_spectra(X, peaks=self.peaks)
+        return super()._samples(X)
+
+    def _migrate(self, state: dict[str, Any]) -> PeakRule:
+        return peak_rule(state["model_"])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_mz" in state:  # Fitted by version 0.1.
+            has_mz = self.mz is not None or find_axis(state["_features"]) is not None
+            self.model_, axis = state["model_"], plain_axis(state["_mz"])
+            self.fitted_ = PeakFitted(
+                **self.fitted_, mz=axis.mz, batch=axis.batch, has_mz=has_mz, least_likeness=0.0
             )
-        return labels
 
 
-def _is_peak_table(values: Floats, has_gaps: bool, mz: Floats | None, span: float) -> bool:
-    """Raw spectra have many points at even steps, and their peaks spread over neighbouring ones."""
-    if values.shape[1] < _FEWEST_RAW_POINTS or (mz is not None and not are_even([np.unique(mz)])):
-        return True
-    if mz is not None and len(mz) > span:
-        return False
-    means = feature_means(values, has_gaps)[slice(None) if mz is None else mz.argsort()]
-    means -= means.mean()
-    return bool(means[1:] @ means[:-1] < 0.5 * (means @ means))  # The neighbours' correlation.
+def _within(mz: Floats, parms: Parms) -> Ints:
+    """The columns in the range; all if there are none, which `ppc_train` then explains."""
+    within = (mz > 0) & (mz >= (parms.mz_min or 0)) & (mz <= (parms.mz_max or np.inf))
+    return np.flatnonzero(within) if within.any() else np.arange(len(mz))

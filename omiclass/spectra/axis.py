@@ -64,14 +64,44 @@ def find_axis(columns: pd.Index, mz: Any = None) -> Axis | None:
     return Axis(labels, codes, list(batches))
 
 
+def as_data(values: Floats, samples: pd.Index, axis: Axis, least: float | None) -> dict[str, Any]:
+    """The `data` of `ppc_py`, with the row numbers as `patient_labels`.
+
+    With `least`, the values are peak heights, which count if they are above it and above 0.
+    """
+    parts, rows = axis.parts(axis.batches), np.arange(len(values))
+    data: dict[str, Any] = {"patient_labels": np.tile(rows, len(parts))}
+    data["sample_labels"] = samples.take(data["patient_labels"])
+    if axis.batches:
+        data["batch_labels"] = np.repeat(axis.batches, len(rows)).tolist()
+    if least is not None:
+        logs = np.log(np.where(axis.mz > 0, axis.mz, 1))
+        present = (values > max(least, 0)) & (axis.mz > 0)
+        peaklist = [
+            np.column_stack([logs[at][found], row[found]])
+            for at in parts
+            for row, found in zip(values[:, at], present[:, at], strict=True)
+        ]
+        return data | {"mz": axis.mz, "peaklist": peaklist}
+    mz = axis.mz[parts[0]]
+    if not all(np.array_equal(axis.mz[at], mz) for at in parts):
+        raise ValueError("The batches have different m/z values; put them all on one grid.")
+    xtr = np.vstack([values[:, at] for at in parts]) if axis.batches else values
+    return data | {"mz": mz, "xtr": xtr.T}
+
+
+def all_numbers(columns: pd.Index) -> bool:
+    """Whether every label could be an m/z value."""
+    labels = labels_as_mz(columns.get_level_values(-1))
+    return labels is not None and bool(np.isfinite(labels).all())
+
+
 def holds_spectra(data: Samples) -> bool:
     """Whether the columns are labelled by m/z, and not by numbers such as Entrez gene IDs."""
-    labels = labels_as_mz(data.columns.get_level_values(-1))
-    if labels is None or not np.isfinite(labels).all():
+    if not all_numbers(data.columns) or (axis := find_axis(data.columns)) is None:
         return False
-    if data.columns.names[-1] == "mz" or (labels % 1).any():
+    if data.columns.names[-1] == "mz" or (axis.mz % 1).any():
         return True
-    axis = find_axis(data.columns)
     return not is_peak_table(data, axis) and _neighbours_agree(_some(data), axis)
 
 

@@ -37,10 +37,11 @@ class Spectrum(NamedTuple):
 
 
 def find_spectra(top: FilePath, skip: Collection[FilePath] = ()) -> list[Spectrum]:
-    """Read a file, or all the files under a folder but those in `skip`, in the order of their names."""
+    """Read a file, or in order of name all the files under a folder but those in `skip`."""
     top = os.fspath(top)
+    places: list[tuple[str, tuple[str, ...], str | None]]
     if expand(top).is_file():
-        places = [(top, (os.path.basename(top),), None)]
+        places = [(top, (expand(top).name,), None)]
     else:
         places = list(_walk(top.rstrip("/") or "/", (), {expand(path).resolve() for path in skip}))
     spectra: list[Spectrum] = []
@@ -79,7 +80,7 @@ def name_spectra(spectra: Sequence[Spectrum]) -> list[str]:
 
 
 def name_patients(spectra: Sequence[Spectrum]) -> list[str]:
-    """Where the innermost folders are batches: the names, with their folders above if they repeat."""
+    """Where the innermost folders are batches: the names, after any folders that differ."""
     places = [(one.folders[:-1], one.title or one.stem) for one in spectra]
     if len({name for _, name in places}) == len(set(places)):
         return [name for _, name in places]
@@ -104,7 +105,7 @@ def _walk(
     if not below:
         yield from ((f"{folder}/{name}", (*parts, name), None) for name in files)
     elif files and not all(settings for *_, settings in below):  # Bruker keeps notes in between.
-        warn(f"Left out {len(files)} file(s) that lie beside the folders of {folder}: {a_few(files)}.")
+        warn(f"Left out {len(files)} file(s) beside the folders of {folder}: {a_few(files)}.")
     yield from below
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 import pandas as pd
@@ -66,7 +67,7 @@ def read_labelled_spectra(
         classes = [one.folders[0] for one in spectra]
     else:
         raise ValueError(
-            f"{top} has no class folders; put each spectrum in {top}/CLASS/, or give a sample sheet."
+            f"{top} has no class folders; put the spectra in {top}/CLASS/, or give a sample sheet."
         )
     X, kind = as_table(spectra, None, peaks), _kind(spectra, classes, keys, subfolders, top)
     names = name_patients(spectra) if kind == "batches" else list(X.index)
@@ -84,9 +85,9 @@ def _keys(spectra: Sequence[Spectrum], listed: pd.Index) -> list[str]:
     """What the sample sheet calls each spectrum: the way of naming that fits it best."""
     depth = max(len(one.parts) for one in spectra)
     ways = [["/".join(one.parts[-n:]) for one in spectra] for n in range(1, depth + 1)]
-    ways += [[one.stem for one in spectra], [os.path.basename(one.path) for one in spectra]]
+    ways += [[one.stem for one in spectra], [PurePath(one.path).name for one in spectra]]
     ways += [name_patients(spectra), [one.path for one in spectra]]
-    ways += [["/".join((*one.folders, os.path.basename(one.path))) for one in spectra]]
+    ways += [["/".join((*one.folders, PurePath(one.path).name)) for one in spectra]]
     for n in range(1, depth):
         ways += [["/".join(one.folders[:n]) for one in spectra]]
         ways += [["/".join(one.folders[n - 1 : n]) for one in spectra]]
@@ -112,16 +113,19 @@ def _kind(
     if not all(one.folders for one in spectra) or (keys is None and len(spectra[0].folders) < 2):
         return None
     if given is None and len(homes) == len(set(classes)) and len(spectra[0].folders) < 2:
-        return "batches" if len({one.folders for one in spectra}) == 1 else None
+        return None
     if given is None and any(one.is_bruker for one in spectra):
         return "replicates"
     if given is None and keys is not None and len(set(keys)) < len(keys):
         by_folder = len({(key, one.folders) for key, one in zip(keys, spectra, strict=True)})
         return "batches" if by_folder == len(keys) else None
-    places = [(label, one.folders[-1], one.parts[-1]) for label, one in zip(classes, spectra, strict=True)]
-    kind = subfolder_kind(places, given, top)
+    places = [
+        (label, one.folders[-1], one.parts[-1]) for label, one in zip(classes, spectra, strict=True)
+    ]
     mixed = len(homes) > len({one.folders for one in spectra})  # Such as a day's or a plate's.
-    return None if kind == "replicates" and mixed and given is None else kind
+    if given is None and mixed and len({(label, name) for label, _, name in places}) == len(places):
+        return None
+    return subfolder_kind(places, given, top)
 
 
 def _samples(

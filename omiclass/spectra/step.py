@@ -89,10 +89,15 @@ def new_axis(data: Samples, mz: Floats, batches: list[str], is_raw: bool, model:
                 "as input. For spectra on another grid, label the columns by m/z."
             )
         return plain_axis(mz)
+    require_kind(data, axis, mz, is_raw)
+    return axis
+
+
+def require_kind(data: Samples, axis: Axis, mz: Floats, is_raw: bool) -> None:
+    """Refuse peak lists for a model of raw spectra on the grid `mz`, and the reverse."""
     if not np.isin(axis.mz, mz).all() and is_peak_table(data, axis) == is_raw:
         kinds = ["raw spectra", "peak lists"][:: 1 if is_raw else -1]
         raise ValueError("The model was trained on {}, but the new ones are {}.".format(*kinds))
-    return axis
 
 
 def finite_values(data: Samples) -> Floats:

@@ -32,7 +32,9 @@ def join_batches(
     """One row for each patient, with columns (batch, m/z). A spectrum's folder is its batch."""
     batches = [one.folders[-1] if one.folders else "" for one in spectra]
     if "" in batches:
-        raise ValueError(f"{spectra[batches.index('')].path} is in no batch folder; move it to one.")
+        raise ValueError(
+            f"{spectra[batches.index('')].path} is in no batch folder; move it to one."
+        )
     rows: dict[str, dict[str, int]] = {}
     for row, (patient, batch) in enumerate(zip(patients, batches, strict=True)):
         if (other := rows.setdefault(patient, {}).setdefault(batch, row)) != row:
@@ -66,11 +68,11 @@ def _are_peak_lists(spectra: Sequence[Spectrum]) -> bool:
     odd = (sizes > max(_ODD_SIZE * usual, 100)) | (_ODD_SIZE * sizes < usual)
     peaks = listed([spectra[at] for at in np.flatnonzero(~odd)[:3]])
     kinds = ["raw spectra", "peak lists"]
-    for at in np.flatnonzero(odd & ((sizes > usual) == peaks)):
+    for at in np.flatnonzero(odd & ((sizes > usual) == peaks)).tolist():
         if listed([spectra[at]]) != peaks:
             raise ValueError(
-                f"{spectra[at].path} looks like one of the {kinds[not peaks]}, with {sizes[at]} m/z "
-                f"values, but the others are {kinds[peaks]} of about {usual}; give files of one kind."
+                f"{spectra[at].path} has {sizes[at]} m/z values, as {kinds[not peaks]} do, but the "
+                f"others are {kinds[peaks]} of about {usual}; give files of one kind."
             )
     return peaks
 
@@ -96,7 +98,11 @@ def _peak_table(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
 def _raw_table(spectra: Sequence[Spectrum], grid: Floats | None) -> tuple[Floats, Floats]:
     """NaN where a spectrum does not reach."""
     low, high = np.array([_extent(one) for one in spectra]).T
-    usual = (np.quantile(low, 0.25), np.quantile(high, 0.75)) if grid is None else (min(grid), max(grid))
+    usual = (
+        (np.quantile(low, 0.25), np.quantile(high, 0.75))
+        if grid is None
+        else (min(grid), max(grid))
+    )
     shares = (np.minimum(high, usual[1]) - np.maximum(low, usual[0])) / (np.ptp(usual) or 1)
     if np.ptp(usual) and shares[worst := shares.argmin()] < _WHOLE:
         found = (
@@ -129,5 +135,5 @@ def _own_grid(mz: Floats) -> Floats:
     steps = np.diff(np.sqrt(grid))
     if len(steps) and steps.max() > _WIDE_GAP * (step := np.median(steps)):
         count = min(round(steps.sum() / step) + 1, limits.COLUMNS)
-        return np.linspace(*np.sqrt(grid[[0, -1]]), count) ** 2
+        return np.linspace(grid[0] ** 0.5, grid[-1] ** 0.5, count) ** 2
     return grid

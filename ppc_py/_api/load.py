@@ -1,13 +1,12 @@
 """From a folder of spectra to the `data` mapping that every other function takes."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.filenames import as_path, ppc_remove_beforeslash_and_suffix
+from ppc_py._api.filenames import as_path
 from ppc_py._api.read import read_peaks, read_raw
 from ppc_py._data import get_grid
 from ppc_py._files.folders import list_folder, subfolder_kind, without_suffix
@@ -30,7 +29,11 @@ class _Spectrum(NamedTuple):
 
 
 def ppc_load(
-    folder: FilePath, *, classes: bool = True, mz: Any = None, peaks: bool | None = None,
+    folder: FilePath,
+    *,
+    classes: bool = True,
+    mz: Any = None,
+    peaks: bool | None = None,
     subfolders: str | None = None,
 ) -> dict[str, Any]:
     """Read labelled spectra from `folder/class/file` or `folder/class/batch/file`.
@@ -159,7 +162,7 @@ def _find(folder: str, group: str) -> list[_Spectrum]:
 
 
 def _spectrum(path: str, group: str, batch: str | None) -> _Spectrum:
-    return _Spectrum(path, group, batch, without_suffix(os.path.basename(path)))
+    return _Spectrum(path, group, batch, without_suffix(path))
 
 
 def _as_replicates(
@@ -170,7 +173,7 @@ def _as_replicates(
     if len(places) < len(spectra) or subfolder_kind(places, subfolders, top) == "batches":
         return spectra, {}
     renamed = [one._replace(batch=None, name=f"{one.batch}/{one.name}") for one in spectra]
-    return renamed, {"groups": [os.path.dirname(one.path) for one in spectra]}
+    return renamed, {"groups": [one.path.rpartition("/")[0] for one in spectra]}
 
 
 def _check_batches(spectra: list[_Spectrum], top: str) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ppc_py._api.preprocess import apply_batches
@@ -13,15 +14,23 @@ from rbase_py.messages import a_few
 from rbase_py.names import match
 from rbase_py.record import Record
 
+SETTINGS = ("span", "smoothing_span", "stn", "minht", "mz_min", "mz_max")
+
 
 class PeakFinder(Record):
-    """The fields are those of `PPCModel`, and `start` is any m/z within the limits."""
+    """All that it takes from a `PPCModel`. The settings are those of `user_parms`."""
 
     mz: Floats | None
     start: float
-    batches: list[Any] | None
+    """Any m/z within the limits."""
+    batches: list[str] | None
     preprocessing: list[Preprocessing] | None
-    user_parms: dict[str, Any]
+    span: float
+    smoothing_span: float
+    stn: float
+    minht: float
+    mz_min: float | None
+    mz_max: float | None
 
     def like_training(self, new: Data) -> Data:
         """Checked spectra, with their own grid, and their batches in the training order."""
@@ -46,10 +55,11 @@ class PeakFinder(Record):
             spectra, faults = apply_batches(self.preprocessing, spectra)
         elif self.mz is not None and spectra.get("xtr") is not None:
             spectra = onto_grid(spectra, self.mz)
-        joined = as_peak_data(spectra, self.user_parms)
+        joined = as_peak_data(spectra, {name: self[name] for name in SETTINGS})
         samples = pd.Index(joined["sample_labels"], name="sample", tupleize_cols=False)
         if faults is not None and self.batches is not None:
-            faults = pd.Series(faults).groupby(list(spectra["sample_labels"])).max()[samples].array
+            patients = np.asarray(spectra["patient_labels"])
+            faults = pd.Series(faults).groupby(patients).max()[samples].to_numpy()
         return joined["peaklist"], pd.Series("" if faults is None else faults, samples, object)
 
     def _labels(self, new: Data, count: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The whole method in one call, and the model that it gives."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from ppc_py._api.cv import CVFit, cross_validate
 from ppc_py._api.load import ppc_load_new
 from ppc_py._api.match import ppc_predict_peaks
-from ppc_py._api.peak_finder import PeakFinder
+from ppc_py._api.peak_finder import SETTINGS, PeakFinder
 from ppc_py._api.predict import PPCFit, classify, ppc_predict
 from ppc_py._api.preprocess import Preprocess, as_settings, fit_batches, for_prepared
 from ppc_py._api.sites import CentroidFit, ppc_make_centroid_list
@@ -121,8 +122,9 @@ class PPCModel(Record):
 
 def peak_finder(model: PPCModel) -> PeakFinder:
     """The part of a model that takes new spectra to their peaks."""
-    start = float(model.data["mz"][0])
-    return PeakFinder(model.mz, start, model.batches, model.preprocessing, model.user_parms)
+    parms, start = as_parms(model.user_parms), float(model.data["mz"][0])
+    settings = {name: getattr(parms, name) for name in SETTINGS}
+    return PeakFinder(model.mz, start, model.batches, model.preprocessing, **settings)
 
 
 def ppc_train(
@@ -222,16 +224,19 @@ def ppc_train(
         raise ValueError(f"No peak differs enough between the classes to classify by; {advice}.")
     cv = validate(fit, data, parms, stream) if given is None else None
     best = 0 if cv is None else _best_threshold(cv)
+    mz, batch = true_positions(sites.cent[:, 0], data, parms)
+    batches = None if data.get("batch_labels") is None else data["batches"]
+    shares, cuts = get_splits(splits, len(mz))
     return PPCModel(
         classes=splits.n_class.index,
-        peaks=_peak_table(fit.sites[best], sites, splits, data, parms),
+        peaks=peak_table(fit.sites[best], mz, batch, batches, cuts, shares, splits.n_class.index),
         threshold=float(fit.threshold[best]),
         cv_error=np.nan if cv is None else float(cv.err[best]),
         metric=metric,
         summ=summ,
         user_parms=parms,
         mz=grid,
-        batches=None if data.get("batch_labels") is None else data["batches"],
+        batches=batches,
         data=data,
         centroid_fit=sites,
         peak_fit=found,
@@ -270,15 +275,20 @@ def _best_threshold(cv: CVFit) -> int:
     return int(good[len(good) // 2])
 
 
-def _peak_table(
-    chosen: Ints, sites: CentroidFit, splits: SplitFit, data: Data, user_parms: UserParms
+def peak_table(
+    chosen: Ints,
+    mz: Floats,
+    batch: Ints,
+    batches: list[Any] | None,
+    cuts: Floats,
+    shares: Floats,
+    classes: Iterable[Any],
 ) -> pd.DataFrame:
-    mz, batch = true_positions(sites.cent[chosen, 0], data, user_parms)
-    shares, cuts = get_splits(splits, len(sites.cent))
-    columns: dict[str, Any] = {"mz": mz}
-    if data.get("batch_labels") is not None:
-        columns["batch"] = pd.Index(data["batches"])[batch].to_numpy()
+    """`PPCModel.peaks`, from arrays with one entry for each site."""
+    columns: dict[str, Any] = {"mz": mz[chosen]}
+    if batches:
+        columns["batch"] = pd.Index(batches)[batch[chosen]].to_numpy()
     columns["cut"] = cuts[chosen]
-    for label, share in zip(splits.n_class.index, shares[chosen].T, strict=True):
+    for label, share in zip(classes, shares[chosen].T, strict=True):
         columns[f"share_{label}"] = share
     return pd.DataFrame(columns, index=pd.Index(chosen, name="site"))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from rbase_py.arguments import as_choice
@@ -10,7 +11,8 @@ from rbase_py.files import expand
 from rbase_py.messages import a_few
 
 SUBFOLDERS = ("batches", "replicates")
-_BATCH = re.compile(r"(?i)(batch|fraction|chip).*")
+_BATCH = re.compile(r"(?i)batch|fraction")
+_SAMPLE = re.compile(r"(?i)sample|patient|subject|isolate")
 _REPLICATE = re.compile(r"(?i)(?<![a-z])(rep|replicate)[ _.-]?\d+$")
 _LEFT_BY_SYSTEMS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
@@ -51,25 +53,25 @@ def subfolder_kind(places: Sequence[tuple[Any, str, str]], given: str | None, to
     classes, folders, names = (set(level) for level in zip(*places, strict=True))
     in_class = {(label, folder) for label, folder, _ in places}
     patients = {(label, name) for label, _, name in places}
-    if len(folders) == 1 or all(map(_BATCH.fullmatch, folders)):
-        recur = len(folders) == 1 or len(patients) < len(places)
-        return "batches" if recur else "replicates"
-    if len(patients) == len(places) or all(map(_REPLICATE.search, names)):
+    recur = len(patients) < len(places)
+    if len(folders) == 1 or all(map(_BATCH.match, folders)):
+        return "batches"
+    if all(map(_SAMPLE.match, folders)) or all(map(_REPLICATE.search, names)):
         return "replicates"
-    if len(classes) > 1 and len(in_class) == len(folders):
+    if len(in_class) == len(folders) and (len(classes) > 1 or not recur):
         return "replicates"
-    if len(patients) == len(names):
+    if recur and len(patients) == len(names):
         return "batches"
     raise ValueError(
-        f"In {top}, the classes share their folder names ({a_few(sorted(folders), 3)}) and their "
-        f"file names ({a_few(sorted(names), 3)}). Say what a folder holds, with subfolders "
-        "(--subfolders): 'replicates' of one sample, or 'batches' with one file for each patient."
+        f"The names in {top} do not show what the folders {a_few(sorted(folders), 3)} hold. Give "
+        "subfolders (--subfolders): 'replicates' if each is one sample's, or 'batches' if each has "
+        "a file of every patient."
     )
 
 
 def without_suffix(file: str) -> str:
-    """A file's name without its suffix, nor that of its compression."""
-    return os.path.splitext(unpacked(file))[0]
+    """A file's name without its folder, its suffix, or that of its compression."""
+    return PurePath(unpacked(file)).stem
 
 
 def unpacked(file: str) -> str:

@@ -45,6 +45,10 @@ class Centroids:
             )
         return distances
 
+    def costs(self, threshold: float, metric: str) -> Floats:
+        """2 x classes x sites: a site's cost at one threshold, below its cut and above it."""
+        return self._costs(np.array([threshold]), metric)[:, :, 0]
+
     def _shrunk(self, thresholds: Floats) -> Floats:
         """Classes x thresholds x sites: the contrasts, each moved towards 0 by the threshold."""
         contrasts = self._contrasts[:, None]

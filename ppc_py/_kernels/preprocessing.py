@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Preprocessing(Record):
     with m/z as the peaks do.
     """
 
-    mz: Floats
+    mz: Annotated[Floats, "points"]
     """The training grid: positive and ascending."""
     peak_width: float
     """The usual width of a strong peak, at half its height."""
@@ -50,7 +50,7 @@ class Preprocessing(Record):
     """The prepared height that noise alone can reach; 0 if the spectra have signal throughout."""
     ion_current: float
     """The area to which each spectrum is scaled: the median of the training spectra's."""
-    reference: Floats
+    reference: Annotated[Floats, "points"]
     """The mean of the prepared training spectra."""
 
     def apply(self, mz: Floats, spectra: Floats) -> Prepared:
@@ -127,8 +127,8 @@ def fit_preprocessing(
     partial = np.zeros(len(spectra), dtype=bool)
     for at, (y, covered, clarity[at]) in enumerate(draft._corrected(mz, spectra)):
         values[at, covered], partial[at] = y, len(y) < len(grid)
-    # Where all the peaks are faint, only a spectrum far below the others is a blank.
-    least = min(_CLEAR_PEAK, float(np.median(clarity)) / 2)
+    # Where faint spectra are common, only one that is far below those is a blank.
+    least = min(_CLEAR_PEAK, float(np.quantile(clarity, 0.25)) / 2)
     areas = values @ area_weights(grid)
     good = (clarity > least) | (clarity <= least).all()
     current = float(np.median(areas[good]))

@@ -125,9 +125,21 @@ def test_load_labels_each_spectrum_and_ignores_what_systems_leave():
 
 def test_load_keeps_patients_apart_when_classes_share_file_names():
     write_levels("d/a/x/1.csv", "d/a/y/1.csv", "d/b/x/1.csv", "d/b/y/1.csv")
-    data = ppc_load("d")
+    data = ppc_load("d", subfolders="batches")
     assert data["patient_labels"] == ["a/1", "a/1", "b/1", "b/1"]
     assert (data["batch_labels"], data["batches"]) == (["x", "y", "x", "y"], ["x", "y"])
+
+
+@pytest.mark.parametrize(
+    "layout", ["{c}/sample{s}/rep{r}", "{c}/x{s}/rep{r}", "{c}/sample{s}/{r}", "{c}/{c}{s}/{r}"]
+)
+def test_load_tells_replicates_from_batches(layout):
+    places = [(c, s, r) for c in "ab" for s in range(3) for r in range(2)]
+    write_levels(*(f"d/{layout}.txt".format(c=c, s=s, r=r) for c, s, r in places))
+    data = ppc_load("d")
+    assert "batch_labels" not in data
+    assert len(set(data["sample_labels"])) == 12
+    assert_array_equal(np.unique(data["groups"], return_inverse=True)[1], np.arange(12) // 2)
 
 
 def test_load_without_class_folders():
@@ -162,7 +174,8 @@ def test_a_short_file_is_named_wherever_it_comes(short):
         (["a/1.csv", "a/1.txt"], "name the same sample"),
         (["a/1.csv", "a/x/2.csv"], "both files"),
         (["a/1.csv", "b/x/2.csv"], "only some classes"),
-        (["a/x/1.csv", "a/y/2.csv"], "d/a/x/1.csv has no file of the same name in batch 'y'"),
+        (["a/x/1.csv", "a/x/2.csv", "a/y/2.csv"], "x/1.csv has no file of the same name in .* 'y'"),
+        (["a/x/1.csv", "a/y/1.csv", "b/x/1.csv", "b/y/1.csv"], "do not show what the folders"),
         (["a/x/deeper/1.csv"], "should be a batch"),
     ],
 )

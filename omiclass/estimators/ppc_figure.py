@@ -1,0 +1,64 @@
+"""The class means of spectra, with the discriminating peaks marked."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from omiclass.estimators.ppc_fitted import PeakFitted
+from omiclass.samples import Samples
+from rbase_py.arguments import as_count
+from rbase_py.arrays import Floats, Ints
+from rbase_py.graphics import literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_LABEL_WIDTH = 0.022  # As a share of the axis.
+
+
+def plot_peaks(
+    fitted: PeakFitted, columns: Ints, samples: Samples, labels: np.ndarray, top: int
+) -> "Figure":
+    """One trace for each class, one above the other, and one panel for each batch."""
+    rule, classes = fitted.method, np.unique(labels)
+    batches, strongest = rule.finder.batches or [""], rule.chosen()[: as_count(top, "top", 0)]
+    columns = columns[fitted.features.used]
+    figure = new_figure(10, len(batches) * (1.6 + 0.75 * min(len(classes), 12)))
+    for code, ax in enumerate(figure.subplots(len(batches), squeeze=False)[:, 0]):
+        own = (fitted.batch == code) & (columns >= 0)
+        mz, values = fitted.mz[own], samples.read(columns=columns[own])
+        if rule.finder.preprocessing is not None:
+            step = rule.finder.preprocessing[code]
+            mz, values = step.mz, step.apply(mz, values).values
+        means = np.array([np.nan_to_num(values[labels == name]).mean(axis=0) for name in classes])
+        _draw_means(ax, mz, means, is_table=rule.finder.mz is None)
+        ax.set_yticks(-np.arange(len(classes)), [literal(str(name)) for name in classes])
+        _mark(ax, np.sort(rule.mz[strongest[rule.batch[strongest] == code]]))
+        ax.set_xlabel(literal(f"m/z, batch {batches[code]}") if batches[code] else "m/z")
+        ax.set_ylabel("Mean intensity" + ", preprocessed" * bool(rule.finder.preprocessing))
+    return figure
+
+
+def _draw_means(ax: "Axes", mz: Floats, means: Floats, is_table: bool) -> None:
+    order = mz.argsort()
+    for row, mean in enumerate(0.95 * means[:, order] / (means.max() or 1)):
+        if is_table:
+            ax.vlines(mz[order], -row, mean - row, f"C{row % 10}", linewidth=0.7)
+        else:
+            ax.plot(mz[order], mean - row, f"C{row % 10}", linewidth=0.7)
+    ax.margins(x=0.01, y=0.02)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def _mark(ax: "Axes", peaks: Floats) -> None:
+    """A line at each of the ascending `peaks`, with labels that make room for each other."""
+    low, high = ax.get_xlim()
+    room = _LABEL_WIDTH * (high - low) * np.arange(len(peaks))
+    rightwards = np.maximum.accumulate(peaks - room)
+    leftwards = np.minimum.accumulate((peaks - room)[::-1])[::-1]
+    line, where = {"color": "0.6", "linewidth": 0.6}, ax.get_xaxis_transform()
+    for peak, place in zip(peaks, (rightwards + leftwards) / 2 + room, strict=True):
+        ax.axvline(peak, zorder=0, linestyle="--", **line)  # type: ignore[arg-type]
+        ax.plot([peak, place], [1, 1.04], transform=where, clip_on=False, scalex=False, **line)  # type: ignore[arg-type]
+        ax.text(place, 1.05, f"{peak:.1f}", transform=where, rotation=90, ha="center", size=8)

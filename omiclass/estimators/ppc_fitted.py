@@ -1,0 +1,172 @@
+"""What `PPCClassifier` has learned, and the way of a new spectrum through it."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from omiclass.estimators.fitted import Fitted, Scored
+from omiclass.estimators.notes import Note, Notes
+from omiclass.estimators.steps import Method
+from omiclass.samples import Samples
+from omiclass.spectra.axis import Axis, as_data
+from omiclass.spectra.step import NO_PEAK
+from ppc_py import PPCModel
+from ppc_py._for_omiclass import (
+    Candidates,
+    Centroids,
+    PeakFinder,
+    get_splits,
+    match_sites,
+    peak_finder,
+    peak_table,
+    probabilities,
+    require_measured,
+    true_positions,
+)
+from rbase_py.arrays import Floats, Ints
+
+FOREIGN = "foreign: it matches few of the model's peaks"
+
+
+class PeakRule(Method):
+    """Nearest shrunken centroids. Its values are the heights at the sites, 0 for no peak."""
+
+    finder: PeakFinder
+    grid: Floats
+    """The log m/z to which peaks move before they are matched."""
+    sites: Annotated[Floats, "sites"]
+    """In log m/z, with each batch shifted beyond the one before."""
+    peak_gap: float
+    mz: Annotated[Floats, "sites"]
+    batch: Annotated[Ints, "sites"]
+    cuts: Annotated[Floats, "sites"]
+    shares: Annotated[Floats, "sites classes"]
+    sizes: Annotated[Floats, "classes"]
+    threshold: float
+    metric: Literal["euclidean", "binomial", "absolute"]
+
+    def scores(self, values: Floats) -> Floats:
+        """R's `prob`."""
+        return probabilities(self._distances(values), r_quirks=False)[:, :, 0]
+
+    def parts(self, values: Floats, called: Ints, other: Ints) -> Floats:
+        """Only for the `chosen` sites: the others are as far from one class as from the next."""
+        chosen, rows = self.chosen(), np.arange(len(values))
+        below, above = self._centroids().costs(self.threshold, self.metric)[:, :, chosen]
+        high = values[:, chosen] > self.cuts[chosen]
+        gains = np.where(high, above[other] - above[called], below[other] - below[called])
+        scores = self.scores(values)
+        return gains * ((scores[rows, called] + scores[rows, other]) / 2 / len(self.cuts))[:, None]
+
+    def importances(self) -> Floats:
+        """For each site, how far the shrunken centroids lie apart."""
+        return np.ptp(self._centroids().costs(self.threshold, "absolute")[0], axis=0)
+
+    @staticmethod
+    def probabilities(scores: Floats) -> Floats:
+        return scores
+
+    def chosen(self) -> Ints:
+        """The sites that survive the threshold, strongest first."""
+        return self._centroids().sites(np.array([self.threshold]))[0]
+
+    def peaks(self, classes: np.ndarray) -> pd.DataFrame:
+        """The table of the chosen sites."""
+        places = self.mz, self.batch, self.finder.batches
+        return peak_table(self.chosen(), *places, self.cuts, self.shares, classes)
+
+    def heights(self, peaklist: list[Floats]) -> Floats:
+        """Spectra x sites."""
+        found = match_sites(self.sites, self.peak_gap, Candidates(self.grid), peaklist)
+        return np.where(found.ind, found.ht, 0.0).T
+
+    def _centroids(self) -> Centroids:
+        return Centroids(self.shares, self.sizes)
+
+    def _distances(self, values: Floats) -> Floats:
+        above, threshold = (values > self.cuts).T, np.array([self.threshold])
+        return self._centroids().distances(above, threshold, self.metric, "mean")
+
+
+def peak_rule(model: PPCModel) -> PeakRule:
+    """What it takes of a model to call new spectra. No spectrum's own peaks are among it."""
+    sites, splits = model.centroid_fit.cent[:, 0].copy(), model.split_fit
+    shares, cuts = get_splits(splits, len(sites))
+    metric: Any = model.metric
+    return PeakRule(
+        peak_finder(model),
+        model.data["logmz"],
+        sites,
+        model.centroid_fit.peak_gap,
+        *true_positions(sites, model.data, model.user_parms),
+        cuts,
+        shares,
+        splits.n_class.to_numpy(np.float64),
+        model.threshold,
+        metric,
+    )
+
+
+class PeakFitted(Fitted):
+    """Spectra are not matched column by column: their peaks are found, and matched to sites."""
+
+    method: PeakRule
+    mz: Annotated[Floats, "used"]
+    batch: Annotated[Ints, "used"]
+    has_mz: bool
+    """False if the columns were only numbered."""
+    least_likeness: float
+    """Below this `likeness` to every class, a spectrum is foreign."""
+
+    def on(self, new: Samples, axis: Axis) -> Self:
+        """The model for spectra that bring their own m/z values."""
+        axis.parts(self.method.finder.batches or [])
+        used, unknown = np.arange(len(axis.mz)), np.full(len(axis.mz), np.nan)
+        features = replace(self.features, names=new.columns, used=used, means=unknown)
+        return replace(self, features=features, mz=axis.mz, batch=axis.batch)
+
+    def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
+        peaklist, faults = self._find_peaks(self._matched(block, samples, columns), samples)
+        heights = self.method.heights(peaklist)
+        unlike = (faults == "") & (self.likeness(heights, peaklist) < self.least_likeness)
+        faults[unlike] = np.where(heights[unlike].any(axis=1), FOREIGN, NO_PEAK)
+        notes: Notes = {
+            Note(str(text), "unclass", f"should get no call ({text})"): faults == text
+            for text in dict.fromkeys(faults)
+            if text
+        }
+        scores = self.method.scores(heights)
+        if self.calibration is None:
+            return Scored(heights, method, scores, scores, np.ones(len(scores)), notes)
+        log_odds, factor, more = self.calibration.apply(scores, heights, notes, self.sizes)
+        more = {note: marks & (faults == "") for note, marks in more.items()}
+        return Scored(heights, method, scores, log_odds, factor, notes | more)
+
+    def _find_peaks(self, block: Floats, samples: pd.Index) -> tuple[list[Floats], np.ndarray]:
+        finder, used = self.method.finder, self.features.used
+        values = block if len(used) == block.shape[1] else block[:, used]
+        as_given = finder.mz is not None and finder.preprocessing is None
+        if as_given and np.isnan(values.min()):
+            values = self.features.fill(values)
+        axis = Axis(self.mz, self.batch, finder.batches or [])
+        least = finder.minht if finder.mz is None else None
+        data = finder.like_training(as_data(values, samples, axis, least))
+        if as_given and self.has_mz:
+            require_measured(data, self.method.peaks(self.classes), self.method.peak_gap)
+        peaklist, faults = finder.find(data)
+        return peaklist, faults.to_numpy(copy=True)
+
+    def likeness(self, heights: Floats, peaklist: list[Floats]) -> Floats:
+        """Each spectrum's largest cosine with a class's mean heights; peaks at no site lower it.
+
+        Without calibration or m/z values, it only says whether a spectrum has any of the peaks.
+        """
+        numbered = not self.has_mz and self.method.finder.mz is None
+        if numbered or self.calibration is None or self.calibration.centroids is None:
+            return np.where(heights.any(axis=1), 1.0, 0.0)
+        means, norm = self.calibration.centroids.means, np.linalg.norm
+        own = np.maximum([norm(peaks[:, 1]) for peaks in peaklist], norm(heights, axis=1))
+        lengths = np.outer(own, norm(means, axis=1))
+        return (heights @ means.T / np.where(lengths > 0, lengths, np.inf)).max(axis=1)
