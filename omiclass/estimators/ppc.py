@@ -15,10 +15,11 @@ from omiclass.estimators.calibration import Calibration, HeldOut, fit_calibratio
 from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import Features, fill_gaps, survey
 from omiclass.estimators.fitted import Scored
-from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, peak_rule
+from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, SiteMeans, peak_rule
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
+from omiclass.spectra.read import read_like, read_spectra
 from omiclass.spectra.step import require_kind
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
@@ -267,7 +268,7 @@ class PPCClassifier(Classifier):
                     cv = validate(fit, model.data, model.user_parms, self.seed, model.metric)
             held_out = HeldOut(rows, cv.prob[:, :, (cv.threshold == model.threshold).argmax()])
         centroids = fit_centroids(training, np.arange(training.samples.shape[1]))
-        return fit_calibration(training, held_out, centroids)
+        return fit_calibration(training, held_out, SiteMeans(**centroids))
 
     def _answer(
         self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
@@ -284,7 +285,9 @@ class PPCClassifier(Classifier):
         own = fitted.has_mz and not new.columns.equals(names) and all_numbers(new.columns)
         axis = find_axis(new.columns) if own else None
         fills = finder.mz is not None and finder.preprocessing is None
-        if axis is None or (fills and new.columns.isin(names).all()):
+        if axis is None or (
+            new.columns.isin(names).all() and (fills or new.columns.has_duplicates)
+        ):
             return fitted, fitted.features.locate(new, type(self).__name__)
         if self.peaks is None:
             require_kind(new, axis, fitted.mz, is_raw=finder.mz is not None)
@@ -292,9 +295,11 @@ class PPCClassifier(Classifier):
 
     def _samples(self, X: Any) -> Samples:
         if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
-            from omiclass.spectra.read import read_spectra
-
-            X = read_spectra(X, peaks=self.peaks)
+            X = (
+                read_like(X, self)
+                if hasattr(self, "fitted_")
+                else read_spectra(X, peaks=self.peaks)
+            )
         return super()._samples(X)
 
     def _migrate(self, state: dict[str, Any]) -> PeakRule:

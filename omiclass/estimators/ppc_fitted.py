@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from omiclass.estimators import distance
 from omiclass.estimators.fitted import Fitted, Scored
 from omiclass.estimators.notes import Note, Notes
 from omiclass.estimators.steps import Method
@@ -107,6 +108,13 @@ def peak_rule(model: PPCModel) -> PeakRule:
         model.threshold,
         metric,
     )
+
+
+class SiteMeans(distance.Centroids):
+    """The class means of the heights, which are by site and not by feature."""
+
+    means: Annotated[Floats, "classes sites"]
+    sds: Annotated[Floats, "sites"]
 
 
 class PeakFitted(Fitted):

@@ -1,6 +1,7 @@
 """The spectra in one file: text, mzML, mzXML or MGF."""
 
 import io
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -13,7 +14,7 @@ import numpy as np
 from omiclass.readers.extras import require
 from ppc_py._for_omiclass import read_points, unpacked
 from rbase_py.arrays import Floats
-from rbase_py.files import read_bytes, read_text
+from rbase_py.files import read_bytes
 from rbase_py.messages import warn
 
 _XML_CHUNK = 4096
@@ -30,15 +31,22 @@ class Scan(NamedTuple):
     level: int = 1
 
 
+def has_spectrum_suffix(path: str) -> bool:
+    """Whether the file is named as mzML, mzXML or MGF."""
+    return _suffix(path) in _READERS
+
+
 def read_scans(path: str) -> list[Scan]:
     """Read a file by its suffix. Fragment spectra are skipped if the file has whole ones."""
-    suffix = PurePath(unpacked(path)).suffix.lower()
+    suffix = _suffix(path)
     if suffix not in _READERS:
         points = read_points(path)
         if points.left_out:
             warn(f"Left out {points.left_out} line(s) of {path} that lack one of the two numbers.")
         return [Scan(points.mz, points.intensity)]
     reader, source = _READERS[suffix], _mgf_text(path) if suffix == ".mgf" else _xml_bytes(path)
+    # pyteomics imports a writer for another format, which asks for a plugin of its own.
+    warnings.filterwarnings("ignore", "hdf5plugin is missing", module="psims")
     library = require(f"pyteomics{suffix}", "spectra", path)
     try:
         scans = list(reader(library, source))
@@ -53,6 +61,10 @@ def read_scans(path: str) -> list[Scan]:
     if any(np.isinf(scan.intensity).any() or not np.isfinite(scan.mz).all() for scan in scans):
         raise ValueError(f"{path} holds numbers that are not finite; export it again.")
     return scans
+
+
+def _suffix(path: str) -> str:
+    return PurePath(unpacked(path)).suffix.lower()
 
 
 def _mzml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
@@ -110,7 +122,7 @@ def _xml_bytes(path: str) -> io.BytesIO:
 
 
 def _mgf_text(path: str) -> io.StringIO:
-    text = read_text(path)
+    text = read_bytes(path).decode("utf-8-sig", errors="replace")
     if text.count("BEGIN IONS") != text.count("END IONS"):
         raise ValueError(f"{path} is cut off: a spectrum lacks its END IONS; export it again.")
     return io.StringIO(text, newline=None)

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from omiclass.spectra.files import find_spectra, name_patients
+from omiclass.spectra.axis import find_axis
+from omiclass.spectra.files import Spectrum, find_spectra, name_patients
 from omiclass.spectra.table import as_table, join_batches
-from ppc_py._for_omiclass import as_vector
+from ppc_py._for_omiclass import are_even, as_vector
+from rbase_py.arrays import Floats
 from rbase_py.files import FilePath
 
 
@@ -36,14 +39,28 @@ def read_spectra(
 
     Examples
     --------
-    >>> import numpy as np
     >>> np.savetxt("p1.csv", [[100, 1], [101, 3], [102, 2]], delimiter=",")
     >>> read_spectra("p1.csv")
     mz  100.0  101.0  102.0
     p1    1.0    3.0    2.0
     """
-    spectra = find_spectra(path)
-    table = as_table(spectra, None if mz is None else as_vector(mz, "mz"), peaks)
-    if not batches:
-        return table
-    return join_batches(table, spectra, name_patients(spectra))
+    return _read(find_spectra(path), None if mz is None else as_vector(mz, "mz"), peaks, batches)
+
+
+def read_like(path: FilePath, model: Any) -> pd.DataFrame:
+    """Read new spectra for a fitted classifier: on its grid, and in its batches."""
+    features = model.fitted_.features
+    if (axis := find_axis(features.names, getattr(model, "mz", None))) is None:
+        raise ValueError(f"{path} holds spectra, but the model's features are no m/z values.")
+    low, high = getattr(model, "mz_min", None) or 0, getattr(model, "mz_max", None) or np.inf
+    grid = np.unique(axis.mz[(axis.mz >= low) & (axis.mz <= high)])
+    # Raw spectra that were put on a table's positions would pass for peak lists.
+    mz = grid if are_even([grid]) else None
+    return _read(find_spectra(path), mz, getattr(model, "peaks", None), bool(axis.batches))
+
+
+def _read(
+    spectra: list[Spectrum], mz: Floats | None, peaks: bool | None, batches: bool
+) -> pd.DataFrame:
+    table = as_table(spectra, mz, peaks)
+    return join_batches(table, spectra, name_patients(spectra)) if batches else table

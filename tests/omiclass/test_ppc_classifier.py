@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ppc_py
-from omiclass import PPCClassifier
+from omiclass import PPCClassifier, load_model, save_model
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 
 X, Y = planted_spectra(40)
@@ -196,6 +196,17 @@ def test_many_batches_keep_their_true_mz():
     assert len(classifier.plot_peaks(new, truth).axes) == 6
     with pytest.raises(ValueError, match=r"batches \['b5'\], but"):
         classifier.predict(new[["b5"]])
+
+
+@pytest.mark.parametrize("kind", ["raw", "as given", "batches", "table"])
+def test_a_saved_model_calls_alike_and_holds_no_spectrum(kind, tmp_path):
+    spectra, labels = {"batches": in_batches(0), "table": peak_table(0, PEAK_MZ)}.get(kind, (X, Y))
+    classifier = PPCClassifier(preprocess=kind != "as given").fit(spectra, labels)
+    save_model(classifier, tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    pd.testing.assert_frame_equal(loaded.calls(spectra), classifier.calls(spectra))
+    pd.testing.assert_frame_equal(loaded.peaks_, classifier.peaks_)
+    assert '"s1"' not in (tmp_path / "model.json").read_text()
 
 
 def test_the_figure_marks_the_strongest_peaks(fitted):
