@@ -152,6 +152,11 @@ class PeakFitted(Fitted):
         more = {note: marks & (faults == "") for note, marks in more.items()}
         return Scored(heights, method, scores, log_odds, factor, notes | more)
 
+    def trial(self) -> Floats:
+        """The log-odds of a saw-toothed spectrum."""
+        columns = np.arange(len(self.features.names))
+        return self.score(1.0 + columns[None] % 7, pd.RangeIndex(1), columns, self.method).log_odds
+
     def _find_peaks(self, block: Floats, samples: pd.Index) -> tuple[list[Floats], np.ndarray]:
         finder, used = self.method.finder, self.features.used
         values = block if len(used) == block.shape[1] else block[:, used]
