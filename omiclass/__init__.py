@@ -7,32 +7,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from omiclass.datasets import load_golub, load_spectra
     from omiclass.estimators.auto import AutoClassifier
     from omiclass.estimators.ccm import CCMClassifier
-    from omiclass.estimators.scores import LPSClassifier
+    from omiclass.estimators.plots import plot_call, plot_signature
     from omiclass.estimators.plsda import PLSDAClassifier
     from omiclass.estimators.ppc import PPCClassifier
-    from omiclass.estimators.scores import PRPSClassifier
-    from omiclass.estimators.scores import PSClassifier
-    from omiclass.spectra.transformer import SpectrumPreprocessor
-    from omiclass.phenotypes.partitions import adjusted_rand_index
+    from omiclass.estimators.scores import LPSClassifier, PRPSClassifier, PSClassifier
+    from omiclass.evaluation.holdout import repeated_holdout
     from omiclass.phenotypes.bimodal import bimodal_genes
-    from omiclass.phenotypes.partitions import consensus_partition
     from omiclass.phenotypes.gibbs import gibbs_cluster
-    from omiclass.datasets import load_golub
-    from omiclass.saving.model import load_model
-    from omiclass.r_data import load_r_data
-    from omiclass.datasets import load_spectra
-    from omiclass.phenotypes.partitions import pairwise_posterior
-    from omiclass.estimators.plots import plot_call
     from omiclass.phenotypes.heatmap import plot_pairwise
-    from omiclass.estimators.plots import plot_signature
-    from omiclass.readers.labels import read_labels
+    from omiclass.phenotypes.partitions import (
+        adjusted_rand_index,
+        consensus_partition,
+        pairwise_posterior,
+    )
+    from omiclass.r_data import load_r_data
+    from omiclass.readers.labels import read_labels, read_sheet
     from omiclass.readers.matrix import read_matrix
     from omiclass.readers.r_objects import read_r
-    from omiclass.readers.labels import read_sheet
-    from omiclass.evaluation.holdout import repeated_holdout
-    from omiclass.saving.model import save_model
+    from omiclass.saving.model import load_model, save_model
+    from omiclass.spectra.transformer import SpectrumPreprocessor
 
 __version__ = "0.2.0"
 

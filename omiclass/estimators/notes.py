@@ -1,13 +1,15 @@
 """What a step can remark of a new sample, and what that does to its call."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from rbase_py.arrays import Bools
 
 
-class Note(NamedTuple):
+@dataclass(frozen=True)
+class Note:
     """A remark on a sample."""
 
     text: str

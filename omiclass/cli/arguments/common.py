@@ -19,8 +19,8 @@ EXPRESSION_METHODS = [method for method in CLASSIFIERS if method != "ppc"]
 _WORDS = {"true": True, "false": False, "none": None}
 
 MATRIX = (
-    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT, GEO series matrix, h5ad, parquet or rds, "
-    "gzipped or not"
+    "genes in rows, samples in columns: CSV, TSV, xlsx, GCT, GEO series matrix, h5ad, parquet "
+    "or rds, gzipped or not"
 )
 LABELS = "a sample sheet, with a column of sample names and one of classes"
 FOLDERS = (
