@@ -12,8 +12,8 @@ CELLS = 1_000_000_000
 WORKBOOK_BYTES = 1 << 30
 WORKBOOK_CELLS = 25_000_000
 SAMPLE_SHEET_CELLS = 25_000_000
-R_ITEMS = 1_000_000
-"""Strings, vectors and lists in one R file. Each costs rdata some 400 bytes."""
+R_ITEMS = 5_000_000
+"""Strings and list items in one R file."""
 UNMEASURED_BYTES = 256 << 20
 """Before a reader holds more than this, it checks the whole file against the limits."""
 

@@ -1,10 +1,10 @@
 """Gene names that need attention: repeated ones, and ones that a spreadsheet made into dates."""
 
 import datetime
-import re
 
 import pandas as pd
 
+from omiclass.readers.headings import fitting
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few
 
@@ -12,16 +12,16 @@ COLLAPSES = ("mean", "median", "max", "sum", "first")
 
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
 # Oct-4 is a protein's name; Excel would write Oct-04.
-_DATE = re.compile(
-    rf"(?i)\d\d?(?:-|\. ?| ){_MONTH}(?:-\d\d(?:\d\d)?)?|{_MONTH}[- ]\d\d"
+_DATE = (
+    rf"\d\d?(?:-|\. ?| ){_MONTH}(?:-\d\d(?:\d\d)?)?|{_MONTH}[- ]\d\d"
     r"|\d{4}-\d\d-\d\d(?:[ T]00:00:00)?|\d\d?/\d\d?/\d\d(?:\d\d)?|\d\d\.\d\d\.20\d\d"
 )
 
 
-def refuse_dates(genes: list[str], path: FilePath) -> None:
+def refuse_dates(genes: pd.Index, path: FilePath) -> None:
     """Refuse names such as 1-Mar, which stands for MARCH1 and for MARC1."""
-    dates = [gene for gene in genes if _DATE.fullmatch(gene)]
-    numbers = [gene for gene in genes if gene.isdecimal()]
+    dates = genes[fitting(genes, _DATE)].tolist()
+    numbers = genes[fitting(genes, r"\d+")].tolist()
     if 2 * len(numbers) < len(genes) and all(map(_is_day_number, numbers)):
         dates += numbers
     if dates:

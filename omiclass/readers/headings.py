@@ -3,6 +3,13 @@
 import re
 import unicodedata
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rbase_py.arrays import Bools
+
 NAMES_HEADING = re.compile(
     r"(?i)(gene|probe|probe.?set|feature|sample|patient|subject)s?(.?(id|name|symbol)s?)?"
     r"|id|id.ref|name|symbol"
@@ -48,3 +55,9 @@ READ_TALLIES = [
 def plain(heading: str) -> str:
     """A heading or label without what people type differently: case, spaces, dots, underscores."""
     return re.sub(r"[\s._]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def fitting(names: pd.Index, pattern: str) -> Bools:
+    """Which of many names a pattern matches whole, in any letter case."""
+    found = pc.match_substring_regex(pa.array(names, pa.large_string()), f"(?i)^({pattern})$")
+    return np.array(found, bool)

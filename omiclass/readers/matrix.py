@@ -16,7 +16,7 @@ from rbase_py.arrays import Bools
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
 from rbase_py.names import repeated
-from rbase_py.tables.numbers import GAPS, NUMERAL
+from rbase_py.tables.numbers import GAPS
 
 _NO_NAME = sorted(GAPS - {""} | {"-", "--", "---", "?", "."})
 
@@ -127,7 +127,7 @@ def as_matrix(
             "sample its own name. If those are genes, the file is transposed: "
             f"{'leave out' if file.transpose else 'use'} transpose (--transpose)."
         )
-    refuse_dates(matrix.index.tolist(), path)
+    refuse_dates(matrix.index, path)
     if gene_map is not None:
         matrix.index = translate(matrix.index, gene_map, genes)
     matrix = collapse_genes(matrix, collapse, path)
@@ -168,14 +168,14 @@ def _other_rows(matrix: pd.DataFrame) -> dict[str, Bools]:
 
 def _other_genes(matrix: pd.DataFrame, transposed: bool) -> dict[str, Bools]:
     """What stands among the genes and is none."""
-    names = matrix.index.tolist()
-    described = np.fromiter(map(bool, map(known.SAMPLE_PROPERTY.fullmatch, names)), bool)
+    described = known.fitting(matrix.index, known.SAMPLE_PROPERTY.pattern)
     if transposed:  # Beside m/z values or wavelengths, a word heads something else.
-        numeric = np.fromiter(map(bool, map(NUMERAL.fullmatch, names)), bool)
+        numeric = known.fitting(matrix.index, r"[\d.,]+")
         if numeric.mean() > 0.8 and any("." in name for name in matrix.index[numeric]):
             described |= ~numeric
     # One gene may be called NA, but several rows of that name are ids that found no symbol.
-    unnamed = matrix.index.isin(_NO_NAME) & matrix.index.duplicated(keep=False)
+    unnamed = matrix.index.isin(_NO_NAME)
+    unnamed[unnamed] = matrix.index[unnamed].duplicated(keep=False)
     if unnamed.any() and len(np.unique(np.nan_to_num(matrix.to_numpy()[unnamed]), axis=0)) == 1:
         unnamed[:] = False
     return {

@@ -16,7 +16,7 @@ from rbase_py.tables.numbers import GAPS
 from rbase_py.tables.text import Block
 
 # pyarrow has a fixed cost for each column of each block, so a wide table gets larger blocks.
-_BLOCK_BYTES_PER_COLUMN = 4000
+_BLOCK_BYTES_PER_COLUMN = 12_000
 _LARGEST_BLOCK = 128 * MEGABYTE
 
 
@@ -119,8 +119,9 @@ def _needs_tidying(content: bytes, table: Table) -> bool:
         return True
     if table.separator != " ":
         return any(f'{table.separator} "' in line.text for line in table.first_lines)
-    blanks = (b"  ", b"\t", b"\n ", b"\r ", b" \n", b" \r")
-    return content.startswith(b" ") or any(blank in content for blank in blanks)
+    blanks = np.frombuffer(content, np.uint8) <= ord(" ")
+    doubled = np.count_nonzero(blanks[1:] & blanks[:-1])
+    return blanks[0] or b"\t" in content or doubled > (b"\r" in content and content.count(b"\r\n"))
 
 
 def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:
