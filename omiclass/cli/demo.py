@@ -11,16 +11,16 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 
 import omiclass
 from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
-from omiclass.cli.evaluate import rank_methods
-from omiclass.cli.figures import plot_ranking, plot_scores
+from omiclass.cli.figures import plot_scores
 from omiclass.cli.output import deliver
+from omiclass.evaluation.figure import plot_ranking
 from rbase_py.graphics import CLASS_COLOURS, decorate, legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_SPLITS = 50
+_SPLITS = 10
 _R_NAMES = {
     "ccm": "create.CCM",
     "lps": "LPStraining",
@@ -46,17 +46,18 @@ eight patients are too few to learn the disease.
 def run(args: Namespace) -> None:
     """Print a short table and save a figure."""
     X, y = omiclass.load_golub()
-    ranking = rank_methods(X, y, EXPRESSION_METHODS, _SPLITS, args)
-    models = {name: getattr(omiclass, CLASSIFIERS[name])().fit(X[::2], y[::2]) for name in ranking}
+    models = {name: getattr(omiclass, CLASSIFIERS[name])() for name in EXPRESSION_METHODS}
+    ranking = omiclass.evaluate(X, y, models, n_splits=_SPLITS, seed=args.seed, n_jobs=args.jobs)
+    models = {name: model.fit(X[::2], y[::2]) for name, model in models.items()}
     table = pd.DataFrame(
         {
             "Method": method.upper(),
-            "In R": _R_NAMES[method],
+            "In R": _R_NAMES.get(method, "-"),
             "Right": f"{(models[method].predict(X[1::2]) == y[1::2]).sum()} of {len(y[1::2])}",
-            "Balanced accuracy": result.summary["balanced_accuracy"].mean(),
-            "AUC": result.summary["auc"].mean(),
+            "Balanced accuracy": result["balanced_accuracy"],
+            "AUC": result["auc"],
         }
-        for method, result in ranking.items()
+        for method, result in ranking.overall.iterrows()
     )
     clusters = omiclass.gibbs_cluster(X, 2, seed=args.seed, n_jobs=args.jobs)
 
@@ -76,7 +77,7 @@ def run(args: Namespace) -> None:
         plot_ranking(ranking, ranks)
         _draw_peaks(peaks, spectra, diagnoses, ppc.fit(spectra, diagnoses).peaks_["mz"][:5])
         scores.set_title("Leukaemia: CCM on held-out samples")
-        ranks.set_title("Leukaemia: repeated hold-out")
+        ranks.set_title("Leukaemia: cross-validation")
         omiclass.plot_pairwise(clusters.pairwise, y, main="Leukaemia: clusters", figure=right)
         return figure
 

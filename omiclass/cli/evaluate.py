@@ -1,86 +1,66 @@
 """`omiclass evaluate`."""
 
+import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from typing import Any, Self
-
-import numpy as np
-import pandas as pd
-from sklearn.base import BaseEstimator
+from dataclasses import replace
+from typing import Any
 
 import omiclass
-from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
-from omiclass.cli.figures import plot_ranking
-from omiclass.cli.inputs import load_labelled, load_spectra
-from omiclass.cli.output import as_csv, deliver
-from omiclass.evaluation.holdout import Holdout, repeated_holdout
-from ppc_py import ppc_train
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import progress
+from omiclass.cli.arguments.common import EXPRESSION_METHODS
+from omiclass.cli.inputs import load_cohort, load_cohort_and_new
+from omiclass.cli.methods import make_classifiers
+from omiclass.cli.output import deliver
+from omiclass.cli.spectra import is_spectra, load_labelled_spectra
+from omiclass.evaluation.groups import LEAST_GROUPS, find_groups
+from omiclass.readers.cohort import Cohort, as_cohort
+from omiclass.readers.sheet import read_columns
+from omiclass.samples import Samples, as_samples
+from rbase_py.arrays import Ints
 
-_LEAST = 3  # Two samples of each class to train on, and one to test.
+Labelled = tuple[Any, Any, Any]
+"""The X, y and groups of `omiclass.evaluate`."""
 
 
 def run(args: Namespace) -> None:
-    """Write each method's hold-out measures, class by class."""
-    methods = list(dict.fromkeys(args.method or EXPRESSION_METHODS))
-    if methods == ["ppc"]:
-        results = {"ppc": _test_ppc(args)}
-    elif "ppc" in methods:
-        raise ValueError("--method ppc reads spectra and the others expression; evaluate it alone.")
-    else:
-        matrix, labels = load_labelled(args, args.transpose, _LEAST)
-        results = rank_methods(matrix.T, labels, methods, args.splits, args)
-    table = pd.concat({method: one.summary for method, one in results.items()}, names=["method"])
-    deliver(args, as_csv(table.reset_index(), args.output), lambda: plot_ranking(results))
-
-
-def rank_methods(
-    X: pd.DataFrame, y: pd.Series, methods: Iterable[str], splits: int, args: Namespace
-) -> dict[str, Holdout]:
-    """Test the methods on the same splits; the best balanced accuracy comes first."""
-    results = {
-        method: _hold_out(X, y, getattr(omiclass, CLASSIFIERS[method])(), splits, args)
-        for method in progress(methods, "Methods")
-    }
-    return dict(
-        sorted(results.items(), key=lambda one: -one[1].summary["balanced_accuracy"].mean())
+    """Write each method's measures, class by class, and report the ranking on stderr."""
+    if args.test is None and args.test_labels is not None:
+        raise ValueError("--test-labels needs --test, the matrix of the second cohort.")
+    spectra = is_spectra(args.matrix)
+    methods = args.method or (["auto", "ppc"] if spectra else EXPRESSION_METHODS)
+    models = make_classifiers(list(dict.fromkeys(methods)), args)
+    (X, y, groups), test = (_load_spectra if spectra else _load_tables)(args)
+    result = omiclass.evaluate(
+        X, y, models, groups, test=test, n_splits=args.splits, seed=args.seed, n_jobs=args.jobs
     )
+    deliver(args, result.summary.reset_index(), result.plot, predictions=result.predictions)
+    print(result, file=sys.stderr)
 
 
-def _hold_out(X: Any, y: Any, classifier: Any, splits: int, args: Namespace) -> Holdout:
-    # Without top_n, each method chooses its own genes, as it does in `classify`.
-    return repeated_holdout(
-        X, y, classifier, n_iter=splits, top_n=None, seed=args.seed, n_jobs=args.jobs
+def load_groups(args: Namespace, cohort: Cohort) -> Ints | None:
+    """The groups to train with: by --groups or a column that names the patient, and near copies."""
+    return find_groups(*_labelled(args, cohort))
+
+
+def _load_tables(args: Namespace) -> tuple[Labelled, Labelled | None]:
+    if args.test is None:
+        return _labelled(args, load_cohort(args, LEAST_GROUPS)), None
+    cohort, new = load_cohort_and_new(args, least=2)
+    path, tab = (args.test_labels, None) if args.test_labels else (args.labels, args.labels_sheet)
+    sheet = read_columns(path, args.encoding, tab, list(filter(None, (args.column, args.groups))))
+    test = as_cohort(new.T, sheet, args.column, args.samples, args.groups)
+    return _labelled(args, cohort), _labelled(args, Cohort(*(x[test.y.notna()] for x in test)))
+
+
+def _load_spectra(args: Namespace) -> tuple[Labelled, Labelled | None]:
+    if args.test is None:
+        return load_labelled_spectra(args, LEAST_GROUPS), None
+    second = Namespace(
+        **vars(args) | {"matrix": args.test, "labels": args.test_labels or args.labels}
     )
+    return load_labelled_spectra(args, 2), load_labelled_spectra(second, 1)
 
 
-def _test_ppc(args: Namespace) -> Holdout:
-    # A patient's peaks depend on no other patient and on no label, so they are found only once.
-    settings = dict(args.ppc)
-    peaks = ppc_train(load_spectra(args, _LEAST), settings, threshold=0).data
-    # The m/z limits have been applied, and would now cut off all batches but the first.
-    classifier = _PPCByNumber(peaks, settings | {"mz_min": None, "mz_max": None})
-    numbers = np.arange(len(peaks["peaklist"]))[:, None]
-    return _hold_out(numbers, peaks["ytr"], classifier, args.splits, args)
-
-
-class _PPCByNumber(BaseEstimator):
-    """PPC on the peak lists in `data`. They fit in no table, so X holds their positions."""
-
-    def __init__(self, data: Any, settings: Any, random_state: int | None = None) -> None:
-        self.data, self.settings, self.random_state = data, settings, random_state
-
-    def fit(self, X: Floats, y: Ints) -> Self:
-        self.model_ = ppc_train(self._part(X) | {"ytr": y}, self.settings, seed=self.random_state)
-        return self
-
-    def predict(self, X: Floats) -> pd.Series:
-        return self.model_.predict(self._part(X))
-
-    def predict_proba(self, X: Floats) -> pd.DataFrame:
-        return self.model_.predict_proba(self._part(X))
-
-    def _part(self, X: Floats) -> dict[str, Any]:
-        peaklist = [self.data["peaklist"][int(at)] for at in X[:, 0]]
-        return {"logmz": self.data["logmz"], "peaklist": peaklist}
+def _labelled(args: Namespace, cohort: Cohort) -> tuple[Samples, Any, Any]:
+    groups = None if args.groups is None else cohort.column(args.groups, "groups")
+    samples = replace(as_samples(cohort.X), sheet=cohort.sheet)
+    return samples, cohort.y, False if args.no_groups else groups

@@ -1,4 +1,4 @@
-"""The figures of `classify` and `evaluate`, which the demo shows too."""
+"""The figure of `classify`, which the demo shows too."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.legend import Legend
-
-    from omiclass.evaluation.holdout import Holdout
 
 _MOST_NAMES = 50
 _MARKERS = "osD^v"
@@ -41,19 +39,6 @@ def plot_scores(scores: pd.DataFrame, ylab: str, ax: Axes | None = None) -> Figu
     if beside:
         cast("Legend", ax.get_legend()).set_bbox_to_anchor((1, 1))
     decorate(ax, xlab="Samples, by call", ylab=ylab)
-    return figure
-
-
-def plot_ranking(results: dict[str, Holdout], ax: Axes | None = None) -> Figure:
-    """Each method's balanced accuracy: its mean, and the range of the middle 90% of splits."""
-    figure, ax = panel(ax, height=1.5 + 0.45 * len(results))
-    for row, result in enumerate(results.values()):
-        by_split = result.iterations.groupby("split")["balanced_accuracy"].mean()
-        ax.plot(by_split.quantile([0.05, 0.95]), [row, row], color="0.7", linewidth=3)
-        ax.plot(by_split.mean(), row, "o", color=CLASS_COLOURS[0])
-    ax.set_yticks(range(len(results)), [method.upper() for method in results])
-    xlab = "Balanced accuracy (mean, and middle 90% of splits)"
-    decorate(ax, xlab=xlab, ylim=(len(results) - 0.5, -0.5))
     return figure
 
 

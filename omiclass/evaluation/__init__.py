@@ -1,1 +1,1 @@
-"""Repeated hold-out, one class against the rest."""
+"""Validation: `evaluate` for whole models, `repeated_holdout` for each class against the rest."""

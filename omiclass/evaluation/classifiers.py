@@ -1,21 +1,26 @@
-"""Run a scikit-learn classifier on one split."""
+"""Fit any scikit-learn classifier to a training part, and ask it what it did."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn import get_config
+from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.arrays import Bools, Ints
+from rbase_py.names import is_named
 
 
-def require_classifier(classifier: Any) -> None:
+def require_classifier(classifier: Any, argument: str) -> None:
     """Refuse what cannot be cloned, fitted and asked for calls."""
     methods = ("get_params", "fit", "predict")
     if isinstance(classifier, type) or not all(hasattr(classifier, name) for name in methods):
         raise TypeError(
-            f"classifier is {classifier!r}; give a scikit-learn classifier, such as "
-            "LPSClassifier(), or None for diagonal LDA."
+            f"{argument} is {classifier!r}; give a scikit-learn classifier, such as "
+            "LPSClassifier()."
         )
 
 
@@ -27,22 +32,15 @@ def needs_whole_spectra(classifier: Any) -> bool:
     return any(isinstance(part, PPCClassifier) for part in parts)
 
 
-def fit_and_test(
-    classifier: Any,
-    values: Floats,
-    train: Bools,
-    member: Bools,
-    genes: Ints,
-    names: pd.Index | None,
-    random_state: int,
-) -> tuple[Bools, Floats]:
-    """Fit a clone to one class (1) against the rest (0). Return the held-out calls and scores."""
+def as_input(values: Any, names: pd.Index) -> Any:
+    """A DataFrame, unless scikit-learn would refuse the names: repeated, or of mixed kinds."""
+    if is_named(names) and names.is_unique and names.inferred_type != "mixed-integer":
+        return pd.DataFrame(values, columns=names, copy=False)
+    return values
 
-    def part(samples: Bools) -> Any:
-        whole = len(genes) == values.shape[1]
-        chosen = values[samples] if whole else values[np.ix_(samples, genes)]
-        return chosen if names is None else pd.DataFrame(chosen, columns=names[genes], copy=False)
 
+def fit_clone(classifier: Any, X: Any, y: np.ndarray, groups: Ints, random_state: int) -> Any:
+    """Fit a clone. It gets `groups` if it takes them, and a seed wherever it has none."""
     model = clone(classifier)
     unseeded = [
         name
@@ -50,18 +48,57 @@ def fit_and_test(
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
     model.set_params(**dict.fromkeys(unseeded, random_state))
-    model.fit(part(train), member[train].astype(int))
+    model.fit(X, y, **dict.fromkeys(_groups_arguments(model), groups))
+    return model
 
-    held_out = part(~train)
-    calls = np.ravel(model.predict(held_out))
-    if not np.isin(calls, (0, 1)).all():
-        raise TypeError(
-            f"classifier is {classifier!r}, which predicts no classes; give one that does."
-        )
-    if hasattr(model, "decision_function"):
-        scores = np.ravel(model.decision_function(held_out))
-    elif hasattr(model, "predict_proba"):
-        scores = np.asarray(model.predict_proba(held_out))[:, 1]
-    else:
-        scores = np.full(len(calls), np.nan)
-    return calls == 1, scores
+
+def _groups_arguments(model: Any) -> list[str]:
+    """The keywords of `fit` that take groups."""
+    if has_fit_parameter(model, "groups"):
+        return ["groups"]
+    if get_config()["enable_metadata_routing"]:
+        return list(get_routing_for_object(model).consumes("fit", ["groups"]))
+    if isinstance(model, Pipeline):
+        steps = [(name, step) for name, step in model.steps if hasattr(step, "fit")]
+        return [f"{name}__{key}" for name, step in steps for key in _groups_arguments(step)]
+    # A search hands them to its splitter.
+    return list(get_routing_for_object(getattr(model, "cv", None)).consumes("split", ["groups"]))
+
+
+def predict_codes(model: Any, X: Any, levels: pd.Index) -> Ints:
+    """The calls, as positions in `levels`."""
+    codes = levels.get_indexer(np.ravel(model.predict(X)))
+    if (codes < 0).any():
+        raise TypeError(f"classifier is {model!r}, which predicts no classes; give one that does.")
+    return codes
+
+
+def chosen_features(model: Any, width: int) -> Bools:
+    """Which of its `width` features a fitted model uses; all, if it does not say."""
+    chosen = np.ones(width, dtype=bool)
+    if hasattr(model, "best_estimator_"):
+        return chosen_features(model.best_estimator_, width)
+    if isinstance(model, Pipeline):
+        for _, step in model.steps:
+            if step is None or step == "passthrough":
+                continue
+            chosen[chosen] = chosen_features(step, chosen.sum())
+            if not (hasattr(step, "get_support") or _keeps_features(step, chosen.sum())):
+                break
+        return chosen
+    if hasattr(model, "get_support"):
+        return np.asarray(model.get_support())
+    weights = getattr(model, "feature_importances_", getattr(model, "coef_", chosen))
+    if np.shape(weights)[-1] != width:
+        return chosen
+    return np.ravel(abs(weights).reshape(-1, width).sum(axis=0)) != 0
+
+
+def _keeps_features(step: Any, width: int) -> bool:
+    """Whether a transformer's output is its input's features, one for one."""
+    if isinstance(step, OneToOneFeatureMixin):
+        return True
+    if not hasattr(step, "get_feature_names_out"):
+        return False
+    given = getattr(step, "feature_names_in_", [f"x{at}" for at in range(width)])
+    return np.array_equal(step.get_feature_names_out(), given)

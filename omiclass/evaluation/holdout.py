@@ -5,17 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
-from omiclass.evaluation.jobs import as_n_jobs, spawn_seeds
+from omiclass.evaluation.groups import group_cohorts, require_groups
+from omiclass.evaluation.jobs import as_n_jobs, run_jobs, spawn_seeds
 from omiclass.evaluation.ranking import diagonal_lda, top_genes
+from omiclass.evaluation.rates import MEASURES, measure
+from omiclass.evaluation.splits import draw_holdouts
+from omiclass.samples import as_samples
 from rbase_py.arguments import as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.factor import Factor, as_factor, require_labelled
-from rbase_py.matrix import Matrix, as_matrix, require_finite
+from rbase_py.matrix import Matrix, require_finite
 from rbase_py.messages import a_few
 from rbase_py.names import is_named
-from rbase_py.rank import rank_rows
 from rbase_py.record import Record
 
 
@@ -27,7 +28,7 @@ class Holdout(Record):
     iterations: pd.DataFrame
     """One row per split and class: `split`, `class` and the measures."""
     selection_frequency: pd.DataFrame
-    """Genes x classes: the share of splits that chose the gene."""
+    """Genes x classes: the share of splits that chose the gene, and whose classifier used it."""
 
 
 def repeated_holdout(
@@ -35,6 +36,7 @@ def repeated_holdout(
     y: Any,
     classifier: Any = None,
     *,
+    groups: Any = None,
     n_iter: int = 100,
     train_fraction: float = 2 / 3,
     top_n: int | None = 50,
@@ -44,22 +46,26 @@ def repeated_holdout(
     """Train and test each class against the rest, over many random splits.
 
     Genes are ranked by |t| within each training part, so their choice never sees a test sample.
+    This is the published scheme; `evaluate` tests a model of all the classes, as it is used.
 
     Parameters
     ----------
     X : DataFrame or array of shape (n_samples, n_genes)
-        Samples must be independent: give one row per patient. Gaps need `top_n=None` and a
-        classifier that takes them: one of omiclass, or a pipeline that begins with an imputer.
+        Gaps need `top_n=None` and a classifier that takes them: one of omiclass, or a pipeline
+        that begins with an imputer.
     y : array-like of shape (n_samples,)
-        At least two classes of at least 3 samples. A Series indexed by the sample names is
+        At least two classes of at least 3 patients. A Series indexed by the sample names is
         aligned by name.
     classifier : scikit-learn classifier, optional
         Cloned for each split and class, and given the chosen genes in their order in `X`, with
         their names. By default, diagonal LDA with equal priors.
+    groups : array-like of shape (n_samples,) or False, optional
+        Each sample's patient or batch, as for `evaluate`. A group stays on one side of every
+        split, and so do copies and near copies. False groups nothing.
     n_iter : int, default 100
         The number of splits.
     train_fraction : float, default 2/3
-        The share of each class to train on. At least two samples train, and one is held out.
+        The share of each class's groups to train on. At least two train, and one is held out.
     top_n : int or None, default 50
         How many genes to choose; None for all. A `PPCClassifier` always gets all the columns,
         as it finds its own peaks in whole spectra.
@@ -85,8 +91,8 @@ def repeated_holdout(
     ALL    27      0.96  1.0
     AML    11      0.96  1.0
     """
-    data = as_matrix(X, "X")
-    classes = _as_classes(y, data)
+    samples = as_samples(X)
+    data, classes = Matrix(samples.read(), samples.rows, samples.columns), samples.labels(y, "y")
     n_genes = len(data.columns)
     top_n = n_genes if top_n is None else min(as_count(top_n, "top_n"), n_genes)
     train_fraction = as_number(train_fraction, "train_fraction", 0, 1, ends=False)
@@ -94,55 +100,33 @@ def repeated_holdout(
     if classifier is not None:
         from omiclass.evaluation import classifiers  # Loads scikit-learn.
 
-        classifiers.require_classifier(classifier)
+        classifiers.require_classifier(classifier, "classifier")
         if classifiers.needs_whole_spectra(classifier):
             top_n = n_genes
     # A classifier that takes no gaps says so itself. Its tags cannot be asked instead, as those
     # of a pipeline or a search deny gaps even if it begins with an imputer.
     _require_usable(data, allow_gaps=classifier is not None and top_n == n_genes)
+    groups = group_cohorts([samples], [classes], [groups])
+    require_groups(classes, groups)
 
-    train, states = draw_splits(classes, train_fraction, seeds)
+    train, states = draw_holdouts(classes, groups, train_fraction, seeds)
     members = classes.codes == np.arange(len(classes.levels))[:, None]
-    # scikit-learn refuses names that repeat, or that are partly text and partly numbers.
-    named = is_named(data.columns) and data.columns.is_unique
-    named &= data.columns.inferred_type != "mixed-integer"
-    task = _Task(members, top_n, classifier, data.columns if named else None)
+    task = _Task(members, groups, top_n, classifier, data.columns)
     # Ranking is quicker for many splits at once, while their statistics take less room than the
     # data. A classifier's fits outweigh it, and are better spread over the workers.
     most = int(np.clip(len(data.rows) // len(members), 1, 32)) if classifier is None else 1
     batches = list(_batches(train, most))
-    outcomes = Parallel(n_jobs)(
-        delayed(_run_splits)(data.values, task, train[batch], states[batch]) for batch in batches
-    )
+    jobs = [(data.values, task, train[batch], states[batch]) for batch in batches]
+    outcomes = run_jobs(_run_splits, jobs, n_jobs, "Splits")
 
-    measures = np.empty((len(seeds), len(members), len(_MEASURES)))
-    chosen = np.full((len(members), n_genes), len(seeds) if top_n == n_genes else 0)
-    for batch, (measured, genes) in zip(batches, outcomes, strict=True):
+    measures = np.empty((len(seeds), len(members), len(MEASURES)))
+    chosen = np.zeros((len(members), n_genes), dtype=np.intp)
+    for batch, (measured, counts) in zip(batches, outcomes, strict=True):
         measures[batch] = measured
-        if genes is not None:
-            np.add.at(chosen, (np.arange(len(members))[:, None], genes), 1)
+        chosen += counts
     levels = classes.levels.rename("class")
     frequency = pd.DataFrame(chosen.T / len(seeds), index=data.columns, columns=levels)
     return Holdout(*_tables(measures, levels, classes.counts()), frequency)
-
-
-def draw_splits(
-    classes: Factor, train_fraction: float, seeds: list[np.random.SeedSequence]
-) -> tuple[Bools, Ints]:
-    """Mark each split's training samples (splits x samples), and draw it a `random_state`."""
-    sizes = classes.counts()
-    # Halves round up, also where binary leaves them just short, as with 0.7 * 45.
-    n_train = np.clip(np.floor(train_fraction * sizes + 0.5 + 1e-9), 2, sizes - 1)
-    leads_class = np.concatenate([np.arange(n) < k for n, k in zip(sizes, n_train, strict=True)])
-    train = np.empty((len(seeds), len(classes.codes)), dtype=bool)
-    states = np.empty(len(seeds), dtype=np.intp)
-    for split, stream in enumerate(map(np.random.default_rng, seeds)):
-        train[split, np.lexsort((stream.random(train.shape[1]), classes.codes))] = leads_class
-        states[split] = stream.integers(2**31)
-    return train, states
-
-
-_MEASURES = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc")
 
 
 class _Task(NamedTuple):
@@ -150,22 +134,10 @@ class _Task(NamedTuple):
 
     members: Bools
     """Classes x samples."""
+    groups: Ints
     top_n: int
     classifier: Any
-    names: pd.Index | None
-
-
-def _as_classes(y: Any, data: Matrix) -> Factor:
-    classes = as_factor(y, "y", data.rows, len(data.columns)).drop_unused()
-    require_labelled(classes.codes, data.rows, "y")
-    if len(classes.levels) < 2:
-        raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
-    if (small := classes.counts() < 3).any():
-        raise ValueError(
-            f"y has under 3 samples of class(es) {a_few(classes.levels[small])}, too few to train "
-            "on two and test on one; merge them or leave them out."
-        )
-    return classes
+    names: pd.Index
 
 
 def _require_usable(data: Matrix, allow_gaps: bool) -> None:
@@ -181,18 +153,19 @@ def _require_usable(data: Matrix, allow_gaps: bool) -> None:
 
 
 def _batches(train: Bools, most: int) -> Iterator[Ints]:
-    """Group the splits so that those of a group share a training sample, as `top_genes` needs."""
-    pending = np.arange(len(train))
+    """Batch splits of one size that share a training sample, as `top_genes` needs."""
+    pending, sizes = np.arange(len(train)), train.sum(axis=1)
     while len(pending):
-        shared = train[pending, train[pending].sum(axis=0).argmax()]
-        group, pending = pending[shared], pending[~shared]
-        yield from (group[part] for part in blocks(len(group), 1, cells=most))
+        alike = sizes[pending] == sizes[pending[0]]
+        shared = alike & train[pending, train[pending[alike]].sum(axis=0).argmax()]
+        batch, pending = pending[shared], pending[~shared]
+        yield from (batch[part] for part in blocks(len(batch), 1, cells=most))
 
 
 def _run_splits(
     values: Floats, task: _Task, train: Bools, states: Ints
-) -> tuple[Floats, Ints | None]:
-    """The measures (splits x classes x measures), and the chosen genes unless all are used."""
+) -> tuple[Floats, np.ndarray]:
+    """The measures (splits x classes x measures), and how often each class used each gene."""
     members, n_genes = task.members, values.shape[1]
     shape = len(train), len(members)
     mirrored = len(members) == 2  # The second class against the rest is the first, reversed.
@@ -203,30 +176,41 @@ def _run_splits(
 
     truth = np.array([members[:, ~split] for split in train])
     calls, scores = np.empty_like(truth), np.empty(truth.shape)
+    counts = np.zeros((len(members), n_genes), dtype=np.uint8)
     for cell in np.ndindex(shape):
         split, k = cell
         problem = values, train[split], members[k], genes[cell]
         if task.classifier is None:
             scores[cell] = -scores[split, 0] if mirrored and k else diagonal_lda(*problem)
-            calls[cell] = scores[cell] > 0
+            calls[cell], used = scores[cell] > 0, genes[cell]
         else:
-            from omiclass.evaluation.classifiers import fit_and_test
-
-            calls[cell], scores[cell] = fit_and_test(
-                task.classifier, *problem, task.names, int(states[split])
-            )
-    return measure(truth, calls, scores), genes if task.top_n < n_genes else None
+            calls[cell], scores[cell], used = _fit_and_test(task, *problem, int(states[split]))
+        counts[k, used] += 1
+    return measure(truth, calls, scores), counts
 
 
-def measure(truth: Bools, calls: Bools, scores: Floats) -> Floats:
-    """The `_MEASURES`, in place of the last axis, which holds the test samples."""
-    n_in, n_out = truth.sum(axis=-1), (~truth).sum(axis=-1)
-    sensitivity = (calls & truth).sum(axis=-1) / n_in
-    specificity = (~calls & ~truth).sum(axis=-1) / n_out
-    ranks = rank_rows(scores.reshape(-1, scores.shape[-1])).reshape(scores.shape)
-    auc = ((ranks * truth).sum(axis=-1) - n_in * (n_in + 1) / 2) / (n_in * n_out)
-    accuracy, balanced = (calls == truth).mean(axis=-1), (sensitivity + specificity) / 2
-    return np.stack([accuracy, sensitivity, specificity, balanced, auc], axis=-1)
+def _fit_and_test(
+    task: _Task, values: Floats, train: Bools, member: Bools, genes: Ints, random_state: int
+) -> tuple[Bools, Floats, Ints]:
+    """Fit one class (1) against the rest (0). Return the calls, the scores and the genes used."""
+    from omiclass.evaluation.classifiers import as_input, chosen_features, fit_clone, predict_codes
+
+    whole, names = len(genes) == values.shape[1], task.names[genes]
+    known, held_out = (
+        values[rows] if whole else values[np.ix_(rows, genes)] for rows in (train, ~train)
+    )
+    if is_named(task.names) and task.names.is_unique:
+        known, held_out = as_input(known, names), as_input(held_out, names)
+    labels = member[train].astype(int)
+    model = fit_clone(task.classifier, known, labels, task.groups[train], random_state)
+    calls = predict_codes(model, held_out, pd.RangeIndex(2)) == 1
+    if hasattr(model, "decision_function"):
+        scores = np.ravel(model.decision_function(held_out))
+    elif hasattr(model, "predict_proba"):
+        scores = np.asarray(model.predict_proba(held_out))[:, 1]
+    else:
+        scores = np.full(len(calls), np.nan)
+    return calls, scores, genes[chosen_features(model, len(genes))]
 
 
 def _tables(measures: Floats, levels: pd.Index, sizes: Ints) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -234,9 +218,9 @@ def _tables(measures: Floats, levels: pd.Index, sizes: Ints) -> tuple[pd.DataFra
     n_splits = len(measures)
     means = measures.mean(axis=0)
     sds = measures.std(axis=0, ddof=1) if n_splits > 1 else np.full_like(means, np.nan)
-    names = [*_MEASURES, *(f"{name}_sd" for name in _MEASURES)]
+    names = [*MEASURES, *(f"{name}_sd" for name in MEASURES)]
     summary = pd.DataFrame(np.hstack([means, sds]), index=levels, columns=names)
     summary.insert(0, "n", sizes)
     splits, codes = np.divmod(np.arange(n_splits * len(levels)), len(levels))
-    columns = dict(zip(_MEASURES, measures.reshape(len(codes), -1).T, strict=True))
+    columns = dict(zip(MEASURES, measures.reshape(len(codes), -1).T, strict=True))
     return summary, pd.DataFrame({"split": splits, "class": levels[codes], **columns})

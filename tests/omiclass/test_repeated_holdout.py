@@ -11,13 +11,14 @@ from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import omiclass
 from omiclass import load_golub, repeated_holdout
-from omiclass.evaluation.holdout import draw_splits
 from omiclass.evaluation.jobs import spawn_seeds
 from omiclass.evaluation.ranking import _Contrasts, diagonal_lda, top_genes
+from omiclass.evaluation.splits import draw_holdouts
 from rbase_py.factor import as_factor
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
@@ -33,7 +34,7 @@ def simulate(sizes=(9, 14, 7), n_genes=40):
 
 def splits(y, n_iter, fraction=2 / 3):
     classes = as_factor(y, "y", pd.RangeIndex(len(y)))
-    return draw_splits(classes, fraction, spawn_seeds(None, n_iter))[0]
+    return draw_holdouts(classes, np.arange(len(y)), fraction, spawn_seeds(None, n_iter))[0]
 
 
 class PlainLDA:
@@ -156,7 +157,7 @@ def test_ties_go_to_the_earlier_column():
     X, y = simulate((12, 8), n_genes=1)
     copies = X.to_numpy() * np.random.default_rng(0).normal(size=60)
     assert_array_equal(
-        repeated_holdout(copies, y, top_n=7).selection_frequency.a, np.arange(60) < 7
+        repeated_holdout(copies, y, groups=False, top_n=7).selection_frequency.a, np.arange(60) < 7
     )
 
 
@@ -233,8 +234,8 @@ def test_each_expression_classifier_does_well_on_golub(name):
 def test_the_peak_classifier_gets_whole_spectra(wrap):
     X, y = omiclass.load_spectra()
     X, y = X.iloc[::2, :3000], y.iloc[::2]
-    found = repeated_holdout(X, y, wrap(omiclass.PPCClassifier()), n_iter=1)
-    assert (found.selection_frequency == 1).all(axis=None)
+    found = repeated_holdout(X, y, wrap(omiclass.PPCClassifier()), n_iter=1, top_n=1)
+    assert (found.selection_frequency.sum() > 1).all()
     assert found.summary.auc.notna().all()
 
 
@@ -304,3 +305,27 @@ def test_phen_16_bad_arguments(arguments):
 def test_what_is_no_classifier_is_refused(classifier):
     with pytest.raises(TypeError, match=r"^classifier is"):
         repeated_holdout(**GOOD, classifier=classifier)
+
+
+def test_selection_frequency_is_the_classifiers_own_choice():
+    X, y = load_golub()
+    chosen = repeated_holdout(
+        X, y, omiclass.LPSClassifier(), n_iter=3, top_n=None
+    ).selection_frequency
+    assert chosen.sum().tolist() == pytest.approx([100, 100])
+
+
+@pytest.mark.parametrize("classifier", [None, KNeighborsClassifier(1)])
+def test_a_patients_replicates_stay_on_one_side(classifier):
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), rng.integers(2, 6, 60))
+    profiles, y = rng.normal(size=(60, 300))[groups], groups % 2
+    X = profiles + rng.normal(size=profiles.shape)
+
+    def auc(X, **options):
+        return repeated_holdout(X, y, classifier, n_iter=20, **options).summary["auc"].mean()
+
+    assert auc(X) > 0.75
+    assert 0.35 < auc(X, groups=groups) < 0.65
+    with pytest.warns(UserWarning, match="copies"):
+        assert auc(profiles) == auc(profiles, groups=groups)

@@ -1,13 +1,14 @@
 """The arguments of `omiclass evaluate`."""
 
 import argparse
+from os.path import expanduser
 
 from omiclass.cli.arguments.common import (
     CLASSIFIERS,
     FOLDERS,
     LABELS,
     MATRIX,
-    add_ppc_option,
+    add_method_options,
     add_run_options,
     source,
     whole,
@@ -25,11 +26,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=CLASSIFIERS,
         action="append",
         type=str.lower,
-        help="may be repeated (default: all but ppc)",
+        help="may be repeated (default: all that suit the data)",
     )
-    parser.add_argument(
-        "--splits", metavar="N", type=whole(1), default=100, help="default: %(default)s"
+    add = parser.add_argument
+    add(
+        "--splits",
+        metavar="N",
+        type=whole(1),
+        help="rounded up to whole rounds of 5 folds (default: 25, and fewer for over 100 patients)",
     )
-    add_ppc_option(parser)
-    add_run_options(parser, "the table", "a figure of the balanced accuracies")
-    add_file_options(parser)
+    add_groups_option(parser)
+    add("--test", metavar="MATRIX", type=source, help="a second cohort to test on, without splits")
+    add("--test-labels", metavar="FILE", type=source, help="its sample sheet (default: LABELS)")
+    add_method_options(parser)
+    add_run_options(parser, "the table", "the ranking, and the best method's calls")
+    add("--predictions", metavar="FILE", type=expanduser, help="write the held-out calls here")
+    files = add_file_options(parser)
+    for name, which in {"train": "MATRIX", "test": "--test"}.items():
+        text = f"only {which} has its samples in rows"
+        files.add_argument(f"--transpose-{name}", action="store_true", help=text)
+    files.add_argument("--test-sheet", metavar="NAME", help="like --sheet, for --test")
+
+
+def add_groups_option(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--groups",
+        metavar="COLUMN",
+        help="the sample sheet's column of patients or batches, whose samples are never split "
+        "(default: one that plainly names the patient); near copies are kept together too",
+    )
+    either.add_argument("--no-groups", action="store_true", help="take all samples as independent")

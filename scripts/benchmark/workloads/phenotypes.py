@@ -11,8 +11,8 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.naive_bayes import GaussianNB
 
 import omiclass
-from omiclass.evaluation.holdout import draw_splits
 from omiclass.evaluation.jobs import spawn_seeds
+from omiclass.evaluation.splits import draw_holdouts
 from rbase_py.factor import as_factor
 from scripts.benchmark.workload import Size, Workload, expression
 
@@ -43,7 +43,7 @@ def _select_and_classify(X: pd.DataFrame, y: pd.Series) -> None:
     """The same splits in scikit-learn, at its quickest: on arrays, once for two classes."""
     values, classes = X.to_numpy(), as_factor(y, "y", X.index)
     n_problems = len(classes.levels) if len(classes.levels) > 2 else 1
-    for train in draw_splits(classes, 2 / 3, spawn_seeds(None, 100))[0]:
+    for train in draw_holdouts(classes, np.arange(len(X)), 2 / 3, spawn_seeds(None, 100))[0]:
         known, held_out = values[train], values[~train]
         for k in range(n_problems):
             target = classes.codes[train] == k

@@ -1,0 +1,149 @@
+"""The figure of an evaluation. Each panel can also be drawn on axes of the caller's."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from omiclass.evaluation.intervals import Design
+from rbase_py.graphics import CLASS_COLOURS, decorate, legend, literal, new_figure, panel
+from rbase_py.messages import a_few
+from rbase_py.roc import roc_curve
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from omiclass.evaluation.results import Evaluation
+
+_GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zorder": 0}
+_UNIT = (-0.02, 1.02)
+_MOST_NUMBERED = 12
+_MOST_NAMED = 40
+_BINS = 5
+
+
+def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
+    """The ranking of all methods, and three panels on one of them: by default the best."""
+    methods = result.overall.index
+    if method is None:
+        method = methods[0]
+    elif method not in methods:
+        raise ValueError(f"method is {method!r}; use one of {a_few(methods, 20)}.")
+    side = 9 if result.scores.shape[1] <= _MOST_NUMBERED else 12
+    figure = new_figure(side, 0.9 * side)
+    axes = figure.subplots(2, 2).ravel()
+    plot_ranking(result, axes[0])
+    _confusion(axes[1], result.confusion.loc[method])
+    _roc(axes[2], result, method)
+    _calibration(axes[3], result, method)
+    titles = [f"{title}, {_short(method)}" for title in ("Calls", "ROC curves", "Calibration")]
+    for ax, letter, title in zip(axes, "ABCD", ["Methods", *titles], strict=True):
+        ax.set_title(f"{letter}   {title}", loc="left", fontweight="bold", fontsize="medium")
+    return figure
+
+
+def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
+    """Each method's balanced accuracy with its 95% interval, and the level of chance."""
+    table = result.overall
+    figure, ax = panel(ax, height=1.5 + 0.45 * len(table))
+    middle, low, high = (table[f"balanced_accuracy{end}"] for end in ("", "_low", "_high"))
+    rows = np.arange(len(table))
+    ax.hlines(rows, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
+    ax.plot(middle, rows, "o", color=CLASS_COLOURS[0])
+    for row, value in enumerate(middle):
+        offset: dict[str, Any] = {"xytext": (0, 6), "textcoords": "offset points"}
+        ax.annotate(f"{value:.2f}", (value, row), ha="center", size="small", **offset)
+    chance = 1 / (result.summary.loc[table.index[0], "n"] > 0).sum()
+    ax.axvline(chance, **_GUIDE)
+    ax.text(chance, len(table) - 0.55, " chance", color="0.4", size="small", va="bottom")
+    ax.set_yticks(rows, [_short(name) for name in table.index])
+    xlim = (min(chance, low.min()) - 0.03, 1.03)
+    decorate(ax, xlab="Balanced accuracy (95% interval)", xlim=xlim, ylim=(len(table) - 0.5, -0.6))
+    return figure
+
+
+def _confusion(ax: Axes, counts: pd.DataFrame) -> None:
+    counts = counts[counts.sum(axis=1) > 0]
+    shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
+    image = ax.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    ax.figure.colorbar(image, ax=ax, label="% of the true class", fraction=0.05)
+    width = counts.shape[1]
+    size = 9 if width <= 8 else 7
+    if width <= _MOST_NUMBERED:
+        for (row, column), count in np.ndenumerate(counts.to_numpy()):
+            colour = "white" if shares[row, column] > 0.55 else "black" if count else "0.7"
+            text = f"{count:.1f}".removesuffix(".0")
+            ax.text(column, row, text, color=colour, size=size, ha="center", va="center")
+    calls, classes = (
+        [_short(x) for x in names] * (width <= _MOST_NAMED) for names in counts.axes[::-1]
+    )
+    slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    crowded = width * max(map(len, calls), default=0) > 32
+    style: dict[str, Any] = (
+        {"rotation": 90} if width > _MOST_NUMBERED else slanted if crowded else {}
+    )
+    ax.set_xticks(range(len(calls)), calls, size=size, **style)
+    ax.set_yticks(range(len(classes)), classes, size=size)
+    ax.set(xlabel="Call", ylabel="True class")
+
+
+def _roc(ax: Axes, result: Evaluation, method: Any) -> None:
+    rows = (result.predictions["method"] == method).to_numpy()
+    truth, areas = result.predictions["truth"][rows], result.summary.loc[method, "auc"]
+    # With two classes, one curve mirrors the other.
+    areas = (areas.iloc[1:] if len(areas) == 2 else areas).dropna()
+    few, lines = len(areas) <= len(CLASS_COLOURS), []
+    for at, level in enumerate(areas.index):
+        curve = roc_curve(result.scores[level].to_numpy()[rows], (truth == level).to_numpy())
+        style: dict[str, Any] = {"color": CLASS_COLOURS[at * few], "alpha": 1 if few else 0.4}
+        lines += ax.plot(1 - curve.specificities, curve.sensitivities, linewidth=1.3, **style)
+    labels = [f"{_short(level)} (AUC {area:.2f})" for level, area in areas.items()]
+    if not few:
+        span = f"AUC {areas.min():.2f} to {areas.max():.2f}"
+        lines, labels = lines[:1], [f"{len(areas)} classes ({span})"]
+    if lines:
+        legend(ax, lines, labels, "bottomright")
+    else:
+        _note(ax, "Needs scores, and samples of two classes")
+    ax.plot([0, 1], [0, 1], **_GUIDE)
+    decorate(ax, xlab="1 \N{MINUS SIGN} specificity", ylab="Sensitivity", xlim=_UNIT, ylim=_UNIT)
+
+
+def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
+    """A reliability diagram of the calls. Every class counts the same, as in the log loss."""
+    table = result.predictions[result.predictions["method"] == method]
+    levels, rounds = result.scores.columns, table["round"].nunique()
+    chances = table[[f"prob_{level}" for level in levels]].to_numpy()
+    ax.plot([0, 1], [0, 1], **_GUIDE)
+    ylab = "Share of calls that are right (95% interval)"
+    decorate(ax, xlab="Probability of the call", ylab=ylab, xlim=_UNIT, ylim=_UNIT)
+    if np.isnan(chances).any():
+        _note(ax, "The model gives no probabilities")
+        return
+    codes, truth = (levels.get_indexer(table[name]) for name in ("class", "truth"))
+    sure, weights = chances[np.arange(len(table)), codes], 1 / np.bincount(truth)[truth]
+    bins = np.digitize(sure, np.linspace(1 / len(levels), 1, _BINS + 1)[1:-1])
+    points = []
+    for one in np.unique(bins[codes >= 0]):
+        rows = (bins == one) & (codes >= 0)
+        design = Design(table["group"].to_numpy()[rows], table["split"].any())
+        right, low, high = design.share((codes == truth)[None, rows], weights[rows])
+        points.append((np.average(sure[rows], weights=weights[rows]), right))
+        ax.vlines(points[-1][0], low, high, color=CLASS_COLOURS[0], linewidth=1, alpha=0.5)
+        count = f"{rows.sum() / rounds:.1f}".removesuffix(".0")
+        ax.text(points[-1][0], 0.0, count, ha="center", va="bottom", color="0.4", size="small")
+    ax.text(0, 0, "Samples:", va="bottom", color="0.4", size="small")
+    ax.plot(*np.transpose(points), "o-", color=CLASS_COLOURS[0], clip_on=False)
+
+
+def _note(ax: Axes, text: str) -> None:
+    ax.text(0.05, 0.95, text, color="0.4", va="top", transform=ax.transAxes)
+
+
+def _short(name: object) -> str:
+    """Long names often differ only at their ends, so the middle goes."""
+    text = str(name)
+    return literal(text if len(text) <= 24 else f"{text[:11]}\N{HORIZONTAL ELLIPSIS}{text[-12:]}")

@@ -1,0 +1,147 @@
+"""Find the samples that are not independent, and so must stay on one side of a split."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from omiclass.evaluation.copies import connect, find_copies, pair_up
+from omiclass.samples import Samples, as_samples
+from rbase_py.arrays import Ints
+from rbase_py.factor import Factor, as_factor
+from rbase_py.messages import a_few, warn
+
+_ID = r"(id|identifier|name|no|nr|num|number|code|barcode)"
+_PATIENT_HEADING = re.compile(
+    rf"(bcr)?(patient|subject|donor|individual|participant|person|animal|mouse){_ID}?(ch1)?"
+    rf"|(case|pat|pt)(submitter)?{_ID}"
+)
+_NO_PATIENT = ["", "na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "--", "?", "."]
+_TCGA_PATIENT = r"^(TCGA[-._]\w\w[-._]\w{4})[-._]"
+LEAST_GROUPS = 3
+"""For each class: two to train on, and one to test."""
+
+
+def find_groups(
+    X: Any, y: Any, groups: Any = None, sheet: pd.DataFrame | None = None
+) -> Ints | None:
+    """Number the samples so that those of one patient, and near copies, share a number.
+
+    A warning says what was grouped beyond `groups`.
+
+    Parameters
+    ----------
+    X : any container of shape (n_samples, n_features)
+    y : array-like of shape (n_samples,), or str
+    groups : array-like of shape (n_samples,), str or False, optional
+        Each sample's patient or batch, or the heading of that column in the sheet. By default,
+        a column that plainly names the patient, if there is one. False groups nothing.
+    sheet : DataFrame, optional
+        One row for each sample, in the order of `X`. By default AnnData's `obs`.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,), or None if every sample stands alone.
+    """
+    samples = as_samples(X)
+    samples = samples if sheet is None else replace(samples, sheet=sheet)
+    codes = group_cohorts([samples], [samples.labels(y, "y")], [groups])
+    return None if codes.max() + 1 == len(codes) else codes
+
+
+def group_cohorts(
+    cohorts: Sequence[Samples], classes: Sequence[Factor], groups: Sequence[Any]
+) -> Ints:
+    """As `find_groups`, for the samples of one or more cohorts in turn. Numbers start at 0."""
+    names = [name for cohort in cohorts for name in cohort.rows]
+    if groups[0] is False:
+        return np.arange(len(names))
+    patients = pd.factorize(np.concatenate(list(map(_patients, cohorts, classes, groups))))[0]
+    patients = np.where(patients < 0, len(names) + np.arange(len(names)), patients)
+    if any(not cohort.columns.equals(cohorts[0].columns) for cohort in cohorts):
+        sizes = [one.counts()[one.codes] for one in classes]
+        parts = [find_copies([cohort], size) for cohort, size in zip(cohorts, sizes, strict=True)]
+        copies = np.concatenate([part + at * len(names) for at, part in enumerate(parts)])
+    else:
+        copies = find_copies(cohorts, np.concatenate([one.counts()[one.codes] for one in classes]))
+
+    by_patient, by_copy = pair_up(patients), pair_up(copies)
+    if len(new := by_copy[:, patients[by_copy[0]] != patients[by_copy[1]]].T):
+        examples = "; ".join(f"{a_few([names[a]])} and {a_few([names[b]])}" for a, b in new[:3])
+        warn(
+            f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others "
+            f"({examples}{'; ...' * (len(new) > 3)}). Each set stays on one side of every split."
+        )
+    return connect(len(names), np.hstack([by_patient, by_copy]))
+
+
+def count_groups(classes: Factor, groups: Ints) -> Ints:
+    """The number of groups that have a sample of each class."""
+    pairs = np.unique([classes.codes, groups], axis=1)
+    return np.bincount(pairs[0], minlength=len(classes.levels))
+
+
+def require_groups(classes: Factor, groups: Ints) -> None:
+    """Refuse classes that cannot be both trained on and tested."""
+    if len(classes.levels) < 2:
+        raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
+    if (small := count_groups(classes, groups) < LEAST_GROUPS).any():
+        grouped = (classes.counts()[small] >= LEAST_GROUPS).all()
+        raise ValueError(
+            f"y has under 3 {'patients or other groups' if grouped else 'samples'} of "
+            f"class(es) {a_few(classes.levels[small])}, too few to train on two and test on one; "
+            "merge those classes or leave them out."
+        )
+
+
+def _patients(samples: Samples, classes: Factor, groups: Any) -> np.ndarray:
+    """Each sample's patient, or a missing value."""
+    if groups is not None:
+        return _given(samples, groups)
+    for source, column in _candidates(samples):
+        patients = _without_gaps(column)
+        known = patients.notna().to_numpy()
+        count = patients.nunique()
+        # A column such as "patient: yes or no", or one that holds the classes, names no one.
+        pairs = len(set(zip(patients[known], classes.codes[known], strict=True)))
+        if count <= 2 or count == pairs <= len(classes.levels):
+            continue
+        if count < known.sum():
+            warn(
+                f"By {source}, {known.sum()} samples come from {count} patients. Each patient's "
+                "samples stay on one side of every split."
+            )
+        return patients.to_numpy()
+    return np.full(len(samples.rows), None)
+
+
+def _given(samples: Samples, groups: Any) -> np.ndarray:
+    if isinstance(groups, str) and samples.sheet is not None:
+        if groups not in samples.sheet:
+            raise ValueError(f"groups is {groups!r}; the columns are {a_few(samples.sheet, 20)}.")
+        groups = samples.sheet[groups].values
+    factor = as_factor(groups, "groups", samples.rows, len(samples.columns))
+    return factor.label(factor.codes, samples.rows).to_numpy(dtype=object)
+
+
+def _candidates(samples: Samples) -> list[tuple[str, Any]]:
+    """The columns and index levels that are headed like a patient, then TCGA's barcodes."""
+    rows = samples.rows
+    columns = [] if samples.sheet is None else list(samples.sheet.items())
+    columns += [(name, rows.get_level_values(at)) for at, name in enumerate(rows.names)]
+    found = [
+        (f"column {heading!r}", column)
+        for heading, column in columns
+        if _PATIENT_HEADING.fullmatch(re.sub(r"[\W_]", "", str(heading).lower()))
+    ]
+    if rows.inferred_type == "string":
+        found.append(("their TCGA barcodes", rows.str.extract(_TCGA_PATIENT, expand=False)))
+    return found
+
+
+def _without_gaps(column: Any) -> pd.Series:
+    cells = pd.Series(np.asarray(column, dtype=object), dtype=object)
+    return cells.mask(cells.astype(str).str.strip().str.lower().isin(_NO_PATIENT))

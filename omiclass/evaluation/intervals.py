@@ -1,0 +1,80 @@
+"""95% intervals that count patients, however many samples and splits each one has."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from rbase_py.arrays import Bools, Floats, Ints
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+class Design(NamedTuple):
+    """How the calls depend on each other."""
+
+    groups: Ints
+    cross_validated: bool
+
+    def share(self, hits: Bools, weights: Floats) -> Interval:
+        """The weighted share of hits (rounds x samples).
+
+        Wilson's interval, at the effective sample size for the cluster-robust variance of a
+        single round. More rounds thus do not narrow it.
+        """
+        if not weights.any():
+            return Interval(np.nan, np.nan, np.nan)
+        weights = weights / weights.sum()
+        share = float(np.average(hits.mean(axis=0), weights=weights))
+        variance = self._sum_of_squares(weights * (hits - share))
+        # Where nearly all are hits, the data say little of how alike a patient's samples are. One
+        # more patient, half right, keeps the size near the number of patients there.
+        patients = 1 / self._sum_of_squares(weights[None])
+        doubt = 0.25 / patients
+        size = (share * (1 - share) + doubt) / (variance + doubt / patients)
+        return self._wilson(share, np.clip(size, patients, 1 / (weights @ weights)))
+
+    def auc(self, area: float, member: Bools) -> Interval:
+        """By Hanley and McNeil's variance, for the numbers of patients on each side."""
+        if np.isnan(area):
+            return Interval(np.nan, np.nan, np.nan)
+        cases, controls = (len(np.unique(self.groups[side])) for side in (member, ~member))
+        overlap = ((cases + controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
+        return self._wilson(area, cases * controls / (1 + overlap))
+
+    def lead(self, first: Bools, second: Bools, weights: Floats) -> tuple[Interval, float]:
+        """The difference of two shares of hits on the same samples, and its two-sided p-value.
+
+        This is McNemar's test with each patient's gains summed, read from Student's t.
+        """
+        weights = weights / weights.sum()
+        shares = [float(hits.mean(axis=0) @ weights) for hits in (first, second)]
+        variance = self._sum_of_squares(weights * first - weights * second)
+        lead, error = shares[0] - shares[1], np.sqrt(variance * self._inflation(sum(shares) / 2))
+        t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
+        margin = float(t.ppf(0.975) * error)
+        p_value = float(2 * t.sf(abs(lead) / error)) if error else 1.0
+        return Interval(lead, lead - margin, lead + margin), p_value
+
+    def _inflation(self, share: float) -> float:
+        """In cross-validation each sample also trains the models that call the others.
+
+        That adds most variance where calls are least sure. The 3 comes from simulation, in which
+        the variance near chance was up to twice the binomial one.
+        """
+        return 1 + 3 * share * (1 - share) * self.cross_validated
+
+    def _wilson(self, share: float, size: float) -> Interval:
+        """SciPy's takes only whole sizes."""
+        pull = stats.norm.ppf(0.975) ** 2 * self._inflation(share) / size
+        centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
+        low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+        return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
+
+    def _sum_of_squares(self, terms: Floats) -> float:
+        """Of the groups' totals, in the mean round."""
+        return float(np.mean([np.square(np.bincount(self.groups, one)).sum() for one in terms]))
