@@ -21,8 +21,6 @@ _RECORDS: tuple[type[Record], ...] = (
     *(ppc_py.CVFit, ppc_py.FDRFit, ppc_py.RawSpectra, ppc_py.PeakLists),
 )
 _BY_FIELDS = {frozenset(record.__dataclass_fields__): record for record in _RECORDS}
-# What pls adds to a model, beside its numbers.
-_SETTINGS = {"fit_time", "method", "center", "model"}
 _POSITIONS = ("cuthat", "yhat", "sites", "folds", "order")
 
 
@@ -36,14 +34,16 @@ def as_results(value: Any) -> Any:
     fields = {name.replace(".", "_"): item for name, item in value.items()}
     if fields.keys() == {"pairs", "X", "Levels"}:
         return mpda_py.MPDAModel(fields["pairs"], fields["X"], pd.Index(fields["Levels"]))
-    record = _BY_FIELDS.get(frozenset(fields.keys() - _SETTINGS))
+    # Each release of pls adds settings of its own to a model.
+    is_pls = fields.keys() > mpda_py.PLSModel.__dataclass_fields__.keys()
+    record = mpda_py.PLSModel if is_pls else _BY_FIELDS.get(frozenset(fields))
     if record is None:
         return fields if {"logmz", "ytr"} <= fields.keys() else value  # ppc's `data`.
     if record is ppc_py.PPCFit and not isinstance(fields["sites"], list):
         record = ppc_py.PPCFit1
     try:
         return _as_record(record, fields)
-    except (ValueError, TypeError, KeyError):  # Another list with these fields, such as any lda.
+    except (ValueError, TypeError, KeyError, AttributeError):  # Other contents, as in any lda.
         return value
 
 

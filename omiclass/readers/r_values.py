@@ -121,14 +121,14 @@ def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
 
 
 def _sparse_matrix(value: RValue) -> pd.DataFrame:
-    from scipy.sparse import csc_array
-
+    """Filled by numpy, which checks each index. SciPy's `toarray` crashes on damaged ones."""
     slots = value.attributes()
     rows, columns = slots["Dim"].node.value.tolist()
     check_limit(max(rows, 1) * max(columns, 1), limits.CELLS, "numbers", value.path)
-    matrix = csc_array(tuple(_vector(slots[name]) for name in "xip"), shape=(rows, columns))
-    matrix.check_format()  # Compiled code would write wherever a damaged index points.
-    return pd.DataFrame(matrix.toarray(), *_axes(slots["Dimnames"], 2), copy=False)
+    values, row_of, starts = (_vector(slots[name]) for name in "xip")
+    matrix = np.zeros((rows, columns))
+    matrix[row_of, starts.searchsorted(np.arange(len(values)), "right") - 1] = values
+    return pd.DataFrame(matrix, *_axes(slots["Dimnames"], 2), copy=False)
 
 
 def _list(value: RValue) -> Any:

@@ -60,7 +60,7 @@ def assert_matches_r(result: Any, path: FilePath, name: str | None = None) -> No
         f"{len(wrong)} of {len(checks)} fields differ from {path}, which R {file.r_version} wrote:",
         *(f"  {field:{width}}  {problem}" for field, problem in rows),
         *([f"  and {len(wrong) - len(rows)} more"] if len(wrong) > len(rows) else []),
-        *likely_causes(*wrong[0]),
+        *likely_causes(*wrong[0], file.r_version),
     ]
     raise AssertionError("\n".join(lines))
 

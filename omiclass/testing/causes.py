@@ -5,25 +5,27 @@ from typing import Any
 
 from omiclass.testing.compare import Finding
 
-# A fault of R's moves a number by more than this. Rounded input moves it by less.
+# R's faults mostly move a number by more than this. Rounded input moves it by less.
 _SLIGHT = 1e-4
 _QUIRKS = "r_quirks=True gives R's numbers"
 _R_VERSION = (
-    'PRPS-36, PRPS-37: "MannWhitneyU" with ties and "limma" with gaps changed in R; '
-    'r_version is "4.2" by default, and "4.6" for that one'
+    'PRPS-36, PRPS-37: "MannWhitneyU" with ties and "limma" with gaps changed after R 4.2; '
+    'r_version="4.6" gives the new numbers'
 )
+_TIES = "PRPS-27: rounding decides the order of features that tie"
+_LOCALE = "Classes sort by code point; a pd.Categorical can give them R's order"
 # By a pattern in the field's name.
 _CAUSES = {
     r"^CCM": [
         f"CCM-2, CCM-3, CCM-4: X_train with gaps, fewer genes or repeated names; {_QUIRKS}",
         "CCM-1, CCM-5, CCM-9: with X_train, R ignores `use` and Kendall, and needs every gene",
     ],
-    r"weights": [_R_VERSION, f'PRPS-1: "MannWhitneyU" on features with gaps; {_QUIRKS}'],
+    r"_pars.weights": [f'PRPS-1: "MannWhitneyU" on features with gaps; {_QUIRKS}'],
     r"\bPS_(pars|score|class)": [f"PRPS-2: weights that score the test group lower; {_QUIRKS}"],
     r"\bPRPS_(test|pars)": [f"PRPS-7: self-training with a gap in a stable sample; {_QUIRKS}"],
-    r"PS_score|meansds": [
-        "PRPS-39: R tests without standardization unless told; give standardization=False",
-        "PRPS-4: R scores a sample without usable features as 0",
+    r"PS_score|meansds": ["PRPS-4: R scores a sample without usable features as 0"],
+    r"(?<!_train\.)(?<!_test\.)\b(L|PR)PS_score": [
+        "PRPS-39: R tests without standardization unless told; give standardization=False"
     ],
     r"PS_(prob|class)": ["PRPS-6: a group's training scores are all equal"],
     r"\b(PLS|Scores)\b": ["MPDA-6: more dimensions than the data hold"],
@@ -43,18 +45,18 @@ _CAUSES = {
 }
 
 
-def likely_causes(first: Finding, theirs: Any) -> list[str]:
+def likely_causes(first: Finding, theirs: Any, r_version: str) -> list[str]:
     """Lines of advice on the first field that differs, from which the others mostly follow."""
     field = "CCM" if getattr(theirs, "attrs", {}).get("class") == "CCM" else first.field
-    causes = [each for key, rows in _CAUSES.items() if re.search(key, field) for each in rows]
-    if "another order" in str(first.problem):
-        causes.append(
-            "Classes sort by code point; pd.Categorical(y, categories=...) sets R's order"
-        )
-    lines = []
+    lines, causes = [], []
     if first.error < _SLIGHT:
         lines = ["The first difference is slight, as when the input differs or was saved rounded."]
-        causes = [cause for cause in causes if cause == _R_VERSION or cause.startswith("MPDA")]
+    else:
+        causes = [each for key, rows in _CAUSES.items() if re.search(key, field) for each in rows]
+    if "_pars.weights" in field and r_version >= "4.3":
+        causes.insert(0, _R_VERSION)
+    if "another order" in str(first.problem):
+        causes.append(_TIES if "_pars" in field else _LOCALE)
     if causes:
-        lines += ["Known differences that could be the cause (see Differences from R):"]
+        lines.append('Known differences that could be the cause (see "Differences from R"):')
     return lines + [f"  {cause}." for cause in causes]

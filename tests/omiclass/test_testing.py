@@ -1,5 +1,6 @@
 """`assert_matches_r` on the results that scripts/parity/saved_results.R saved."""
 
+import lzma
 import re
 from pathlib import Path
 
@@ -120,7 +121,17 @@ def test_a_known_difference_is_named(inputs):
     )
     other = ccm(**inputs) | {"K": ccm_py.create_ccm(inputs["new"], inputs["train"], "kendall")}
     assert "CCM-5" in complaint(other, "ccm")
-    assert "r_version" in complaint(prps(**inputs | {"y": np.roll(inputs["y"], 1)}), "prps")
+
+
+@pytest.mark.parametrize(("version", "is_named"), [("4.2.2", False), ("4.6.1", True)])
+def test_r_version_is_named_for_a_file_from_a_later_r(inputs, tmp_path, version, is_named):
+    content = lzma.decompress(RESULTS.read_bytes())
+    (path := tmp_path / "results.rda").write_bytes(
+        content[:12] + bytes(map(int, version.split("."))) + content[15:]
+    )
+    with pytest.raises(AssertionError, match=f"which R {version} wrote") as caught:
+        assert_matches_r(prps(**inputs | {"y": np.roll(inputs["y"], 1)}), path, "prps")
+    assert ('r_version="4.6"' in str(caught.value)) == is_named
 
 
 def test_each_named_difference_is_in_the_manual():
