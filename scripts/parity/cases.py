@@ -22,6 +22,11 @@ class Case(NamedTuple):
     failure: str | None
     """R's error message, "time limit" or "crash"; None if R returned."""
 
+    @property
+    def stopped(self) -> bool:
+        """Whether R raised an error, rather than returning, hanging or crashing."""
+        return self.failure not in (None, "time limit", "crash")
+
 
 def stored_cases(suite: str) -> list[Case]:
     """The stored cases of a suite, such as "ccm"."""

@@ -1,14 +1,16 @@
 """Replay the cases of ccm.R."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ccm_py import cor_by_class, create_ccm, plot_ccm, predict_ccm
 from ccm_py._plot import _box
+from omiclass.testing.compare import field_name
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison
+from scripts.parity.compare import Comparison, agree
 
 
 def replay(case: Case) -> Iterator[Comparison]:
@@ -31,17 +33,34 @@ def replay(case: Case) -> Iterator[Comparison]:
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:
-    if case.failure and isinstance(problem, ValueError):
-        return "both refuse"
-    r_alone_failed = case.failure and problem is None
-    if case.call == "cor_by_class" and r_alone_failed:
-        return "CCM-14" if (pd.Series(case.args["y"]).value_counts() == 1).any() else None
-    if case.call == "plot_ccm" and r_alone_failed:
-        return "CCM-12" if case.args["x"].iloc[case.args["index"] - 1].isna().all() else None
-    if case.call == "predict_ccm":
-        empty = predict_ccm(case.args["object"], case.args["y"], ret_scores=True).isna().to_numpy()
-        if r_alone_failed and empty.all(axis=0).any():
-            return "CCM-12"
-        if np.any(empty) and case.args["func"] in ("max", "min", "sum"):
-            return "CCM-7" if isinstance(problem, AssertionError) else None
+    args = case.args
+    if case.stopped and problem is None:
+        if case.call == "cor_by_class":
+            return "CCM-14" if (pd.Series(args["y"]).value_counts() == 1).any() else None
+        if case.call == "plot_ccm":
+            return "CCM-12" if args["x"].iloc[args["index"] - 1].isna().all() else None
+        if case.call == "predict_ccm":
+            return "CCM-12" if _by_class(case).count().sum().min() == 0 else None
+    if case.call == "predict_ccm" and isinstance(problem, AssertionError):
+        return "CCM-7" if agree(predict_ccm(**args), _without_empty_classes(case)) else None
     return None
+
+
+def _by_class(case: Case) -> Any:
+    """Each test sample's correlations, grouped by pandas so as not to rely on the port."""
+    return case.args["object"].T.groupby(pd.Series(case.args["y"]).array, observed=True)
+
+
+def _without_empty_classes(case: Case) -> Any:
+    """R's result, mended only where a class without correlations has a score or has won."""
+    func, groups = case.args["func"], _by_class(case)
+    empty = groups.count() == 0
+    if case.args["ret_scores"]:
+        stand_in = {"min": np.inf, "max": -np.inf, "sum": 0}.get(func, np.nan)
+        return case.result.mask(empty.to_numpy() & (case.result.to_numpy() == stand_in))
+    scores, calls = groups.agg(func).mask(empty), np.array(case.result, dtype=object)
+    for sample, call in enumerate(calls):
+        candidates = scores.iloc[:, sample].dropna()
+        if field_name(call) not in map(field_name, candidates.index):
+            calls[sample] = candidates.idxmax() if len(candidates) else None
+    return calls

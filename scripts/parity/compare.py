@@ -47,7 +47,7 @@ def is_refusal(problem: Exception | None) -> bool:
 
 def both_refuse(case: Case, problem: Exception | None) -> bool:
     """Whether R stopped with an error, and so did the port. A hang or crash is no refusal."""
-    return case.failure not in (None, "time limit", "crash") and is_refusal(problem)
+    return case.stopped and is_refusal(problem)
 
 
 def _assert_order_of_fields(ours: Any, theirs: Any, at: str) -> None:

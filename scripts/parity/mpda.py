@@ -1,16 +1,17 @@
 """Replay the cases of mpda.R."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, zip_longest
+from itertools import combinations, islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import mpda_py
+from omiclass.readers.r_results import as_results
 from rbase_py.factor import as_factor
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison, assert_matches
+from scripts.parity.compare import Comparison, agree
 
 # The rows that can lie behind each of R's error messages.
 _FAILURES = {
@@ -20,6 +21,11 @@ _FAILURES = {
     "singular": ["MPDA-6"],
     "subscript out of bounds": ["MPDA-11"],
 }
+# The rows that can lie behind other numbers in each part of a result.
+_IN_PLS = {"MPDA-6"}
+_IN_LDA = _IN_PLS | {"MPDA-2"}
+_IN_CALLS = _IN_LDA | {"MPDA-17"}
+_IN_PATH = _IN_CALLS | {"MPDA-15"}
 
 
 def replay(case: Case) -> Iterator[Comparison]:
@@ -45,27 +51,22 @@ def replay(case: Case) -> Iterator[Comparison]:
         corrects = choice.Corrects.to_numpy()[_codes(args["y"]).argsort(kind="stable")]
         yield Comparison("pdaDim", {**choice, "Corrects": corrects}, theirs)
     elif case.call == "eliminator":
-        path = mpda_py.eliminator(**args)
-        table = path.Elimination.rename(columns=lambda name: name.replace("_", "."))
-        yield Comparison("eliminator", {**path, "Elimination": table}, theirs)
+        yield Comparison("eliminator", mpda_py.eliminator(**args), as_results(theirs))
     else:
         yield Comparison("mEliminator", mpda_py.mEliminator(**args), theirs)
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:
-    if case.failure and isinstance(problem, ValueError):
-        return "both refuse"
     if problem is not None and not isinstance(problem, AssertionError):
         return None
     pairs = list(_pairs(case))
     if case.failure:
         fitting = {row for text, rows in _FAILURES.items() if text in case.failure for row in rows}
         return next((row for p in pairs for row in _troubles(case, p) if row in fitting), None)
-    fitting = {"MPDA-2", "MPDA-6", "MPDA-15", "MPDA-17"}
-    # Each pair that differs needs a cause of its own, at or before its first difference.
+    # Each difference needs a cause of its own: in its pair, at or before the step where it begins.
     rows = [
         next((row for row in _troubles(case, pairs[k], steps) if row in fitting), None)
-        for k, steps in _differences(case)
+        for k, steps, fitting in _differences(case)
     ]
     return rows[0] if rows and all(rows) else None
 
@@ -100,35 +101,67 @@ def _pairs(case: Case) -> Iterator[dict[str, Any]]:
         elif codes.max() > 1:
             prior = np.bincount(y)
         columns = slice(None) if selected is None else np.atleast_2d(selected)[k]
-        yield {"y": y, "X": X[rows][:, columns], "prior": prior, "max_dim": args.get("max_dim")}
+        max_dim = args.get("max_dim") and int(args["max_dim"])  # R's numbers are floats.
+        yield {"y": y, "X": X[rows][:, columns], "prior": prior, "max_dim": max_dim}
 
 
-def _differences(case: Case) -> list[tuple[int, int | None]]:
-    """Each pair that differs from R's, and its dimensions or rounds up to the first that does."""
-    comparisons = [(ours, theirs) for _, ours, theirs, _ in replay(case)]
-    ours, theirs = comparisons[0]
-    if case.call == "mpda_chain":
-        return [(k, None) for k in _unequal(ours[0], theirs[0])]
-    if case.call == "mEliminator":
-        return [(k, None) for k in _unequal(ours.to_numpy(), np.asarray(theirs))]
+def _differences(case: Case) -> Iterator[tuple[int, int | None, set[str]]]:
+    """Each part that differs from R's: its pair, its first wrong step, and the rows that fit it."""
+    (ours, theirs), *others = [(ours, theirs) for _, ours, theirs, _ in replay(case)]
     if case.call == "pda_chain":
-        calls, vips = comparisons[1:]
-        by_step = [(ours.LDA, theirs["LDA"]), *zip(*calls, strict=True), vips]
+        calls, vips = others
+        yield from _model_differences(0, ours, theirs)
+        yield from _first(0, _IN_PLS, *vips)
+        for both in zip(*calls, strict=True):
+            yield from _first(0, _IN_LDA, *both)
+    elif case.call == "mpda_chain":
+        yield from _pair_differences(ours, theirs, *others)
+    elif case.call == "mEliminator":
+        yield from ((k, None, _IN_PATH) for k in _unequal(ours.to_numpy(), np.asarray(theirs)))
     elif case.call == "pdaDim":
-        by_step = [(ours["Corrects"].T, np.asarray(theirs["Corrects"]).T)]
+        yield from _first(0, _IN_CALLS, ours["Corrects"].T, np.asarray(theirs["Corrects"]).T)
     else:
-        by_step = [(np.asarray(ours[name]), np.asarray(theirs[name])) for name in theirs]
-    steps = [k + 1 for both in by_step for k in _unequal(*both)]
-    return [(0, min(steps))] if steps else []
+        steps = [k for name in theirs for k in _unequal(ours[name].values, theirs[name].values)]
+        yield from [(0, min(steps) + 1, _IN_PATH)] if steps else []
+
+
+def _model_differences(
+    k: int, ours: Any, theirs: Any
+) -> Iterator[tuple[int, int | None, set[str]]]:
+    for name, value in theirs["PLS"].items():
+        if name == "Xvar" or np.ndim(value) == 2:
+            yield from _first(k, _IN_PLS, np.asarray(ours.PLS[name]).T, np.asarray(value).T)
+        elif not agree(ours.PLS[name], value, "fit"):
+            yield k, None, set()
+    yield from _first(k, _IN_LDA, ours.LDA, theirs["LDA"])
+    if not agree(ours, {name: theirs[name] for name in ("Response", "Selected")}):
+        yield k, None, set()
+
+
+def _pair_differences(ours: Any, theirs: Any, calls: Any) -> Iterator[Any]:
+    (models, levels), (r_models, r_levels) = ours, theirs
+    wrong = list(_unequal(models, r_models))
+    for k in wrong:
+        if len(models[k].LDA) == len(r_models[k]["LDA"]):
+            yield from _model_differences(k, models[k], r_models[k])
+        else:  # Cross-validation chose another number of dimensions.
+            yield k, None, _IN_CALLS
+    # The classes that are in none of those pairs must keep R's posteriors.
+    pairs = list(combinations(range(len(levels)), 2))
+    kept = [c for c in range(len(levels)) if not any(c in pairs[k] for k in wrong)]
+    means = [[each["Post_means"].iloc[:, kept] for each in side] for side in calls]
+    if not agree([levels, means[0]], [r_levels, means[1]], "fit"):
+        yield 0, None, set()
+
+
+def _first(k: int, rows: set[str], ours: Any, theirs: Any) -> Iterator[tuple[int, int, set[str]]]:
+    """The first dimension that differs, if any."""
+    return ((k, step + 1, rows) for step in islice(_unequal(ours, theirs), 1))
 
 
 def _unequal(ours: Iterable[Any], theirs: Iterable[Any]) -> Iterator[int]:
-    for k, (one, other) in enumerate(zip_longest(ours, theirs)):
-        try:
-            assert one is not None
-            assert_matches(one, other, "fit")
-        except AssertionError:
-            yield k
+    pairs = enumerate(zip_longest(ours, theirs))
+    return (k for k, (one, other) in pairs if not agree(one, other, "fit"))
 
 
 def _troubles(case: Case, pair: dict[str, Any], steps: int | None = None) -> Iterator[str]:
@@ -139,7 +172,7 @@ def _troubles(case: Case, pair: dict[str, Any], steps: int | None = None) -> Ite
     cv = {"reg": args.get("reg", args.get("reg1", 0.5)), "n_seg": args.get("n_seg", 10)}
     if case.call == "pda_chain":
         yield from _fit_troubles(X, y, min(*X.shape, pair["max_dim"] or min(X.shape) - 1))
-    elif case.call == "mpda_chain" and cv["reg"] <= 0:
+    elif case.call == "mpda_chain" and (steps or cv["reg"] <= 0):
         yield from _fit_troubles(X, y, min(*X.shape, pair["max_dim"] or len(y)))
     elif case.call in ("pdaDim", "mpda_chain"):
         yield from _fold_troubles(pair, cv["n_seg"])

@@ -1,6 +1,17 @@
 # ppc from spectra to false discovery rates, in one random stream. ppc.py has the twins.
 source("scripts/parity/harness.R")
 
+# R corrupts a tree whose first merge is at the far left (PPC-2), and every later step with it.
+# Such positions are clustered behind a distant one, which joins last and is then taken out again.
+cluster <- ppc:::hclust.1d
+assignInNamespace("hclust.1d", ns = "ppc", function(x, ...) {
+  tree <- cluster(x, ...)
+  if (!isTRUE(tree$merge[1] == -1)) return(tree)
+  shielded <- cluster(c(x[1] - 1000, x), ...)
+  merge <- head(shielded$merge, -1)
+  list(merge = merge + (merge < 0), height = head(shielded$height, -1), order = tree$order)
+})
+
 # The next uniform, which shows where the stream stands. It is not used up.
 peek <- function() {
   state <- .Random.seed
@@ -68,7 +79,7 @@ class_labels <- function(sizes, kind) {
 }
 
 # The m/z and height of each spectrum's peaks, around sites whose chances differ by class.
-# All share one lowest peak, which keeps most studies clear of PPC-2.
+# All share one lowest peak, so that few studies need the repair of PPC-2.
 true_peaks <- function(codes, n_sites, jitter, effect) {
   centres <- runif(n_sites, 1100, 1900)
   chances <- plogis(1 + effect * matrix(rnorm(n_sites * max(codes)), n_sites))

@@ -1,56 +1,58 @@
 """The twins of the scenarios in ppc.R."""
 
 import copy
-import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
 from typing import Any
-from unittest import mock
 
 import numpy as np
-import pandas as pd
 
 import ppc_py
 from omiclass.datasets import load_spectra
-from ppc_py import RandomStream, _api, _kernels
+from omiclass.readers.r_results import as_results
+from ppc_py import RandomStream
 from scripts.parity.cases import Case
-from scripts.parity.compare import Comparison
-
-# Fields that R counts from 1.
-_POSITIONS = ("cuthat", "yhat", "sites", "folds", "order")
+from scripts.parity.compare import Comparison, agree
 
 
 def replay(case: Case) -> Iterator[Comparison]:
-    args, theirs = case.args, case.result
     if case.call == "ppc_peaks":
-        yield Comparison("ppc_peaks", ppc_py.ppc_peaks(**args), theirs)
+        yield Comparison("ppc_peaks", ppc_py.ppc_peaks(**case.args), case.result)
     elif case.call == "draws":
-        yield Comparison("RandomStream", _draws(**args), theirs, "exact")
+        yield Comparison("RandomStream", _draws(**case.args), case.result, "exact")
     else:
-        stream = RandomStream(args["seed"])
-        for function, ours in _steps(case, stream):
-            if theirs is not None and function in theirs:
-                result = {"result": _as_in_r(ours, theirs[function]), "stream": _peek(stream)}
-                at = theirs["stream"][function.replace("_", ".")]
-                yield Comparison(
-                    function, result, {"result": _tidy(theirs[function]), "stream": at}
-                )
+        yield from _pipeline(case)
 
 
 def excuse(case: Case, problem: Exception | None) -> str | None:
-    if case.failure and isinstance(problem, ValueError):
-        return "both refuse"
-    if not case.call.endswith("pipeline") or not isinstance(problem, AssertionError | None):
+    if not case.call.endswith("pipeline"):
         return None
-    steps, first_gap_first = _watch(case)
-    if case.failure:
-        # R needs a peak in each raw spectrum, two in each list that it cuts, and two sites.
-        raw = steps.get("ppc_make_peaklist")
-        fewest, needed = min(map(len, raw or _within_limits(case))), 1 if raw else 2
-        return "PPC-14" if fewest < needed or steps["fewest sites"] == 1 else None
-    if str(problem).startswith("ppc_make_peaklist"):
-        return "PPC-28" if _extra_peaks_tie(case, steps) else None
-    return "PPC-2" if str(problem).partition(".")[0] in first_gap_first else None
+    if problem is None:
+        return "PPC-14" if case.stopped and _too_few_peaks_or_sites(case) else None
+    if isinstance(problem, AssertionError) and str(problem).startswith("ppc_make_peaklist"):
+        # Going on from R's peaks, every later step must equal R's.
+        _, _, *later = _pipeline(case, case.result["ppc_make_peaklist"])
+        if _extra_peaks_tie(case) and all(agree(each.ours, each.theirs) for each in later):
+            return "PPC-28"
+    return None
+
+
+def _pipeline(case: Case, peaklist: Any = None) -> Iterator[Comparison]:
+    """Each step's result, and the place in the random stream after it."""
+    stream, results = RandomStream(case.args["seed"]), as_results(case.result or {})
+    for function, ours in _steps(case, stream, peaklist):
+        if (theirs := results.get(function)) is not None:
+            if isinstance(ours, dict):  # The order of `data` is the caller's.
+                ours = {name: ours[name] for name in theirs if name in ours}
+            at = results["stream"][function.replace("_", ".")]
+            pair = [_with_levels(ours), _peek(stream)], [_with_levels(theirs), at]
+            yield Comparison(function, *pair)
+
+
+def _with_levels(result: Any) -> Any:
+    """Add the levels of the labels, whose order gives the class codes their meaning."""
+    if isinstance(result, ppc_py.CVFit):
+        return {**result, "levels": np.asarray(result.y.categories)}
+    return result
 
 
 def _draws(seed: int, sizes: np.ndarray, skip: int) -> dict[str, np.ndarray]:
@@ -64,7 +66,7 @@ def _draws(seed: int, sizes: np.ndarray, skip: int) -> dict[str, np.ndarray]:
     return drawn | {"after_skip": stream.uniforms(3)}
 
 
-def _steps(case: Case, stream: RandomStream) -> Iterator[tuple[str, Any]]:
+def _steps(case: Case, stream: RandomStream, peaklist: Any = None) -> Iterator[tuple[str, Any]]:
     """Each function's name and result, in the order of `pipeline`."""
     args, parms = case.args, case.args["parms"]
     if case.call == "real_pipeline":
@@ -77,7 +79,7 @@ def _steps(case: Case, stream: RandomStream) -> Iterator[tuple[str, Any]]:
     else:
         data = ppc_py.ppc_subset_and_reshape(data, parms)
         yield "ppc_subset_and_reshape", data
-        data = data | {"peaklist": ppc_py.ppc_make_peaklist(data, parms)}
+        data = data | {"peaklist": peaklist or ppc_py.ppc_make_peaklist(data, parms)}
         yield "ppc_make_peaklist", data["peaklist"]
     as_r: dict[str, Any] = {"seed": stream, "r_quirks": True}
     sites = ppc_py.ppc_make_centroid_list(data, parms)
@@ -102,73 +104,27 @@ def _peek(stream: RandomStream) -> float:
     return copy.deepcopy(stream).uniforms(1)[0]
 
 
-def _as_in_r(ours: Any, theirs: Any, field: str = "") -> Any:
-    """Our result in R's conventions."""
-    if isinstance(theirs, dict):
-        fields = theirs if isinstance(ours, dict) else ours  # The order of `data` is the caller's.
-        return {name: _as_in_r(ours[name], theirs[name], name) for name in fields}
-    if isinstance(theirs, list):
-        return [_as_in_r(*pair, field) for pair in zip(ours, theirs, strict=True)]
-    if field in _POSITIONS:
-        return ours + 1
-    if field == "merge":
-        return np.where(ours <= len(ours), -1 - ours, ours - len(ours))
-    if field == "confusion":  # R leaves out the classes that were never predicted (PPC-22).
-        return ours.loc[:, ours.any()].sort_index(axis=1, key=lambda names: names.map(str))
-    if isinstance(theirs, pd.Categorical):
-        assert len(ours.categories) == len(theirs.categories)
-        np.testing.assert_array_equal(ours.codes, theirs.codes)
-    return ours
-
-
-def _tidy(theirs: Any, field: str = "") -> Any:
-    """R's result, without the column names of what the port returns as plain arrays."""
-    if isinstance(theirs, dict):
-        return {name: _tidy(value, name) for name, value in theirs.items()}
-    if field == "prclose":  # R has NA for the cuts that a site without peaks lacks.
-        return np.where(pd.isna(theirs), False, theirs).astype(bool)
-    return theirs.to_numpy() if field in ("cent", "results") else theirs
-
-
-def _extra_peaks_tie(case: Case, steps: dict[str, Any]) -> bool:
+def _extra_peaks_tie(case: Case) -> bool:
     """Whether R has all our peaks, and beyond them only some that equal their background."""
-    parms = case.args["parms"]
-    lenient = parms | {"stn": parms.get("stn", 1) * (1 - 1e-8)}
-    tied = ppc_py.ppc_make_peaklist(steps["ppc_subset_and_reshape"], lenient)
-    lists = zip(steps["ppc_make_peaklist"], case.result["ppc_make_peaklist"], tied, strict=True)
+    parms, steps = case.args["parms"], _steps(case, RandomStream(case.args["seed"]))
+    (_, data), (_, peaklist) = next(steps), next(steps)
+    tied = ppc_py.ppc_make_peaklist(data, parms | {"stn": parms.get("stn", 1) * (1 - 1e-8)})
+    lists = zip(peaklist, case.result["ppc_make_peaklist"], tied, strict=True)
     rows = ([set(map(tuple, np.reshape(peaks, (-1, 2)))) for peaks in three] for three in lists)
     return all(ours <= theirs <= most for ours, theirs, most in rows)
 
 
-def _within_limits(case: Case) -> list[np.ndarray]:
-    parms = case.args["parms"]
-    low, high = np.log([parms.get("mz_min", 1), parms.get("mz_max", np.inf)])
-    return [p[(low < p[:, 0]) & (p[:, 0] < high)] for p in case.args["data"]["peaklist"]]
-
-
-def _watch(case: Case) -> tuple[dict[str, Any], set[str]]:
-    """Run the steps again, and note the functions in which a clustering began at the far left."""
-    merge, cut = _kernels.sites.merge_neighbours, _kernels.sites.cut_into_sites
-    steps: dict[str, Any] = {"fewest sites": np.inf}
-    first_links: list[int] = []
-    functions = set()
-
-    def watch_merge(positions: np.ndarray) -> Any:
-        links, heights = merge(positions)
-        first_links.extend(links[:1])
-        return links, heights
-
-    def watch_cut(*args: Any) -> Any:
-        cent, peak_gap = cut(*args)
-        steps["fewest sites"] = min(steps["fewest sites"], len(cent))
-        return cent, peak_gap
-
-    with ExitStack() as stack, warnings.catch_warnings(action="ignore"), suppress(ValueError):
-        for module in (_api.sites, _api.cv, _kernels.sites):
-            stack.enter_context(mock.patch.object(module, "merge_neighbours", watch_merge))
-            stack.enter_context(mock.patch.object(module, "cut_into_sites", watch_cut))
-        for function, steps[function] in _steps(case, RandomStream(case.args["seed"])):
-            if 0 in first_links:
-                functions.add(function)
-            first_links.clear()
-    return steps, functions
+def _too_few_peaks_or_sites(case: Case) -> bool:
+    """R needs a peak in each raw spectrum, two in each list that it cuts, and two sites."""
+    parms, steps = case.args["parms"], dict(_steps(case, RandomStream(case.args["seed"])))
+    if raw := steps.get("ppc_make_peaklist"):
+        too_few = min(map(len, raw)) == 0
+    else:
+        low, high = np.log([parms.get("mz_min", 1), parms.get("mz_max", np.inf)])
+        peaklist = case.args["data"]["peaklist"]
+        too_few = min(((low < p[:, 0]) & (p[:, 0] < high)).sum() for p in peaklist) < 2
+    spectra = steps["ppc_make_centroid_list"].peaklist
+    folds = steps["ppc_cv"].folds if "ppc_cv" in steps else []
+    parts = [[p for i, p in enumerate(spectra) if i not in fold] for fold in [[], *folds]]
+    sites = (ppc_py.ppc_make_centroid_list({"peaklist": part}, parms).cent for part in parts)
+    return too_few or 1 in map(len, sites)
