@@ -2,24 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from omiclass.estimators import answers
 from omiclass.estimators.auto_fitted import FittedWithTransfer
 from omiclass.estimators.auto_linear import MEMBERS, Linear
 from omiclass.estimators.auto_screen import screen
+from omiclass.estimators.auto_spectra import FittedOnSpectra, prepare_spectra
 from omiclass.estimators.auto_stack import fit_stack
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.calibration import Calibration, fit_calibration
 from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import fill_gaps
-from omiclass.estimators.fitted import Fitted
+from omiclass.estimators.fitted import Fitted, Scored
 from omiclass.estimators.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators.steps import Trained
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples
+from omiclass.spectra.axis import holds_spectra
 from rbase_py.arrays import Floats, Ints
 
 _MOST_SAMPLES = 20_000
@@ -87,9 +90,30 @@ class AutoClassifier(Classifier):
         weights -= weights.mean(axis=1, keepdims=True)
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
 
+    def _answer(
+        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
+    ) -> answers.Answer:
+        fitted = getattr(self, "fitted_", None)
+        if not isinstance(fitted, FittedOnSpectra):
+            return super()._answer(X, pick, allow_empty)
+        samples, columns = self._samples(X), np.arange(len(fitted.features.names))
+        return answers.collect(fitted.on(samples), samples, columns, pick, allow_empty)
+
     def _fit(self, training: Training) -> Fitted:
         if len(training.codes) > _MOST_SAMPLES:
             training = _subset(training, training.subsample(_MOST_SAMPLES))
+        fit = self._fit_spectra if holds_spectra(training.samples) else self._fit_expression
+        return fit(training)
+
+    def _fit_spectra(self, given: Training) -> Fitted:
+        step, training = prepare_spectra(given)
+        union, selections = screen(training)
+        own = fit_stack(_view(training, training.samples, union, lambda x: x[:, union]), selections)
+        trained = Trained(own.method, union[selections[0].features], own.held_out)
+        fitted = self._fitted(training, None, trained)
+        return FittedOnSpectra(**fitted, step=step, given=given.samples.columns)
+
+    def _fit_expression(self, training: Training) -> Fitted:
         given, rows = training.samples, training.checked
         scale = fit_scale(given, rows, training.codes[rows], log=True)
         training = (training.transformed(scale.transform) if scale.log else training).filled()

@@ -28,7 +28,7 @@ class FittedWithTransfer(Fitted):
     def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
         block = self._matched(block, samples, columns)
         values, notes = self._prepare(block)
-        own = self._scored(values, notes, method, self.calibration)
+        own = calibrated(values, notes, method, self.calibration, self.sizes)
         foreign, centroids = notes[MAPPED], self.calibration.centroids
         if self.ranks_suffice and centroids is not None:
             # Another study may have the same quantiles, and yet other levels feature by feature.
@@ -39,7 +39,7 @@ class FittedWithTransfer(Fitted):
         if not foreign.any():
             return own
         transfer = self.transfer.over(columns[self.features.used] >= 0)
-        other = self._scored(values, notes, transfer, self.transfer_calibration)
+        other = calibrated(values, notes, transfer, self.transfer_calibration, self.sizes)
         return Scored(
             values,
             _Either(method, transfer, foreign),
@@ -49,12 +49,14 @@ class FittedWithTransfer(Fitted):
             {note: np.where(foreign, other.notes[note], own.notes[note]) for note in own.notes},
         )
 
-    def _scored(
-        self, values: Floats, notes: Notes, method: Method, calibration: Calibration
-    ) -> Scored:
-        scores = method.scores(values)
-        log_odds, factor, more = calibration.apply(scores, values, notes, self.sizes)
-        return Scored(values, method, scores, log_odds, factor, notes | more)
+
+def calibrated(
+    values: Floats, notes: Notes, method: Method, calibration: Calibration, sizes: Ints
+) -> Scored:
+    """Score prepared samples."""
+    scores = method.scores(values)
+    log_odds, factor, more = calibration.apply(scores, values, notes, sizes)
+    return Scored(values, method, scores, log_odds, factor, notes | more)
 
 
 class _Either(Method):
