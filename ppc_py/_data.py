@@ -8,10 +8,9 @@ import pandas as pd
 
 from ppc_py._kernels.log import log
 from rbase_py.arrays import Floats
-from rbase_py.factor import Factor, as_factor
+from rbase_py.factor import Factor, as_factor, require_labelled
 from rbase_py.matrix import as_matrix, require_finite
 from rbase_py.messages import a_few
-from rbase_py.names import is_named
 from rbase_py.record import get_field
 
 Data = Mapping[str, Any]
@@ -171,12 +170,7 @@ def get_labels(data: Data, name: str, count: int) -> Factor:
     """A field with one label per spectrum, none missing. Unused levels are dropped."""
     given, samples = field(data, name), get_samples(data, count)
     labels = as_factor(given, f"data[{name!r}]", samples)
-    if (missing := labels.codes < 0).any():
-        which = samples[missing] if is_named(samples) else np.flatnonzero(missing)
-        raise ValueError(
-            f"data[{name!r}] has no label for {missing.sum()} of the spectra ({a_few(which)}); "
-            "label them, or leave them out."
-        )
+    require_labelled(labels.codes, samples, f"data[{name!r}]")
     return labels.drop_unused()
 
 

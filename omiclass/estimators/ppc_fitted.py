@@ -155,7 +155,8 @@ class PeakFitted(Fitted):
     def trial(self) -> Floats:
         """The log-odds of a saw-toothed spectrum."""
         columns = np.arange(len(self.features.names))
-        return self.score(1.0 + columns[None] % 7, pd.RangeIndex(1), columns, self.method).log_odds
+        spectrum = np.asarray(1 + columns[None] % 7, np.float64)
+        return self.score(spectrum, pd.RangeIndex(1), columns, self.method).log_odds
 
     def _find_peaks(self, block: Floats, samples: pd.Index) -> tuple[list[Floats], np.ndarray]:
         finder, used = self.method.finder, self.features.used

@@ -170,8 +170,9 @@ def _site_heights(
 
 
 def _table_heights(rest: Ints, table: Floats) -> Callable[[Ints], Floats]:
-    seen = (table > 0)[:, rest].any(axis=1)
-    return lambda spectra: (table if seen.all() else table[seen])[:, spectra]
+    known = table.take(rest, axis=1)
+    seen = known.any(axis=1)
+    return lambda spectra: (known if spectra is rest else table.take(spectra, axis=1))[seen]
 
 
 def _confusion_tables(classes: Factor, yhat: Ints) -> list[pd.DataFrame]:

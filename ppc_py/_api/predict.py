@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ppc_py._api.match import match_fit
-from ppc_py._api.sites import get_sites
 from ppc_py._api.splits import get_splits
 from ppc_py._data import as_logmz, as_peaklist, as_vector, get_array
 from ppc_py._kernels.centroids import METRICS, SUMMARIES, Centroids, nearest_class, probabilities
+from ppc_py._kernels.match import PeakFit
 from rbase_py.arguments import as_choice, as_count, as_number
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.random import RandomStream, Seed, as_stream
@@ -107,17 +107,9 @@ def ppc_predict(
     else:
         thresholds = as_thresholds(threshold, "threshold")
     logmz, peaklist = as_logmz(logmz, "logmz"), as_peaklist(peaklist_te, "peaklist_te")
-    return classify(
-        centroid_fit,
-        split_fit,
-        logmz,
-        peaklist,
-        thresholds,
-        metric,
-        summ,
-        as_stream(seed),
-        r_quirks,
-    )
+    stream = as_stream(seed)
+    found = match_fit(centroid_fit, logmz, peaklist, stream, r_quirks)
+    return classify(split_fit, found, thresholds, metric, summ, stream, r_quirks)
 
 
 def ppc_predict1(
@@ -175,27 +167,24 @@ def ppc_predict1(
 
 
 def classify(
-    centroid_fit: Any,
     split_fit: Any,
-    logmz: Floats,
-    peaklist: list[Floats],
+    found: PeakFit,
     thresholds: int | Floats,
     metric: str,
     summ: str,
     stream: RandomStream | None = None,
     r_quirks: bool = False,
 ) -> PPCFit:
-    """`ppc_predict` on checked spectra, at the given thresholds or at so many default ones.
+    """`ppc_predict` on matched spectra, at the given thresholds or at so many default ones.
 
     With no stream the first of a tie wins, so that no spectrum's result depends on the others.
     """
     metric = as_choice(metric, METRICS, "metric", partial=True)
     summ = as_choice(summ, SUMMARIES, "summ", partial=True)
-    prhat, cuts = get_splits(split_fit, len(get_sites(centroid_fit)))
+    prhat, cuts = get_splits(split_fit, len(found.ind))
     centroids = Centroids(prhat, get_array(split_fit, "n_class", "split_fit", prhat.shape[1:]))
     if isinstance(thresholds, int):
         thresholds = centroids.thresholds(thresholds)
-    found = match_fit(centroid_fit, logmz, peaklist, stream, r_quirks)
     heights = np.where(found.ind, found.ht, 0.0)
     above = heights > cuts[:, None]
     distances = centroids.distances(above, thresholds, metric, summ)

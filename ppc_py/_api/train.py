@@ -9,9 +9,9 @@ import pandas as pd
 
 from ppc_py._api.cv import CVFit, cross_validate
 from ppc_py._api.load import ppc_load_new
-from ppc_py._api.match import ppc_predict_peaks
+from ppc_py._api.match import match_fit, ppc_predict_peaks
 from ppc_py._api.peak_finder import SETTINGS, PeakFinder
-from ppc_py._api.predict import PPCFit, classify, ppc_predict
+from ppc_py._api.predict import PPCFit, classify
 from ppc_py._api.preprocess import Preprocess, as_settings, fit_batches, for_prepared
 from ppc_py._api.sites import CentroidFit, ppc_make_centroid_list
 from ppc_py._api.splits import get_splits, ppc_find_splits
@@ -35,6 +35,8 @@ from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
 from rbase_py.random import Seed, as_stream
 from rbase_py.record import Record
+
+_THRESHOLDS = 30
 
 
 class PPCModel(Record):
@@ -107,15 +109,8 @@ class PPCModel(Record):
         peaklist, faults = finder.find(new)
         if (bad := faults[faults != ""]).size:
             warn(f"{len(bad)} of the spectra get no class: {a_few(bad.index)} ({bad.iloc[0]}).")
-        fit = classify(
-            self.centroid_fit,
-            self.split_fit,
-            self.data["logmz"],
-            peaklist,
-            np.array([self.threshold]),
-            self.metric,
-            self.summ,
-        )
+        found = match_fit(self.centroid_fit, self.data["logmz"], peaklist)
+        fit = classify(self.split_fit, found, np.array([self.threshold]), self.metric, self.summ)
         fit.prob[(faults != "").to_numpy()] = 1 / len(self.classes)
         return fit, faults
 
@@ -192,7 +187,7 @@ def ppc_train(
     require_spectra(data, "data")
     metric = as_choice(metric, METRICS, "metric", partial=True)
     summ = as_choice(summ, SUMMARIES, "summ", partial=True)
-    given = None if threshold is None else [as_number(threshold, "threshold", 0)]
+    given = None if threshold is None else np.array([as_number(threshold, "threshold", 0)])
     stream = None if seed is None else as_stream(seed)
     settings, parms = as_settings(preprocess), with_limits(data, user_parms)
     grid, steps = None, None
@@ -215,10 +210,11 @@ def ppc_train(
     sites = ppc_make_centroid_list(data, parms)
     found = ppc_predict_peaks(sites, data, seed=stream)
     splits = ppc_find_splits(sites, found, data, parms, seed=stream)
-    logmz, peaklist = data["logmz"], data["peaklist"]
-    fit = ppc_predict(
-        sites, splits, logmz, peaklist, threshold=given, metric=metric, summ=summ, seed=stream
-    )
+    # R matches the peaks again, with new draws. Where positions must be equal, none can matter.
+    draws, again = as_stream(stream), found
+    if sites.peak_gap:
+        again = ppc_predict_peaks(sites, data, seed=draws)
+    fit = classify(splits, again, _THRESHOLDS if given is None else given, metric, summ, draws)
     if not fit.numsites.any():
         advice = "check the labels and settings" if given is None else "lower the threshold"
         raise ValueError(f"No peak differs enough between the classes to classify by; {advice}.")
@@ -263,7 +259,7 @@ def validate(
         as_stream(seed),
         groups=data.get("groups"),
         metric=metric,
-        table=fit.ht if as_parms(user_parms).peak_gap == 0 else None,
+        table=np.ascontiguousarray(fit.ht) if as_parms(user_parms).peak_gap == 0 else None,
     )
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ppc_py import RandomStream, ppc_cv, ppc_fdr, ppc_peak_summary, ppc_predict, ppc_predict1
+from ppc_py._api.match import match_fit
 from ppc_py._api.predict import classify
 from ppc_py._kernels.folds import balanced_folds
 from rbase_py.factor import Factor
@@ -131,12 +132,17 @@ def test_the_class_is_the_most_probable_and_sites_only_drop_out(seed, sizes, met
     assert fit.numsites[-1] == 0
 
 
+def classify_alike(model, peaklist, *rule):
+    sites, splits, logmz = model
+    return classify(splits, match_fit(sites, logmz, peaklist), *rule)
+
+
 @given(seeds, sizes, metrics, summaries)
 def test_without_a_stream_a_spectrum_is_classified_as_it_is_alone(seed, sizes, metric, summ):
     data = study(seed, sizes)
     model, rule = train(data, {}).model, (4, metric, summ)
-    together = classify(*model, data["peaklist"], *rule)
-    alone = classify(*model, data["peaklist"][-1:], *rule)
+    together = classify_alike(model, data["peaklist"], *rule)
+    alone = classify_alike(model, data["peaklist"][-1:], *rule)
     assert_array_equal(together.yhat[-1:], alone.yhat)
     assert_array_equal(together.prob[-1:], alone.prob)
 
@@ -161,8 +167,8 @@ def test_a_held_out_label_does_not_reach_its_own_prediction():
 def test_many_thresholds_and_spectra_equal_a_few_at_a_time():
     data = study(sizes=(3, 3), n_sites=300)
     model, thresholds = train(data, {}).model, np.linspace(0, 0.5, 500)
-    many = classify(*model, data["peaklist"] * 150, thresholds, "absolute", "mean")
-    few = classify(*model, data["peaklist"], thresholds[[0, 480]], "absolute", "mean")
+    many = classify_alike(model, data["peaklist"] * 150, thresholds, "absolute", "mean")
+    few = classify_alike(model, data["peaklist"], thresholds[[0, 480]], "absolute", "mean")
     assert_array_equal(many.sites[480], few.sites[1])
     assert_allclose(many.prob[-6:, :, [0, 480]], few.prob, rtol=1e-14)
 

@@ -78,7 +78,7 @@ def test_bad_peak_lists_are_named(peaklist, message):
     ("fields", "message"),
     [
         ({"ytr": list("aab")}, "3 labels for 4 samples"),
-        ({"ytr": ["a", None, "b", "b"], "sample_labels": list("stuv")}, r"no label .*\('t'\)"),
+        ({"ytr": ["a", None, "b", "b"], "sample_labels": list("stuv")}, r"missing label .*\('t'\)"),
         ({"sample_labels": ["s"]}, "1 labels for 4 spectra"),
     ],
 )

@@ -103,7 +103,43 @@ def _fdr(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
     return {"m": ppc_py.ppc_fdr(m.data, m.centroid_fit, m.peak_fit, m.split_fit, m.ppc_fit, {})}
 
 
+def _raw(size: Size) -> dict[str, Any]:
+    # Ten times the spectra would pass 3 GB, so this row does not grow.
+    X, _ = planted_spectra(*((16, 2000) if size == "small" else (1000, 40_000)))
+    step: Any = omiclass.SpectrumPreprocessor().fit(X[:: len(X) // 16]).step_.parts[0]
+    halves = np.round(np.array([step.smoothing, step.baseline]) / np.median(np.diff(step.mz)) / 2)
+    return {"values": X.to_numpy(), "mz": step.mz, "halves": halves}
+
+
+def _dense_table(size: Size) -> dict[str, Any]:
+    """Whole numbers without m/z, about half of them 0, like the data set Arcene."""
+    count, columns = {"small": (20, 1000), "goal": (200, 10_000), "large": (200, 100_000)}[size]
+    rng, y = np.random.default_rng(0), np.arange(count) % 2
+    X = rng.integers(1, 1000, (count, columns)) * (rng.random((count, columns)) < 0.55)
+    X[:, :20] *= y[:, None]
+    return {"X": X, "y": y}
+
+
 WORKLOADS = [
+    Workload(
+        "`SpectrumPreprocessor`, 1000 spectra x 40,000 points, against MALDIquant",
+        _raw,
+        lambda values, mz, halves: omiclass.SpectrumPreprocessor(mz).fit_transform(values),
+        r="""alignSpectra(halfWindowSize = halves[1], tolerance = 0.01, calibrateIntensity(
+            method = "TIC", removeBaseline(method = "SNIP", iterations = halves[2], smoothIntensity(
+            halfWindowSize = halves[1], transformIntensity(spectra, "sqrt")))))""".replace(
+            "\n", ""
+        ),
+        r_prepare="library(MALDIquant); "
+        "spectra <- lapply(seq_len(nrow(values)), function(i) createMassSpectrum(mz, values[i, ]))",
+        times_r=3,
+    ),
+    Workload(
+        "`PPCClassifier.fit`, a dense table of 200 x 10,000",
+        _dense_table,
+        lambda X, y: omiclass.PPCClassifier().fit(X, y),
+        seconds=1,
+    ),
     Workload(
         "`ppc_train`, 1000 spectra x 40,000 points",
         # Ten times the points would pass 3 GB, so this row does not grow.
