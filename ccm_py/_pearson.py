@@ -5,7 +5,7 @@ Every kernel of this package takes genes x samples, and saves half its work when
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, blocks
+from rbase_py.arrays import Bools, Floats, blocks, runs
 
 _GENES_PER_BLOCK = 4096
 # Below this share of the sum of squares, the subtraction that gives a variance has lost digits.
@@ -112,7 +112,7 @@ def _squares(block: Floats) -> Floats:
 
 def _gene_blocks(x: Floats, y: Floats) -> list[slice]:
     # With many samples a block must be long, or adding up the products would cost the most.
-    return list(blocks(len(x), 1, max(_GENES_PER_BLOCK, x.shape[1], y.shape[1])))
+    return list(runs(len(x), max(_GENES_PER_BLOCK, x.shape[1], y.shape[1])))
 
 
 def _finish(

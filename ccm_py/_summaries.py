@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rbase_py.arguments import as_choice, as_number
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.sums import exact_mean
 
 Summary = str | Callable[..., Any]
@@ -47,7 +47,7 @@ def summarise(correlations: Floats, codes: Ints, n_classes: int, summary: Summar
         _settle_ties(scores, correlations, members, exact_mean if summary == "mean" else math.fsum)
         return scores
     scores = np.full((len(correlations), n_classes), np.nan)
-    for rows in blocks(len(correlations), len(codes), cells=1 << 18):
+    for rows in blocks(len(correlations), len(codes), BULK):
         for code, columns in enumerate(members):
             if len(columns):
                 scores[rows, code] = _summarise_rows(correlations[rows, columns], summary)

@@ -1,25 +1,22 @@
-"""Cross-validation of every dimension, with the folds fitted side by side.
+"""Cross-validation of every dimension, with the folds fitted side by side."""
 
-PLS predictions depend only on the inner products of the samples. Wide data are therefore
-replaced by a square matrix with the same inner products: the Cholesky factor of the Gram matrix,
-or the slower QR factor where squaring the data would cost digits. One recurrence runs on all.
-"""
-
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from mpda_py._gram import cholesky_factor, gram_pays, qr_factor, too_short
 from mpda_py._lda import Discriminant
-from mpda_py._pls import Centred, components
-from mpda_py._problem import Problem, root_sum_of_squares
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from mpda_py._pls import components
+from mpda_py._problem import Problem
+from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks
+from rbase_py.folds import deal_folds
 from rbase_py.mcnemar import mcnemar_p
 from rbase_py.messages import a_few, progress
 
-_GRAM_LIMIT = 1e-3
-"""The shortest score to trust from the Gram matrix, as a share of the data's size.
+_AMPLIFICATION = 1e4
+"""How much further than the training residuals a held-out prediction can still move, at most.
 
-Its rounding error grows as the inverse square of that share, and is near 1e-10 here.
+It is the data's size over the shortest score, which `too_short` keeps ten times below this.
 """
 
 
@@ -31,37 +28,62 @@ class Validation(NamedTuple):
     n_seg: int
 
 
+class HeldOut(NamedTuple):
+    """Dimensions x samples. Rows end early if later dimensions would change no call."""
+
+    corrects: Bools
+    margins: Floats
+    """The predictions, measured from halfway between the classes."""
+
+    def dimension(self, reg: float) -> int:
+        """The fewest dimensions that McNemar's test cannot tell from the best number."""
+        corrects = self.corrects
+        best = int(corrects.sum(axis=1).argmax())
+        return (
+            next((a for a in range(best) if p_value(corrects[best], corrects[a]) > reg), best) + 1
+        )
+
+
 def choose_dimension(
-    problem: Problem, plan: Validation, gram: Floats | None = None, verbose: bool = False
+    problem: Problem, plan: Validation, gram: Floats | None = None
 ) -> tuple[int, Bools]:
-    """The dimension, and whether each sample (row) was called right with each dimension.
+    """The dimension, and whether each sample was called right with it."""
+    held_out = cross_validate(problem, assign_folds(problem, plan.n_seg), plan.max_dim, gram)
+    dimension = held_out.dimension(plan.reg)
+    return dimension, held_out.corrects[dimension - 1]
+
+
+def cross_validate(
+    problem: Problem,
+    folds: Ints,
+    max_dim: int | None,
+    gram: Floats | None = None,
+    *,
+    until_perfect: bool = True,
+    verbose: bool = False,
+) -> HeldOut:
+    """Hold out each fold, on the data or on a square factor of them.
 
     `gram` holds the samples' inner products about any origin, if the caller has them already.
+    `until_perfect` stops at a dimension that calls every sample right, as no later one can win.
     """
-    folds = assign_folds(problem, plan.n_seg)
-    count = problem.dimensions(plan.max_dim, held_out=int((folds == 0).sum()))
-    data, corrects = problem.data, None
-    if gram is None and gram_pays(data.values.shape, count, plan.n_seg):
+    data, count = problem.data, most_dimensions(problem, folds, max_dim)
+    if gram is None and gram_pays(data.values.shape, count, folds.max() + 1):
         gram = data.values @ data.values.T
     if gram is not None:
-        if (factor := _cholesky_factor(data, gram)) is not None:
-            shortest = _GRAM_LIMIT * factor.size
-            corrects = _validate(problem._replace(data=factor), folds, count, verbose, shortest)
-        if corrects is None:
-            problem = problem._replace(data=_qr_factor(data))
-    if corrects is None:
-        corrects = _validate(problem, folds, count, verbose)
-        assert corrects is not None
-    best = int(corrects.sum(axis=1).argmax())
-    as_good = (a for a in range(best) if p_value(corrects[best], corrects[a]) > plan.reg)
-    return next(as_good, best) + 1, corrects.T
+        if (factor := cholesky_factor(gram, data.origin)) is not None:
+            square = problem._replace(data=factor)
+            if found := hold_out(square, folds, count, until_perfect, verbose, squared=True):
+                return found
+        problem = problem._replace(data=qr_factor(data))
+    found = hold_out(problem, folds, count, until_perfect, verbose)
+    assert found is not None
+    return found
 
 
-def gram_pays(shape: tuple[int, ...], count: int, n_seg: int) -> bool:
-    """Whether the Gram matrix is well under the data's size, and cheaper than the fits it saves."""
-    n_samples, n_variables = shape
-    widths = 2 if n_samples <= 300 else 8  # Factorising holds three copies, which then matter.
-    return widths * n_samples < n_variables and n_samples < 10 * count * n_seg
+def most_dimensions(problem: Problem, folds: Ints, max_dim: int | None) -> int:
+    """The most dimensions that every training fold allows."""
+    return problem.dimensions(max_dim, held_out=int(np.bincount(folds + 1)[1:].max()))
 
 
 def p_value(one: Bools, other: Bools) -> float:
@@ -70,61 +92,71 @@ def p_value(one: Bools, other: Bools) -> float:
 
 
 def assign_folds(problem: Problem, n_seg: int) -> Ints:
-    """Deal the samples out like cards, one class after the other."""
+    """R's folds, which need two samples of each class."""
     labels = problem.labels
     if (single := labels.counts() < 2).any():
         raise ValueError(
             f"y has only one sample of class {a_few(labels.levels[single])}; "
             "cross-validation needs at least two of each class."
         )
-    folds = np.empty(len(labels.codes), dtype=np.intp)
-    folds[labels.codes.argsort(kind="stable")] = np.arange(len(folds)) % min(n_seg, len(folds))
-    return folds
+    return deal_folds(labels.codes, n_seg)
 
 
-def _validate(
-    problem: Problem, folds: Ints, count: int, verbose: bool, shortest: float = 0
-) -> Bools | None:
-    """Dimensions x samples: was the call right? None if a score is shorter than `shortest`."""
-    values, second = problem.data.values, problem.second
-    corrects = np.empty((count, len(folds)), dtype=bool)
-    fold_cells = count * values.shape[1] + 12 * len(values)
-    batches = list(blocks(folds.max() + 1, fold_cells, cells=max(1 << 18, values.size // 4)))
+def hold_out(
+    problem: Problem,
+    folds: Ints,
+    count: int,
+    until_perfect: bool,
+    verbose: bool = False,
+    *,
+    squared: bool = False,
+) -> HeldOut | None:
+    """Try up to `count` dimensions. A sample in fold -1 is never called right.
+
+    `squared` data come from a Gram matrix. The result is then None if they lack the digits.
+    """
+    n_samples, width = problem.data.values.shape
+    # The folds' weights and scores may take a third of the memory of the original data.
+    room = max(4 * CACHE, n_samples * len(problem.data.origin) // 3)
+    numbers = np.unique(folds[folds >= 0])
+    batches = list(blocks(len(numbers), count * width + 12 * n_samples, room))
+    parts = []
     for batch in progress(batches, "Folds", verbose and len(batches) > 1):
-        training = folds != np.arange(batch.start, batch.stop)[:, None]
-        model, sample = np.nonzero(~training)
-        n, n1 = training.sum(axis=1)[model], (training & second).sum(axis=1)[model]
-        n0 = n - n1
-        # Row 0 is the model without dimensions, which is all that a constant fold has.
-        gains, rss = [np.zeros((2, len(sample)))], [n0 * n1 / n]
-        for step in components(problem.data, second, training, count, recall=1):
-            if ((step.score_squares > 0) & (step.score_squares < shortest**2)).any():
-                return None
-            q = step.y_loadings[model]
-            gains.append(q * [step.scores[model, sample], q * step.score_squares[model]])
-            rss.append(step.rss[model])
-        prediction, explained = np.cumsum(gains, axis=0).swapaxes(0, 1)
-        prior0, prior1 = (n0, n1) if problem.prior is None else problem.prior
-        lda = Discriminant(n0, n1, prior0, prior1, explained, np.array(rss))
-        right = (lda.log_odds(prediction) > 0) == second[sample]
-        corrects[:, sample] = right[np.arange(1, count + 1).clip(max=len(right) - 1)]
-    return corrects
+        training = folds != numbers[batch, None]
+        found = _fit_folds(problem, training, count, until_perfect and len(batches) == 1, squared)
+        if found is None:
+            return None
+        parts.append(found)
+    depth = max(len(part.margins) for _, part in parts)
+    result = HeldOut(np.zeros((depth, n_samples), dtype=bool), np.zeros((depth, n_samples)))
+    for sample, part in parts:
+        rows = np.arange(depth).clip(max=len(part.margins) - 1)
+        result.corrects[:, sample], result.margins[:, sample] = (x[rows] for x in part)
+    return result
 
 
-def _cholesky_factor(data: Centred, gram: Floats) -> Centred | None:
-    """None if samples depend on each other, such as copies, so that there is no such factor."""
-    try:
-        # Centring makes the matrix singular. One more variable, a constant, undoes that.
-        factor = np.linalg.cholesky(gram + gram.trace() / gram.size)
-    except np.linalg.LinAlgError:
-        return None
-    return Centred(factor, data.origin, root_sum_of_squares(factor))
-
-
-def _qr_factor(data: Centred) -> Centred:
-    values = data.values
-    n_samples, n_variables = values.shape
-    factor: Any = np.empty((0, n_samples))
-    for part in blocks(n_variables, n_samples, cells=max(1 << 17, n_samples**2)):
-        factor = np.linalg.qr(np.vstack([factor, values[:, part].T]), mode="r")
-    return data._replace(values=factor.T)
+def _fit_folds(
+    problem: Problem, training: Bools, count: int, until_perfect: bool, squared: bool
+) -> tuple[Ints, HeldOut] | None:
+    """The samples that the rows of `training` leave out, and how they fare."""
+    second = problem.second
+    model, sample = np.nonzero(~training)
+    n, n1 = training.sum(axis=1)[model], (training & second).sum(axis=1)[model]
+    n0, prediction, truth = n - n1, np.zeros(len(sample)), second[sample]
+    prior0, prior1 = (n0, n1) if problem.prior is None else problem.prior
+    lda = Discriminant(n0, n1, prior0, prior1, np.zeros(len(sample)), n0 * n1 / n)
+    corrects, margins = [], []
+    for step in components(problem.data, second, training, count, recall=1):
+        if squared and too_short(step, problem.data):
+            return None
+        prediction += step.y_loadings[model] * step.scores[model, sample]
+        lda = lda._replace(explained=lda.explained + step.explained()[model], rss=step.rss[model])
+        corrects.append((lda.log_odds(prediction) > 0) == truth)
+        margins.append(lda.margin(prediction))
+        if until_perfect and corrects[-1].all():
+            break
+        if squared and (margins[-1] ** 2 > _AMPLIFICATION**2 * lda.rss).all():
+            break
+    if not corrects:  # Constant folds have only the model without dimensions.
+        corrects, margins = [(lda.log_odds(prediction) > 0) == truth], [prediction]
+    return sample, HeldOut(np.array(corrects), np.array(margins))

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import choose_dimension
-from mpda_py._inputs import as_validation, read_two_classes
+from mpda_py._crossval import assign_folds, cross_validate, most_dimensions
+from mpda_py._inputs import as_validation, read_problem
 from rbase_py.record import Record
 
 
@@ -64,6 +65,9 @@ def pdaDim(
     (1, [0.75, 0.625])
     """
     plan = as_validation(reg, max_dim, n_seg)
-    problem, data, _ = read_two_classes(y, X, prior, selected)
-    dimension, corrects = choose_dimension(problem, plan, verbose=verbose)
-    return DimensionChoice(dimension, pd.DataFrame(corrects, index=data.rows, copy=False))
+    problem, data, _ = read_problem(y, X, prior, selected)
+    folds = assign_folds(problem, plan.n_seg)
+    held_out = cross_validate(problem, folds, plan.max_dim, until_perfect=False, verbose=verbose)
+    count, found = most_dimensions(problem, folds, plan.max_dim), held_out.corrects
+    corrects = found[np.arange(count).clip(max=len(found) - 1)].T
+    return DimensionChoice(held_out.dimension(plan.reg), pd.DataFrame(corrects, data.rows))

@@ -1,7 +1,8 @@
 """Backward elimination of variables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from mpda_py._crossval import Validation, choose_dimension, p_value
 from mpda_py._inputs import as_prior, as_validation, read_many_classes, read_two_classes
 from mpda_py._lda import class_pairs
 from mpda_py._pairs import pair_names
-from mpda_py._pls import Centred, fit_pls, importance
-from mpda_py._problem import Problem, one_pair, root_sum_of_squares
+from mpda_py._pls import fit_pls, importance
+from mpda_py._problem import Problem, one_pair, two_classes
 from rbase_py.arguments import as_number
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.messages import a_few, progress
 from rbase_py.record import Record
 
@@ -72,8 +73,9 @@ def eliminator(
     [True, False, False]
     """
     plan, rule = as_validation(reg, max_dim, n_seg), _as_rule(frac, vip_lim)
-    problem, data, _ = read_two_classes(y, X, prior, None, "mEliminator")
-    path = list(progress(_eliminate(problem, plan, rule), "Rounds", verbose))
+    data, labels = read_two_classes(y, X, "mEliminator")
+    pose = partial(two_classes, data, labels, as_prior(prior, labels.levels))
+    path = list(progress(_eliminate(pose, len(data.columns), plan, rule), "Rounds", verbose))
     masks, accuracies, p_values = map(np.array, zip(*path, strict=True))
     names = pd.Index([f"Iteration {k + 1}" for k in range(len(path))])
     table = {"N_variables": masks.sum(axis=1), "Accuracy": accuracies, "P_value": p_values}
@@ -125,7 +127,9 @@ def mEliminator(
     prior = as_prior(prior, labels.levels)
     chosen = []
     for pair in progress(class_pairs(len(labels.levels)), "Pairs", verbose):
-        path = _eliminate(one_pair(data, labels, pair, prior, None)[0], plan, rule)
+        rows, both, shares = one_pair(labels, pair, prior)
+        pose = partial(two_classes, data, both, shares, rows=rows)
+        path = _eliminate(pose, len(data.columns), plan, rule)
         # A best iteration has a p-value of 1, so this is never before the last of them.
         chosen.append([step.mask for step in path if step.p_value >= reg2][-1])
     return pd.DataFrame(np.array(chosen), pair_names(labels.levels), data.columns, copy=False)
@@ -146,31 +150,33 @@ def _as_rule(frac: Any, vip_lim: Any) -> _Rule:
     return _Rule(as_number(frac, "frac", 0, 1), as_number(vip_lim, "vip_lim"))
 
 
-def _eliminate(problem: Problem, plan: Validation, rule: _Rule) -> Iterator[_Round]:
-    """The rounds, in order. They overwrite the problem's data."""
-    n_samples, n_variables = problem.data.values.shape
+def _eliminate(
+    pose: Callable[[Ints], Problem], n_variables: int, plan: Validation, rule: _Rule
+) -> Iterator[_Round]:
+    """The rounds, in order. `pose` gives the problem of some of the variables."""
     if n_variables == 1:
         raise ValueError("X has one variable, so there is nothing to eliminate; give more.")
-    if plan.n_seg > n_samples:
-        raise ValueError(
-            f"n_seg is {plan.n_seg}, but the classes {a_few(problem.labels.levels)} have only "
-            f"{n_samples} samples; give at most that."
-        )
-    mask, best = np.ones(n_variables, dtype=bool), np.zeros(n_samples, dtype=bool)
+    mask, best = np.ones(n_variables, dtype=bool), np.zeros(0, dtype=bool)
     while True:
-        dimension, corrects = choose_dimension(problem, plan)
-        right = corrects[:, dimension - 1]
+        right, vips = _rate(pose(np.flatnonzero(mask)), plan)
         if right.sum() >= best.sum():
             best = right
         yield _Round(mask.copy(), right.mean(), 1.0 if best is right else p_value(best, right))
-        if len(problem.data.origin) == 1:
-            return
-        fit = fit_pls(problem.data, problem.second, dimension)
-        keep = _survivors(importance(fit.weights, fit.explained()), rule)
-        if keep.all():
+        if len(vips) == 1 or (keep := _survivors(vips, rule)).all():
             return
         mask[np.flatnonzero(mask)] = keep
-        problem = problem._replace(data=_compact(problem.data, np.flatnonzero(keep)))
+
+
+def _rate(problem: Problem, plan: Validation) -> tuple[Bools, Floats]:
+    """At the chosen dimension: which samples were called right, and each variable's VIP."""
+    if plan.n_seg > len(problem.second):
+        raise ValueError(
+            f"n_seg is {plan.n_seg}, but the classes {a_few(problem.labels.levels)} have only "
+            f"{len(problem.second)} samples; give at most that."
+        )
+    dimension, right = choose_dimension(problem, plan)
+    fit = fit_pls(problem.data, problem.second, dimension)
+    return right, importance(fit.weights, fit.explained())
 
 
 def _survivors(vips: Floats, rule: _Rule) -> Bools:
@@ -184,15 +190,3 @@ def _survivors(vips: Floats, rule: _Rule) -> Bools:
     drop = (vips < cut) & ~tied
     drop[np.flatnonzero(tied)[: count - np.count_nonzero(drop)]] = True
     return ~drop
-
-
-def _compact(data: Centred, columns: Ints) -> Centred:
-    """Keep some columns by moving them to the front of the same memory."""
-    by_variable = data.values.flags.f_contiguous
-    source = data.values.T if by_variable else data.values
-    shape = (len(columns), source.shape[1]) if by_variable else (len(source), len(columns))
-    target = source.ravel()[: math.prod(shape)].reshape(shape)
-    for part in blocks(*shape):
-        target[part] = source[columns[part]] if by_variable else source[part].take(columns, axis=1)
-    values = target.T if by_variable else target
-    return Centred(values, data.origin[columns], root_sum_of_squares(values))

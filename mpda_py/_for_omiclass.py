@@ -1,24 +1,34 @@
 """All that `omiclass` may use of this package, besides its public names."""
 
-from mpda_py._crossval import choose_dimension
+from mpda_py._crossval import Validation, cross_validate, hold_out, most_dimensions
+from mpda_py._gram import cholesky_factor, gram_pays, too_short
 from mpda_py._inputs import as_prior, as_validation
-from mpda_py._lda import Discriminant, mean_posteriors
-from mpda_py._pairs import fit_pairs, pair_names
-from mpda_py._pls import fit_pls, importance, loadings_and_projection, project
-from mpda_py._problem import Problem, two_classes
+from mpda_py._lda import Discriminant, by_class, class_pairs, mean_posteriors, posteriors
+from mpda_py._pairs import pair_names
+from mpda_py._pls import dual_weights, fit_pls, importance, loadings_and_projection
+from mpda_py._problem import Problem, one_pair, two_classes
 
 __all__ = [
     "Discriminant",
     "Problem",
+    "Validation",
     "as_prior",
     "as_validation",
-    "choose_dimension",
-    "fit_pairs",
+    "by_class",
+    "cholesky_factor",
+    "class_pairs",
+    "cross_validate",
+    "dual_weights",
     "fit_pls",
+    "gram_pays",
+    "hold_out",
     "importance",
     "loadings_and_projection",
     "mean_posteriors",
+    "most_dimensions",
+    "one_pair",
     "pair_names",
-    "project",
+    "posteriors",
+    "too_short",
     "two_classes",
 ]

@@ -19,18 +19,22 @@ from rbase_py.names import is_named, locate_features, match
 _VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 
 
-def read_two_classes(
-    y: Any, X: Any, prior: Any, selected: Any, alternative: str = "mpda"
-) -> tuple[Problem, Matrix, Bools | None]:
-    """The problem, the whole matrix, and `selected` as a mask of its columns."""
+def read_problem(y: Any, X: Any, prior: Any, selected: Any) -> tuple[Problem, Matrix, Bools | None]:
+    """The two-class problem, the whole matrix, and `selected` as a mask of its columns."""
+    data, labels = read_two_classes(y, X, "mpda")
+    mask = None if selected is None else as_selection(selected, data.columns, labels.levels)[0]
+    columns = None if mask is None else np.flatnonzero(mask)
+    return two_classes(data, labels, as_prior(prior, labels.levels), columns), data, mask
+
+
+def read_two_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]:
+    """The matrix and labels of exactly two classes."""
     data, labels = _read(y, X)
     require_labelled(labels.codes, data.rows, "y")
     if len(labels.levels) != 2:
         advice = f"use {alternative} for more than two" if len(labels.levels) > 2 else "give two"
         raise ValueError(f"y has {_classes(labels)}; {advice}.")
-    mask = None if selected is None else as_selection(selected, data.columns, labels.levels)[0]
-    columns = None if mask is None else np.flatnonzero(mask)
-    return two_classes(data, labels, as_prior(prior, labels.levels), columns), data, mask
+    return data, labels
 
 
 def read_many_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]:

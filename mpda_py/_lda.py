@@ -4,7 +4,6 @@ LDA points the same way as the regression of the 0/1 response on the scores, and
 that regression already. So the centred PLS prediction and two sums of squares decide everything.
 """
 
-from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -47,13 +46,17 @@ class Discriminant(NamedTuple):
         """One over the standard deviation of the prediction within classes."""
         return np.sqrt(self.slope / self.r_squared)
 
+    def margin(self, prediction: Floats) -> Floats:
+        """The prediction, measured from halfway between the class means."""
+        return prediction - self.r_squared * (self.n0 - self.n1) / (2 * (self.n0 + self.n1))
+
     def log_odds(self, prediction: Floats, method: str = "plug-in", dimensions: Any = 1) -> Floats:
         """Log-odds of the second class, by the methods of `predict.lda` in R's MASS."""
         n0, n1, n = self.n0, self.n1, self.n0 + self.n1
         prior = np.log(self.prior1 / self.prior0)
         if method == "predictive":
             return prior + self._log_t_ratio(prediction, dimensions)
-        margin = prediction - self.r_squared * (n0 - n1) / (2 * n)
+        margin = self.margin(prediction)
         evidence = self.slope * np.where(np.abs(margin) < _TIE, 0, margin)
         if method == "debiased":
             return prior + evidence * (n - 4) / np.maximum(n - 2, 1) + 1 / n0 - 1 / n1
@@ -86,9 +89,15 @@ def class_pairs(n_classes: int) -> list[tuple[int, int]]:
     return list(combinations(range(n_classes), 2))
 
 
-def mean_posteriors(log_odds: Sequence[Floats], n_classes: int) -> Floats:
-    """Average each class's posteriors over its pairs, given the samples' log-odds in each pair."""
-    sums = np.zeros((len(log_odds[0]), n_classes))
-    for pair, odds in zip(class_pairs(n_classes), log_odds, strict=True):
-        sums[:, pair] += posteriors(odds)
-    return sums / (n_classes - 1)
+def mean_posteriors(log_odds: Floats, n_classes: int) -> Floats:
+    """Average each class's posteriors over its pairs, given log-odds of samples x pairs."""
+    both = posteriors(log_odds)
+    return by_class(both[..., 0], both[..., 1], n_classes, 0).sum(axis=2) / (n_classes - 1)
+
+
+def by_class(first: Floats, second: Floats, n_classes: int, diagonal: float) -> Floats:
+    """Samples x classes x rivals, from samples x pairs for each pair's first and second class."""
+    table = np.full((len(first), n_classes, n_classes), float(diagonal))
+    low, high = np.triu_indices(n_classes, 1)
+    table[:, low, high], table[:, high, low] = first, second
+    return table

@@ -131,7 +131,7 @@ def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAP
     newdata = object.X if newdata is None else newdata
     data, columns = as_newdata(newdata, object.X.columns, used_by(object))
     odds = [log_odds(model, new_scores(model, data, columns))[:, -1] for model in object]
-    means = mean_posteriors(odds, len(object.Levels))
+    means = mean_posteriors(np.transpose(odds), len(object.Levels))
     codes = np.where(np.isnan(means).any(axis=1), -1, means.argmax(axis=1))
     return MPDAPrediction(
         Classifications=Factor(codes, object.Levels).label(codes, data.rows),

@@ -6,9 +6,10 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import Validation, choose_dimension, gram_pays
+from mpda_py._crossval import Validation, choose_dimension
+from mpda_py._gram import gram_pays
 from mpda_py._lda import class_pairs
-from mpda_py._problem import Problem, centre, one_pair
+from mpda_py._problem import Problem, centre, one_pair, two_classes
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.factor import Factor
 from rbase_py.matrix import Matrix
@@ -35,7 +36,8 @@ def fit_pairs(
     def fit_pair(k: int) -> T:
         mask = None if masks is None else masks[k]
         columns = None if mask is None else np.flatnonzero(mask)
-        problem, rows = one_pair(X, labels, pairs[k], prior, columns)
+        rows, both, shares = one_pair(labels, pairs[k], prior)
+        problem = two_classes(X, both, shares, columns, rows)
         if plan.reg <= 0:
             return fit(problem, problem.dimensions(plan.max_dim), rows, mask)
         at = labelled.searchsorted(rows)

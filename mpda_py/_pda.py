@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpda_py._inputs import as_max_dim, read_two_classes
+from mpda_py._inputs import as_max_dim, read_problem
 from mpda_py._pls import Fit, fit_pls, loadings_and_projection
 from mpda_py._problem import Problem
 from rbase_py.arrays import Bools, Floats
@@ -127,7 +127,7 @@ def pda(
     (7, 2)
     """
     max_dim = as_max_dim(max_dim)
-    problem, data, mask = read_two_classes(y, X, prior, selected)
+    problem, data, mask = read_problem(y, X, prior, selected)
     count = problem.dimensions(max_dim or max(1, min(problem.data.values.shape) - 1))
     return fit_model(problem, count, data.rows, data.columns, mask)
 

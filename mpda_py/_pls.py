@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks, runs
 
 EXACT_FIT = 1e-28
 """A residual sum of squares below this share of the total is rounding."""
@@ -112,14 +112,24 @@ def loadings_and_projection(data: Centred, fit: Fit) -> tuple[Floats, Floats]:
     return loadings, np.linalg.inv(np.triu(loadings @ fit.weights.T)).T @ fit.weights
 
 
+def dual_weights(data: Centred, second: Bools, fit: Fit) -> Floats:
+    """Dimensions x samples: the weights as combinations of the samples.
+
+    They are X'r for the successive residuals r, made orthonormal.
+    """
+    residuals = np.vstack([second - second.mean(), fit.residuals[:-1]])
+    triangle = np.tril(residuals @ data.values @ fit.weights.T)
+    return np.asarray(np.linalg.solve(triangle, residuals), np.float64)
+
+
 def project(values: Floats, columns: Ints | None, means: Floats, directions: Floats) -> Floats:
     """(values[:, columns] - means) @ directions, in tiles that follow the memory order."""
     result = np.zeros((len(values), directions.shape[1]))
     by_variable = values.strides[0] < values.strides[1]
-    height = min(len(values), 4096 if by_variable else max(8, 65536 // len(means)))
+    height = min(len(values), 4096 if by_variable else max(8, CACHE // len(means)))
     for part in blocks(len(means), height):
         at = part if columns is None else columns[part]
-        for rows in blocks(len(values), 1, cells=height):
+        for rows in runs(len(values), height):
             result[rows] += (values[rows, at] - means[part]) @ directions[part]
     return result
 

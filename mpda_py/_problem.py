@@ -7,12 +7,12 @@ import numpy as np
 
 from mpda_py._lda import Discriminant
 from mpda_py._pls import Centred, Fit
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks
 from rbase_py.factor import Factor
 from rbase_py.matrix import Matrix, require_finite
 from rbase_py.messages import a_few
 
-_SMALLEST, _LARGEST = 1e-100, 1e100  # Squares, and their inverses at an exact fit, stay finite.
+SMALLEST, LARGEST = 1e-100, 1e100  # Squares, and their inverses at an exact fit, stay finite.
 
 
 class Problem(NamedTuple):
@@ -30,7 +30,7 @@ class Problem(NamedTuple):
 
     def dimensions(self, max_dim: int | None, held_out: int = 0) -> int:
         """The most dimensions that the data allow, with `held_out` samples set aside."""
-        n_samples, n_variables = self.data.values.shape
+        n_samples, n_variables = len(self.data.values), len(self.data.origin)
         return min(n_samples - held_out - 1, n_variables, max_dim or n_variables)
 
     def discriminant(self, fit: Fit) -> Discriminant:
@@ -50,22 +50,25 @@ def two_classes(
 
 
 def one_pair(
-    X: Matrix, labels: Factor, pair: tuple[int, int], prior: Floats | None, columns: Ints | None
-) -> tuple[Problem, Ints]:
-    """Pose the problem of two among several classes. Also return its rows of `X`."""
+    labels: Factor, pair: tuple[int, int], prior: Floats | None
+) -> tuple[Ints, Factor, Floats]:
+    """The rows, labels and priors of two among several classes."""
     rows = np.flatnonzero((labels.codes == pair[0]) | (labels.codes == pair[1]))
     both = Factor((labels.codes[rows] == pair[1]).astype(np.intp), labels.levels.take(pair))
     weights = both.counts() if prior is None else prior[list(pair)]
-    return two_classes(X, both, weights / weights.sum(), columns, rows), rows
+    return rows, both, weights / weights.sum()
 
 
 def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
-    """Copy some rows and columns, less their means. Only these need to be finite."""
+    """Some rows and columns, less their means. Only these need to be finite.
+
+    Values that are writeable, and so not the caller's, are overwritten.
+    """
     source = _take(X.values, rows, columns)
-    values = np.empty_like(source) if source is X.values else source
+    values = source if source.flags.writeable else np.empty_like(source)
     n_samples, n_variables = values.shape
     # Where columns are contiguous, a block of them stays in cache through all the passes.
-    cells = 1 << 15 if values.flags.f_contiguous else values.size
+    cells = CACHE if values.flags.f_contiguous else values.size
     # Taking off one sample first leaves a constant variable at exactly 0.
     origin, ones, size = source[0].copy(), np.ones(n_samples), 0.0
     with np.errstate(all="ignore"):
@@ -75,11 +78,11 @@ def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
             block -= shift
             origin[part] += shift
             size = math.hypot(size, root_sum_of_squares(block))
-    if not size + np.abs(origin).max() < _LARGEST or (size < _SMALLEST and values.any()):
+    if not size + np.abs(origin).max() < LARGEST or (size < SMALLEST and values.any()):
         samples = X.rows if rows is None else X.rows[rows]
         variables = X.columns if columns is None else X.columns[columns]
         require_finite(Matrix(_take(X.values, rows, columns), samples, variables), "X")
-        raise ValueError(f"X has a size outside {_SMALLEST:g} to {_LARGEST:g}; rescale it.")
+        raise ValueError(f"X has a size outside {SMALLEST:g} to {LARGEST:g}; rescale it.")
     return Centred(values, origin, size)
 
 
@@ -90,6 +93,7 @@ def root_sum_of_squares(values: Floats) -> float:
 
 
 def _take(values: Floats, rows: Ints | None, columns: Ints | None) -> Floats:
+    """Some rows and columns (None for all), in the same memory order."""
     if values.flags.f_contiguous and not values.flags.c_contiguous:
         return values if rows is None and columns is None else _take(values.T, columns, rows).T
     if columns is None:
@@ -102,7 +106,7 @@ def _require_difference(problem: Problem) -> None:
     values, origin, size = problem.data
     counts = problem.labels.counts()
     contrast = np.where(problem.second, 1 / counts[1], -1 / counts[0])
-    for part in blocks(values.shape[1], len(values), cells=1 << 12):
+    for part in blocks(values.shape[1], len(values)):
         block = values[:, part]
         rounding = 1e-14 * np.abs(contrast) @ np.abs(block) + math.ulp(1) * np.abs(origin[part])
         if (np.abs(contrast @ block) > rounding).any():

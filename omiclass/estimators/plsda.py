@@ -1,36 +1,28 @@
 """PLS discriminant analysis as a scikit-learn classifier."""
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from mpda_py._for_omiclass import (
-    Discriminant,
-    Problem,
-    as_prior,
-    as_validation,
-    choose_dimension,
-    fit_pairs,
-    fit_pls,
-    importance,
-    loadings_and_projection,
-    mean_posteriors,
-    pair_names,
-    project,
-    two_classes,
-)
-from omiclass.estimators.base_old import Classifier, feature_means, fill_gaps
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.matrix import Matrix
+from mpda_py._for_omiclass import as_prior, as_validation, pair_names
+from omiclass.estimators.expression import ExpressionClassifier
+from omiclass.estimators.fitted import Fitted, Scored
+from omiclass.estimators.plsda_fit import fit_pair_models
+from omiclass.estimators.plsda_models import PairModels, Primal
+from omiclass.estimators.steps import Trained
+from omiclass.estimators.training import Training
+from rbase_py.arrays import Floats
 
 
-class PLSDAClassifier(Classifier):
-    """Partial least squares followed by LDA, with the dimension chosen by cross-validation.
+class PLSDAClassifier(ExpressionClassifier):
+    """Partial least squares for each pair of classes, with a cross-validated dimension.
 
     Two classes give the model of `mpda_py.pdaDim` and `pda`, and more give that of `mpda`.
-    `class_scores` are their posteriors or mean posteriors. Features are centred but not scaled.
+    Features are centred but not scaled. `raw_scores` are R's posteriors or mean posteriors, and
+    without calibration so are `class_scores`. With it, a class scores its margin over its closest
+    rival, as log-odds, and each boundary lies halfway between the two classes' held-out samples.
 
     Parameters
     ----------
@@ -38,12 +30,14 @@ class PLSDAClassifier(Classifier):
         The most dimensions to try. By default as many as the data allow.
     reg : float, default 0.5
         Fewer dimensions than the best number are taken if McNemar's test between the two has a
-        p-value above this. With 0 there is no cross-validation, and `max_dim` is used.
+        p-value above this. With 0, `max_dim` is used.
     prior : array-like of shape (n_classes,) or dict, optional
         Positive weights, in the order of `classes_`, or by name in a dict or Series. By default
-        the classes' shares.
+        calibrated probabilities take the classes as equally common, and R's take their shares.
     n_seg : int, default 10
-        The number of folds. Cross-validation needs two samples of each class.
+        The number of folds. They keep `groups` together.
+    normalize, calibrate, layer
+        As for every `ExpressionClassifier`.
 
     Attributes
     ----------
@@ -64,74 +58,80 @@ class PLSDAClassifier(Classifier):
     """
 
     def __init__(
-        self, max_dim: int | None = None, *, reg: float = 0.5, prior: Any = None, n_seg: int = 10
+        self,
+        max_dim: int | None = None,
+        *,
+        reg: float = 0.5,
+        prior: Any = None,
+        n_seg: int = 10,
+        normalize: str = "auto",
+        calibrate: bool = True,
+        layer: str | None = None,
     ) -> None:
         self.max_dim = max_dim
         self.reg = reg
         self.prior = prior
         self.n_seg = n_seg
+        self.normalize = normalize
+        self.calibrate = calibrate
+        self.layer = layer
 
-    def predict_proba(self, X: Any) -> Floats:
-        """The class scores as shares of their sum: for two classes, the posteriors themselves."""
-        scores, _ = self._apply(X, self._scorer)
-        return scores / (len(self.classes_) / 2)
+    def raw_scores(self, X: Any) -> pd.DataFrame:
+        """Samples x classes: the posteriors of `predict_pda`, or the means of `predict_mpda`."""
+        found = self._answer(X, lambda scored: self._models.posteriors(scored.values))
+        return pd.DataFrame(found.values, found.samples, self.classes_)
 
-    def decision_function(self, X: Any) -> Floats:
-        """The class scores; for two classes, the second's log-odds, which do not round to ties."""
-        if len(getattr(self, "classes_", ())) != 2:
-            return super().decision_function(X)
-        return self._apply(X, lambda present: self._log_odds)[0][:, 0]
+    @property
+    def weights_(self) -> pd.DataFrame:
+        return self._by_pair(self._models.directions.coefficients(np.arange(len(self._pairs))))
 
-    def _fit(self, data: Matrix, codes: Ints, has_gaps: bool) -> Ints:
+    @property
+    def vip_(self) -> pd.DataFrame:
+        return self._by_pair(self._models.directions.vips(self._models.dimensions))
+
+    @property
+    def n_components_(self) -> pd.Series:
+        return pd.Series(self._models.dimensions, self._pairs, copy=True)
+
+    @property
+    def _models(self) -> PairModels:
+        return cast(PairModels, self.fitted_.method)
+
+    @property
+    def _pairs(self) -> pd.MultiIndex:
+        return pair_names(pd.Index(self.classes_))
+
+    def _by_pair(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values.T, self.selected_features_, self._pairs, copy=False)
+
+    def _fit(self, training: Training) -> Fitted:
+        fitted = super()._fit(training)
+        models = cast(PairModels, fitted.method).detached()
+        prior = as_prior(self.prior, pd.Index(training.classes))
+        if prior is not None and fitted.calibration is not None:
+            models = replace(models, bonus=np.log(prior) / fitted.calibration.slope)
+        return replace(fitted, method=models)
+
+    def _train(self, training: Training) -> Trained:
         plan = as_validation(self.reg, self.max_dim, self.n_seg)
-        labels = Factor(codes, pd.Index(self.classes_))
-        prior = as_prior(self.prior, labels.levels)
-        if has_gaps:
-            data = data._replace(values=fill_gaps(data.values, feature_means(data.values, True)))
-        if len(self.classes_) > 2:
-            pairs = fit_pairs(_fit_pair, data, labels, prior, None, plan, verbose=False)
-        else:
-            problem = two_classes(data, labels, prior, None)
-            count = choose_dimension(problem, plan)[0] if plan.reg > 0 else plan.max_dim
-            pairs = [_fit_pair(problem, problem.dimensions(count))]
-        dimensions, means, weights, vips, self._ldas = zip(*pairs, strict=True)
-        # With one origin for all pairs, new samples are centred and read only once.
-        self._origin, self._weights = means[0], np.transpose(weights)
-        self._offsets = np.vecdot(np.subtract(means, self._origin), weights)
-        names = pair_names(labels.levels)
-        self.weights_ = pd.DataFrame(self._weights, data.columns, names, copy=True)
-        self.vip_ = pd.DataFrame(np.transpose(vips), data.columns, names, copy=False)
-        self.n_components_ = pd.Series(dimensions, index=names)
-        return np.arange(len(data.columns))
+        return fit_pair_models(training, plan, as_prior(self.prior, pd.Index(training.classes)))
 
-    def _scores(self, values: Floats) -> Floats:
-        return mean_posteriors(list(self._log_odds(values).T), len(self.classes_))
+    def _class_scores(self, scored: Scored) -> tuple[Floats, Floats]:
+        if self.fitted_.calibration is not None or len(self.classes_) > 2:
+            return scored.log_odds, scored.factor
+        chances, lead = PairModels.probabilities(scored.scores), np.ptp(scored.scores, axis=1)
+        return chances, np.ptp(chances, axis=1) / np.where(lead > 0, lead, np.inf)
 
-    def _log_odds(self, values: Floats) -> Floats:
-        """Samples x pairs."""
-        predictions = project(values, None, self._origin, self._weights) - self._offsets
-        return np.column_stack(
-            [lda.log_odds(column) for lda, column in zip(self._ldas, predictions.T, strict=True)]
+    def _migrate(self, state: dict[str, Any]) -> PairModels:
+        # Class means were not kept. Without them, `explain` measures from the training mean.
+        means, weights = state["_means"], state["_weights"].T
+        n_classes = len(state["classes_"])
+        return PairModels(
+            np.tile(means, (n_classes, 1)),
+            Primal(weights, state["vip_"].to_numpy().T),
+            state["_offsets"] + weights @ (state["_origin"] - means),
+            state["n_components_"].to_numpy(),
+            np.array(state["_ldas"], dtype=float).T,
+            None,
+            np.zeros(n_classes),
         )
-
-
-class _Pair(NamedTuple):
-    """A two-class model at its last dimension."""
-
-    dimension: int
-    means: Floats
-    weights: Floats
-    vip: Floats
-    lda: Discriminant
-
-
-def _fit_pair(problem: Problem, dimension: int, *_: object) -> _Pair:
-    fit = fit_pls(problem.data, problem.second, dimension)
-    lda = problem.discriminant(fit)
-    return _Pair(
-        dimension,
-        problem.data.origin,
-        fit.y_loadings @ loadings_and_projection(problem.data, fit)[1],
-        importance(fit.weights, fit.explained()),
-        lda._replace(explained=lda.explained[-1], rss=lda.rss[-1]),
-    )

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mpda_py import _crossval, eliminator, mpda, pda, pdaDim, predict_pda
-from mpda_py._inputs import read_two_classes
+from mpda_py import _gram, eliminator, mpda, pda, pdaDim, predict_pda
+from mpda_py._inputs import read_problem
 from mpda_py._pls import components
 from scripts.parity.mpda import deflation_pls
 from tests.mpda_py.data import simulate
@@ -48,15 +48,15 @@ def test_pda_equals_deflation_in_extended_precision(seed, spread, offset, shape)
 
 @given(seeds, st.sampled_from([1, 0.1, 0.01]), offsets)
 def test_gram_qr_and_direct_routes_give_the_same_held_out_predictions(seed, spread, offset):
-    problem, *_ = read_two_classes(*collinear(seed, spread, offset), None, None)
+    problem, *_ = read_problem(*collinear(seed, spread, offset), None, None)
     data, training = problem.data, np.arange(30) % 5 != np.arange(5)[:, None]
 
     def predictions(route, recall):
         steps = components(route, problem.second, training, 6, recall)
         return np.cumsum([step.y_loadings[:, None] * step.scores for step in steps], axis=0)
 
-    gram = _crossval._cholesky_factor(data, data.values @ data.values.T)
-    for route in data, gram, _crossval._qr_factor(data):
+    gram = _gram.cholesky_factor(data.values @ data.values.T, data.origin)
+    for route in data, gram, _gram.qr_factor(data):
         assert_allclose(predictions(route, 1), predictions(data, 6), atol=1e-9, rtol=0)
 
 

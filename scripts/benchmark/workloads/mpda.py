@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 from matplotlib import pyplot
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -29,6 +30,19 @@ def extreme(size, shape, grows):
 
 five = partial(samples, classes=5, small=(100, 1005))
 three = partial(samples, classes=3, variables=2000, small=(28, 30))
+
+
+def many_classes(size, samples=2200, classes=33):
+    """Ten times the goal's samples would not fit in memory, so the large size has five."""
+    n, variables = {"small": (5 * classes, 500), "goal": (samples, 20_000)}.get(
+        size, (5 * samples, 20_000)
+    )
+    X, y = expression(variables, n, classes)
+    return {"y": y, "X": X.T}
+
+
+def one_against_rest(y, X):
+    return PLSRegression(10).fit(X.to_numpy(), pd.get_dummies(y).to_numpy(dtype=float))
 
 
 def scikit_learn(y, X):
@@ -135,7 +149,7 @@ WORKLOADS = [
         lambda y, X: PLSDAClassifier(10).fit(X, y),
         peer=dimension_and_fit,
         peer_name="`pdaDim` + `pda`",
-        times_peer=1 / 1.2,
+        times_peer=1 / 4,
     ),
     Workload(
         "`PLSDAClassifier.fit`, 200 x 20,000, 5 classes",
@@ -143,7 +157,20 @@ WORKLOADS = [
         lambda y, X: PLSDAClassifier(5).fit(X, y),
         peer=partial(port.mpda, max_dim=5),
         peer_name="`mpda`",
-        times_peer=1 / 1.2,
+        times_peer=1 / 4,
+    ),
+    Workload(
+        "`PLSDAClassifier.fit`, 2200 x 20,000, 33 classes (large: 11,000 samples)",
+        many_classes,
+        lambda y, X: PLSDAClassifier().fit(X, y),
+        peer=one_against_rest,
+        peer_name="`PLSRegression(10)`",
+        times_peer=10,
+    ),
+    Workload(
+        "`PLSDAClassifier.fit`, 1000 x 20,000, 100 classes (large: 5000 samples)",
+        partial(many_classes, samples=1000, classes=100),
+        lambda y, X: PLSDAClassifier().fit(X, y),
     ),
     Workload(
         "`PLSDAClassifier.predict`, 200 x 20,000, 5 classes",

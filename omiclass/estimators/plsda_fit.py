@@ -1,0 +1,283 @@
+"""Fitting PLS-DA to every pair of classes.
+
+On wide data one Gram matrix serves all pairs and folds, and a second pass turns all the fits into
+coefficients. The folds that choose a pair's dimension also give its out-of-fold scores.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mpda_py._for_omiclass import (
+    Discriminant,
+    Problem,
+    Validation,
+    cholesky_factor,
+    class_pairs,
+    cross_validate,
+    dual_weights,
+    fit_pls,
+    gram_pays,
+    hold_out,
+    importance,
+    loadings_and_projection,
+    most_dimensions,
+    one_pair,
+    too_short,
+    two_classes,
+)
+from omiclass.estimators.calibration import HeldOut
+from omiclass.estimators.plsda_models import Directions, Dual, PairModels, Primal
+from omiclass.estimators.steps import Trained
+from omiclass.estimators.training import Training
+from omiclass.samples import Samples
+from rbase_py.arrays import BULK, Floats, Ints, blocks, runs
+from rbase_py.factor import Factor
+from rbase_py.folds import deal_folds
+from rbase_py.matrix import Matrix
+from rbase_py.messages import progress
+
+
+class _Pair(NamedTuple):
+    """A two-class model at its last dimension."""
+
+    rows: Ints
+    """Its samples, class by class."""
+    dimension: int
+    lda: Discriminant
+    margins: Floats
+    """Of its samples while held out; NaN for those that never were."""
+    duals: Floats
+    """Dimensions x samples: the weights as combinations of the samples."""
+    mix: Floats
+    """The coefficients as a combination of the weights."""
+    explained: Floats
+
+
+def fit_pair_models(training: Training, plan: Validation, prior: Floats | None) -> Trained:
+    """Fit each pair of classes as `mpda` does."""
+    n_samples, n_features = training.samples.shape
+    n_pairs = len(class_pairs(len(training.classes)))
+    centres = _class_means(training)
+    origin = centres.mean(axis=0)
+    fits = _fit_pairs(training, origin, plan, prior)
+    # Coefficients and VIPs take two rows for each pair; the dual form takes one for each sample.
+    if 2 * n_pairs > n_samples and n_pairs * n_features > BULK:
+        pairs = [pair for pair, _ in fits]
+        directions: Directions = _as_dual(training, pairs)
+    else:
+        pairs, directions = _as_primal(training, origin, fits, n_pairs)
+    lda = np.array([pair.lda for pair in pairs], dtype=float).T
+    ends = np.triu_indices(len(centres), 1)
+    projected = directions.project(centres - origin)[ends, np.arange(n_pairs)]
+    offsets = np.average(projected, axis=0, weights=lda[:2])
+    dimensions = np.array([pair.dimension for pair in pairs])
+    models = PairModels(centres, directions, offsets, dimensions, lda, None, np.zeros(len(centres)))
+    if not training.validate:
+        return Trained(models, np.arange(n_features), None)
+    models = replace(models, boundaries=np.array([_boundary(training, pair) for pair in pairs]))
+    return Trained(models, np.arange(n_features), _held_out(training, models, pairs))
+
+
+def _fit_pairs(
+    training: Training, origin: Floats, plan: Validation, prior: Floats | None
+) -> Iterator[tuple[_Pair, Floats | None]]:
+    """Each pair's model, and its weights unless it was fitted to the Gram matrix."""
+    order = training.codes.argsort(kind="stable")
+    labels = Factor(training.codes[order], pd.Index(training.classes))
+    gram = _gram(training, origin) if _gram_pays(training, plan) else None
+    for ends in progress(class_pairs(len(labels.levels)), "Pairs"):
+        at, both, shares = one_pair(labels, ends, prior)
+        # For two classes and no priors, R takes the shares in each training fold.
+        priors = None if prior is None and len(labels.levels) == 2 else shares
+        rows = order[at]
+        if gram is not None and (factor := cholesky_factor(gram[np.ix_(at, at)].T, origin)):
+            found = _fit_pair(training, rows, Problem(factor, both, priors), plan, squared=True)
+            if found:
+                yield found[0], None
+                continue
+        data = _read(training.samples, rows)
+        found = _fit_pair(
+            training, rows, two_classes(data, both, priors, None), plan, squared=False
+        )
+        del data  # Before the next pair's copy is made.
+        assert found is not None
+        yield found
+
+
+def _fit_pair(
+    training: Training, rows: Ints, problem: Problem, plan: Validation, squared: bool
+) -> tuple[_Pair, Floats] | None:
+    """The model and its weights; None if `squared` data, from the Gram matrix, lack the digits."""
+    folds = deal_folds(problem.labels.codes, plan.n_seg, training.groups[rows])
+    choose, margins = plan.reg > 0, np.full(len(rows), np.nan)
+    dimension = 1 if choose else problem.dimensions(plan.max_dim)
+    if (choose or training.validate) and (held := folds >= 0).any():
+        if squared:
+            count = most_dimensions(problem, folds, plan.max_dim)
+            tried = hold_out(problem, folds, count, choose, squared=True)
+        else:
+            tried = cross_validate(problem, folds, plan.max_dim, until_perfect=choose)
+        if tried is None:
+            return None
+        dimension = tried.dimension(plan.reg) if choose else dimension
+        margins[held] = tried.margins[:dimension][-1, held]
+    try:
+        fit = fit_pls(problem.data, problem.second, dimension)
+    except ValueError:
+        if squared:
+            return None
+        raise
+    if squared and too_short(fit, problem.data):
+        return None
+    lda = problem.discriminant(fit)
+    lda = lda._replace(explained=lda.explained[-1], rss=lda.rss[-1])
+    mix = fit.weights @ (fit.y_loadings @ loadings_and_projection(problem.data, fit)[1])
+    duals = dual_weights(problem.data, problem.second, fit)
+    return _Pair(rows, dimension, lda, margins, duals, mix, fit.explained()), fit.weights
+
+
+def _boundary(training: Training, pair: _Pair) -> float:
+    """Halfway between the classes' mean held-out margins.
+
+    On wide data the training samples are fitted almost exactly, but new ones shrink towards the
+    larger class, so the midpoint of the training samples would miss a rare class.
+    """
+    codes = training.codes[pair.rows]
+    middle = np.mean([pair.margins[codes == code].mean() for code in codes[[0, -1]]])
+    return float(np.nan_to_num(middle))
+
+
+def _held_out(training: Training, models: PairModels, pairs: list[_Pair]) -> HeldOut:
+    """A sample is held out of its own class's pairs, and new to the others."""
+    rows = training.checked
+    own = _by_rival(training, pairs, [pair.margins for pair in pairs])
+    rows = rows[~np.isnan(own[rows]).any(axis=1)]
+    low, high = np.triu_indices(len(training.classes), 1)
+    scores = np.empty((len(rows), len(training.classes)))
+    for part, block in training.samples.blocks(rows):
+        for some in blocks(len(block), len(low), BULK):
+            at = rows[part][some]
+            codes = training.codes[at, None]
+            margins = models.margins(block[some]) if len(pairs) > 1 else 0
+            margins = np.where(codes == low, own[at][:, high], margins)
+            scores[part][some] = models.from_margins(
+                np.where(codes == high, own[at][:, low], margins)
+            )
+    return HeldOut(rows, scores)
+
+
+def _by_rival(training: Training, pairs: list[_Pair], values: list[Floats]) -> Floats:
+    """Samples x classes, from a value for each sample of each pair; 0 for a sample's own class."""
+    table = np.zeros((len(training.codes), len(training.classes)))
+    for pair, each in zip(pairs, values, strict=True):
+        codes = training.codes[pair.rows]
+        table[pair.rows, codes[0] + codes[-1] - codes] = each
+    return table
+
+
+def _as_dual(training: Training, pairs: list[_Pair]) -> Dual:
+    """The samples may still be the caller's own memory; see `PairModels.detached`."""
+    values, duals = training.samples.values, [pair.mix @ pair.duals for pair in pairs]
+    if not isinstance(values, np.ndarray):
+        values = _read(training.samples, np.arange(len(training.codes))).values
+    return Dual(values, training.codes, _by_rival(training, pairs, [x - x.mean() for x in duals]))
+
+
+def _as_primal(
+    training: Training, origin: Floats, fits: Iterator[tuple[_Pair, Floats | None]], n_pairs: int
+) -> tuple[list[_Pair], Primal]:
+    directions, pairs, pending = Primal(*np.empty((2, n_pairs, len(origin)))), [], {}
+    for k, (pair, weights) in enumerate(fits):
+        pairs.append(pair)
+        if weights is None:
+            pending[k] = pair
+        else:
+            directions.weights[k] = pair.mix @ weights
+            directions.vip[k] = importance(weights, pair.explained)
+    if pending:
+        _expand(training, origin, pending, directions)
+    return pairs, directions
+
+
+def _expand(
+    training: Training, origin: Floats, pairs: dict[int, _Pair], directions: Primal
+) -> None:
+    """Fill in some pairs' coefficients and VIPs, with one product for each class."""
+    from scipy.sparse import block_diag
+
+    # Each row of `weights` is one dimension of one pair, and these two sum over a pair's rows.
+    mix = block_diag([pair.mix[None] for pair in pairs.values()], "csr")
+    shares = block_diag([x.explained[None] / x.explained.sum() for x in pairs.values()], "csr")
+    places: dict[int, list[int]] = defaultdict(list)
+    duals: dict[int, list[Floats]] = defaultdict(list)
+    starts = np.cumsum([0, *(len(pair.mix) for pair in pairs.values())])
+    for pair, (start, stop) in zip(pairs.values(), pairwise(starts), strict=True):
+        codes = training.codes[pair.rows]
+        for code in codes[0], codes[-1]:
+            places[code].extend(range(start, stop))
+            duals[code].append(pair.duals[:, codes == code])
+    edges = np.r_[0, np.bincount(training.codes).cumsum()]
+    classes = [(np.array(places[c]), np.vstack(duals[c]), edges[c : c + 2]) for c in places]
+    for columns, tile in _tiles(training, origin):
+        for part in blocks(tile.shape[1], mix.shape[1], least=256):
+            weights = np.zeros((mix.shape[1], part.stop - part.start))
+            for at, combinations, (first, last) in classes:
+                weights[at] += combinations @ tile[first:last, part]
+            cells = list(pairs), part
+            directions.weights[:, columns][cells] = mix @ weights
+            directions.vip[:, columns][cells] = np.sqrt(len(origin) * (shares @ weights**2))
+
+
+def _gram_pays(training: Training, plan: Validation) -> bool:
+    """Whether it does for the average pair, and the whole is hardly larger than float32 data."""
+    n_samples, n_features = training.samples.shape
+    shape = 2 * n_samples // len(training.classes), n_features
+    return n_samples < 0.6 * n_features and gram_pays(shape, plan.max_dim or n_samples, plan.n_seg)
+
+
+def _gram(training: Training, origin: Floats) -> Floats:
+    """The upper triangle of the samples' inner products, class by class."""
+    from scipy.linalg.blas import dsyrk
+
+    gram = np.zeros((len(training.codes),) * 2, order="F")
+    for _, tile in _tiles(training, origin):
+        gram = dsyrk(1.0, tile.T, 1.0, gram, trans=1, lower=1, overwrite_c=1)
+    return gram.T
+
+
+def _tiles(training: Training, origin: Floats) -> Iterator[tuple[slice, Floats]]:
+    """All samples less `origin`, class by class, for some of the features. Each reuses the memory.
+
+    There are few tiles, as sparse samples cost a whole pass for each.
+    """
+    n_samples, n_features = training.samples.shape
+    places = training.codes.argsort(kind="stable").argsort()
+    width = min(n_features, max(BULK // n_samples, -(-n_features // 10)))
+    memory = np.empty(n_samples * width)
+    for columns in runs(n_features, width):
+        tile = memory[: n_samples * len(origin[columns])].reshape(n_samples, -1)
+        for part, block in training.samples.blocks(columns=columns):
+            tile[places[part]] = block - origin[columns]
+        yield columns, tile
+
+
+def _class_means(training: Training) -> Floats:
+    counts = np.bincount(training.codes)
+    means = np.zeros((len(counts), len(training.samples.columns)))
+    for rows, columns, block in training.samples.tiles():
+        present, codes = np.unique(training.codes[rows], return_inverse=True)
+        means[present, columns] += (codes == np.c_[: len(present)]) / counts[present, None] @ block
+    return means
+
+
+def _read(samples: Samples, rows: Ints) -> Matrix:
+    values = np.empty((len(rows), len(samples.columns)))
+    for part, columns, block in samples.tiles(rows):
+        values[part, columns] = block
+    return Matrix(values, samples.rows[rows], samples.columns)
