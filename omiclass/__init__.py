@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omiclass.estimators.ppc import PPCClassifier
     from omiclass.estimators.scores import LPSClassifier, PRPSClassifier, PSClassifier
     from omiclass.evaluation.holdout import repeated_holdout
+    from omiclass.evaluation.validation import evaluate
     from omiclass.phenotypes.bimodal import bimodal_genes
     from omiclass.phenotypes.gibbs import gibbs_cluster
     from omiclass.phenotypes.heatmap import plot_pairwise
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from omiclass.readers.matrix import read_matrix
     from omiclass.readers.r_objects import read_r
     from omiclass.saving.model import load_model, save_model
+    from omiclass.spectra.labelled import read_labelled_spectra
+    from omiclass.spectra.read import read_spectra
     from omiclass.spectra.transformer import SpectrumPreprocessor
 
 __version__ = "0.2.0"
@@ -75,6 +78,7 @@ __all__ = [
     "adjusted_rand_index",
     "bimodal_genes",
     "consensus_partition",
+    "evaluate",
     "gibbs_cluster",
     "load_golub",
     "load_model",
@@ -84,10 +88,12 @@ __all__ = [
     "plot_call",
     "plot_pairwise",
     "plot_signature",
+    "read_labelled_spectra",
     "read_labels",
     "read_matrix",
     "read_r",
     "read_sheet",
+    "read_spectra",
     "repeated_holdout",
     "save_model",
 ]

@@ -3,10 +3,12 @@
 from argparse import Namespace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-import omiclass
-from omiclass.readers.cohort import check_classes
+from omiclass.evaluation.copies import connect, pair_up
+from omiclass.evaluation.groups import find_groups
+from omiclass.readers.cohort import Cohort, check_classes
 from omiclass.readers.labels import as_frame, split_names, take_labels
 from omiclass.readers.sheet import read_columns
 from omiclass.spectra.formats import has_spectrum_suffix
@@ -14,11 +16,7 @@ from omiclass.spectra.labelled import read_labelled_spectra
 from omiclass.spectra.read import read_like
 from ppc_py._for_omiclass import without_suffix
 from rbase_py.files import expand
-from rbase_py.messages import a_few
 from rbase_py.names import match_names
-
-_SWITCHES = ("peaks", "preprocess", "calibrate", "recluster", "fix_at_one")
-_NO_NUMBERS = ("mz", "metric", "seed", "layer")
 
 
 def is_spectra(path: str) -> bool:
@@ -26,35 +24,31 @@ def is_spectra(path: str) -> bool:
     return expand(path).is_dir() or has_spectrum_suffix(path)
 
 
-def ppc_classifier(args: Namespace) -> Any:
-    """The classifier with the settings of --ppc. A switch is 1 or 0."""
-    model = omiclass.PPCClassifier(seed=args.seed)
-    known = [name for name in model.get_params() if name not in _NO_NUMBERS]
-    if unknown := [name for name in _settings(args) if name not in known]:
-        raise ValueError(f"--ppc has no setting {a_few(unknown)}; use {a_few(known, len(known))}.")
-    return model.set_params(**_settings(args))
-
-
 def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd.Series, Any]:
-    """The spectra of MATRIX, their classes, and the samples of which they are replicates."""
-    labels, sheet, skip = None, pd.DataFrame(), [args.labels] if args.labels else []
-    if args.labels is not None:
-        paths = expand(args.matrix).rglob("*")
-        like = {name for path in paths for name in (path.name, without_suffix(path.name))}
-        file = read_columns(args.labels, args.encoding, args.labels_sheet)
-        names, columns = split_names(file, args.samples, sorted(like) or None, args.column)
-        labels, others = take_labels(names, columns, args.column, args.labels)
-        sheet = as_frame(names, others)
-    options = {
-        "subfolders": getattr(args, "subfolders", None),
-        "peaks": _settings(args).get("peaks"),
-    }
-    X, y, groups, listed = read_labelled_spectra(args.matrix, labels, skip=skip, **options)
+    """The spectra of MATRIX, their classes, and the groups that must stay together."""
+    labels, sheet = (None, pd.DataFrame()) if args.labels is None else _read_sheet(args)
+    X, y, replicates, listed = read_labelled_spectra(
+        args.matrix,
+        labels,
+        subfolders=args.subfolders,
+        peaks=dict(args.set + args.ppc).get("peaks"),
+        skip=[args.labels] if args.labels else [],
+    )
     check_classes(y, least, args.labels or args.matrix)
+    if args.no_groups:
+        return X, y, None
     if listed is not None:
         codes, keys = listed.factorize()
         sheet = sheet.iloc[match_names(keys, sheet.index, None)[codes]].set_axis(X.index)
-    return X, y, groups
+    cohort = Cohort(X, y, sheet.reindex(X.index))
+    if args.groups is not None:
+        return X, y, cohort.column(args.groups, "groups")
+    found = find_groups(X, y, None, cohort.sheet)
+    links = [pair_up(pd.factorize(one)[0]) for one in (found, replicates) if one is not None]
+    if not links:
+        return X, y, None
+    # A second cohort's groups must not pass for the same patients.
+    return X, y, [f"{args.matrix} {code}" for code in connect(len(X), np.hstack(links))]
 
 
 def load_new_spectra(args: Namespace, model: Any) -> pd.DataFrame:
@@ -62,6 +56,12 @@ def load_new_spectra(args: Namespace, model: Any) -> pd.DataFrame:
     return read_like(args.test, model)
 
 
-def _settings(args: Namespace) -> dict[str, Any]:
-    given = dict(getattr(args, "ppc", ()))
-    return {name: bool(value) if name in _SWITCHES else value for name, value in given.items()}
+def _read_sheet(args: Namespace) -> tuple[pd.Series, pd.DataFrame]:
+    """The classes and the other columns, by the column of names that best matches the files."""
+    paths = expand(args.matrix).rglob("*")
+    like = sorted({name for path in paths for name in (path.name, without_suffix(path.name))})
+    wanted = list(filter(None, (args.column, args.groups)))
+    file = read_columns(args.labels, args.encoding, args.labels_sheet, wanted)
+    names, columns = split_names(file, args.samples, like or None, args.column)
+    labels, others = take_labels(names, columns, args.column, args.labels)
+    return labels, as_frame(names, others)

@@ -204,7 +204,7 @@ def ppc_train(
     if not any(map(len, data["peaklist"])):
         raise ValueError(
             "No spectrum has a peak. Lower 'span', 'stn' or 'minht' among the settings, or "
-            "if the files are peak lists, say so with peaks=True (with --ppc, peaks=1)."
+            "if the files are peak lists, say so with peaks=True."
         )
 
     sites = ppc_make_centroid_list(data, parms)
