@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from omiclass.estimators.auto_linear import MEMBERS, Linear, Members, fit_members
-from omiclass.estimators.auto_screen import Selection
+from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_members
+from omiclass.estimators.auto.screen import Selection
 from omiclass.estimators.calibration import HeldOut, fit_slope
 from omiclass.estimators.training import Training
 from rbase_py.arrays import Floats, Ints

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.auto_linear import Linear
+from omiclass.estimators.auto.linear import Linear
 from omiclass.estimators.calibration import Calibration
 from omiclass.estimators.fitted import Fitted, Scored
 from omiclass.estimators.notes import MAPPED, UNLIKE, Notes

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators import answers
-from omiclass.estimators.auto_fitted import FittedWithTransfer
-from omiclass.estimators.auto_linear import MEMBERS, Linear
-from omiclass.estimators.auto_screen import screen
-from omiclass.estimators.auto_spectra import FittedOnSpectra, prepare_spectra
-from omiclass.estimators.auto_stack import fit_stack
+from omiclass.estimators.auto.fitted import FittedWithTransfer
+from omiclass.estimators.auto.linear import MEMBERS, Linear
+from omiclass.estimators.auto.screen import screen
+from omiclass.estimators.auto.spectra import FittedOnSpectra, prepare_spectra
+from omiclass.estimators.auto.stack import fit_stack
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.calibration import Calibration, fit_calibration
 from omiclass.estimators.distance import fit_centroids

@@ -6,7 +6,7 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.auto_fitted import calibrated
+from omiclass.estimators.auto.fitted import calibrated
 from omiclass.estimators.calibration import Calibration
 from omiclass.estimators.features import survey
 from omiclass.estimators.fitted import Fitted, Scored
