@@ -1,4 +1,4 @@
-"""`AutoClassifier`. A fit goes from `screen` through `linear` to `stack`; a call, through `fitted`."""
+"""`AutoClassifier`. A fit goes through `screen`, `linear` and `stack`; a call through `fitted`."""
 
 from omiclass.estimators.auto.classifier import AutoClassifier
 

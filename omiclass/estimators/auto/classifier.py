@@ -1,5 +1,6 @@
 """The classifier to use when unsure which to use."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -39,6 +40,9 @@ class AutoClassifier(Classifier):
     are fitted twice: to the samples as measured, and to the samples mapped onto common quantiles.
     The second model calls samples that seem to come from another study, and all samples if it did
     better in the folds. New data may lack up to half of the features that are kept.
+
+    Mass spectra, as columns labelled by m/z or as a folder, are preprocessed as by
+    `SpectrumPreprocessor` in place of being logged and mapped. New ones may have another grid.
 
     Of more than 20,000 training samples, that many are used, spread evenly over the classes.
 
@@ -89,6 +93,13 @@ class AutoClassifier(Classifier):
         weights = slope * cast(Linear, self.fitted_.method).weights
         weights -= weights.mean(axis=1, keepdims=True)
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
+
+    def _samples(self, X: Any) -> Samples:
+        if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
+            from omiclass.spectra.read import read_like, read_spectra
+
+            X = read_like(X, self) if hasattr(self, "fitted_") else read_spectra(X)
+        return super()._samples(X)
 
     def _answer(
         self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False

@@ -49,6 +49,11 @@ class FittedWithTransfer(Fitted):
             {note: np.where(foreign, other.notes[note], own.notes[note]) for note in own.notes},
         )
 
+    def trial(self) -> Floats:
+        values = self.features.means[None]
+        other = calibrated(values, {}, self.transfer, self.transfer_calibration, self.sizes)
+        return super().trial() + other.log_odds
+
 
 def calibrated(
     values: Floats, notes: Notes, method: Method, calibration: Calibration, sizes: Ints

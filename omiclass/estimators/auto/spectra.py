@@ -43,6 +43,10 @@ class FittedOnSpectra(Fitted):
         }
         return calibrated(values, notes, method, self.calibration, self.sizes)
 
+    def trial(self) -> Floats:
+        spectrum = np.ones((1, len(self.given)))
+        return self.score(spectrum, pd.RangeIndex(1), self.features.used, self.method).log_odds
+
 
 def prepare_spectra(training: Training) -> tuple[SpectrumStep, Training]:
     """Learn the preprocessing and apply it. Spectra with a fault are named and left out."""

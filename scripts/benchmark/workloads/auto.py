@@ -1,0 +1,65 @@
+"""`AutoClassifier`, against the peers that are most accurate within and between studies."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from omiclass import AutoClassifier
+from scripts.benchmark.workload import Size, Workload, expression
+from scripts.quality.methods import SingleR
+
+_PATHWAYS = 20
+
+
+def _correlated(genes: int, samples: int, seed: int = 0) -> tuple[pd.DataFrame, pd.Series]:
+    """Samples x genes in five classes. Shared pathways make up half of each gene's variance."""
+    x, y = expression(genes, samples, 5, seed)
+    loadings = np.random.default_rng(1).normal(size=(genes, _PATHWAYS)) / np.sqrt(_PATHWAYS)
+    x += loadings @ np.random.default_rng(seed + 2).normal(size=(_PATHWAYS, samples))
+    return x.T, y
+
+
+def _cohort(size: Size) -> dict[str, Any]:
+    genes, samples = {"small": (2000, 40), "goal": (20_000, 500), "large": (200_000, 500)}[size]
+    return dict(zip("xy", _correlated(genes, samples), strict=True))
+
+
+def _two_cohorts(size: Size) -> dict[str, Any]:
+    data = _cohort("small" if size == "small" else "goal")
+    samples = {"small": 20, "goal": 2000, "large": 20_000}[size]
+    return data | {"new": _correlated(data["x"].shape[1], samples, seed=5)[0]}
+
+
+def _calibrated_logistic(x: pd.DataFrame, y: pd.Series) -> Any:
+    model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+    return CalibratedClassifierCV(model, cv=5).fit(x.to_numpy(), y)
+
+
+def _trained(x: pd.DataFrame, y: pd.Series, **_: Any) -> dict[str, Any]:
+    return {"model": AutoClassifier().fit(x, y), "reference": SingleR().fit(x, y)}
+
+
+WORKLOADS = [
+    Workload(
+        "`AutoClassifier.fit`",
+        _cohort,
+        lambda x, y: AutoClassifier().fit(x, y),
+        peer=_calibrated_logistic,
+        peer_name="calibrated logistic regression",
+        times_peer=2,
+    ),
+    Workload(
+        "`AutoClassifier.predict`",
+        _two_cohorts,
+        lambda model, new, **_: model.predict(new),
+        prepare=_trained,
+        peer=lambda reference, new, **_: reference.predict(new),
+        peer_name="singler",
+        times_peer=3,
+    ),
+]
