@@ -117,14 +117,8 @@ def _labelled(cohort: Cohort, least: int, args: Namespace) -> Cohort:
 
 def _new(args: Namespace, file: Measurements, features: Iterable[object]) -> pd.DataFrame:
     X = as_matrix(file, args.collapse, genes=list(map(str, features)), gene_map=args.gene_map).T
-    refuse_unusable(X, args.test)
+    refuse_unusable(X, args.test, may_be_empty=True)  # Such a sample gets no class, and a note.
     return X
-
-
-def load_labelled(args: Namespace, transpose: bool, least: int) -> tuple[pd.DataFrame, pd.Series]:
-    """Genes x samples, and the samples' classes."""
-    X, y, _ = load_cohort(args, least)
-    return X.T, y
 
 
 def load_spectra(args: Namespace, least: int) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def as_cohort(
     return Cohort(matrix.T, y, rest.loc[:, ~rest.columns.isin(matrix.index)])
 
 
-def refuse_unusable(X: pd.DataFrame, path: FilePath) -> None:
+def refuse_unusable(X: pd.DataFrame, path: FilePath, may_be_empty: bool = False) -> None:
     """Refuse infinite values, and samples (the rows) that have no values."""
     values = X.to_numpy()
     if (infinite := np.isinf(values)).any():
@@ -79,7 +79,7 @@ def refuse_unusable(X: pd.DataFrame, path: FilePath) -> None:
             f"{X.columns[gene]!r} in sample {X.index[sample]!r}. If they are the "
             "logarithm of 0, take that of the value plus 1; otherwise write NA."
         )
-    if (empty := np.isnan(values, out=infinite).all(axis=1)).any():
+    if not may_be_empty and (empty := np.isnan(values, out=infinite).all(axis=1)).any():
         raise ValueError(
             f"{path} has no values for sample(s) {a_few(X.index[empty])}; remove them."
         )

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import pairwise
 from typing import NamedTuple
+
+import pandas as pd
 
 from omiclass.readers import headings as known
 from rbase_py.files import FilePath
@@ -65,26 +66,18 @@ def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
     """Numbers may well head columns (ids, doses, m/z), but not beside a name like those below."""
     corner = table.header[roles.names[0]]
     cells = [cell for at in roles.numbers if (cell := table.header[at]) not in GAPS]
-    if not corner or known.HEADING_WORD.search(corner) or known.NAMES_HEADING.fullmatch(corner):
+    if _is_heading(corner) or not cells or any(is_word(c) or re.match(r"0\d", c) for c in cells):
         return
-    if not cells or any(is_word(cell) or re.match(r"0\d", cell) for cell in cells):
-        return
-    numbers = [
-        float(re.sub(r"\D+", ".", cell[:20]).strip(".").partition(".")[0] or 0) for cell in cells
-    ]
-    rising = (
-        len(cells) > 5 and all(a <= b for a, b in pairwise(numbers)) and len({*cells}) == len(cells)
-    )
+    numbers = pd.to_numeric(pd.Index(cells).str.replace(",", "."), errors="coerce")
+    rising = len(cells) > 9 and numbers.is_monotonic_increasing and numbers.is_unique
     names = [row[roles.names[0]] for row in rows]
+    styles = (str.isupper, str.istitle, str.islower)
     like_names = (
         any(map(str.isdigit, corner))
         or corner in known.READ_TALLIES
-        or any(
-            case(corner) and 2 * sum(map(case, names)) > len(names)
-            for case in (str.isupper, str.istitle, str.islower)
-        )
+        or any(style(corner) and 2 * sum(map(style, names)) > len(names) for style in styles)
     )
-    if (like_names or any(map(_FRACTION.fullmatch, cells))) and not (rising and corner.isalpha()):
+    if not rising and (like_names or any(map(_FRACTION.fullmatch, cells))):
         raise ValueError(
             f"{table.text.path} seems to have no header: line {table.header_line} holds numbers "
             f"({a_few([corner, *cells], 4)}). Add a line that names the columns."
@@ -163,15 +156,25 @@ def _numbers_the_rows(header: list[str], rows: Rows) -> bool:
 
 def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePath) -> int:
     """The first column, unless it holds measurements."""
-    fractions = sum(bool(_FRACTION.fullmatch(row[0])) for row in rows)
-    if 2 * fractions <= len(rows) or not header[0] or known.NAMES_HEADING.fullmatch(header[0]):
+    corner, cells = header[0], [row[0] for row in rows]
+    if _is_heading(corner) or known.ANNOTATION.fullmatch(corner):
         return 0
-    if re.fullmatch(r"(?i)m.?z|mass", header[0]):
+    fractions = 2 * sum(map(bool, map(_FRACTION.fullmatch, cells))) > len(cells)
+    # Whole numbers may be ids. They are counts if headed like the next sample, as S01 and S02 are.
+    alike = len({re.sub(r"\d+", "0", heading) for heading in header[:2]}) == 1 and is_word(corner)
+    named_last = len(header) > 2 and others == {len(header) - 1} and _is_heading(header[-1])
+    if not fractions and not ((alike or named_last) and all(map(NUMERAL.fullmatch, cells))):
         return 0
     if not others:
         raise ValueError(
             f"{path} seems to have no gene names: its first column holds numbers "
-            f"({a_few((row[0] for row in rows), 3)}). Add a column of names; if these are the "
-            "names, head the column 'id'."
+            f"({a_few(cells, 3)}). Add a column of names; if these are the names, head it 'id'."
         )
     return min(others)
+
+
+def _is_heading(corner: str) -> bool:
+    """Whether a cell is plainly the one above the names."""
+    return not corner or bool(
+        known.NAMES_HEADING.fullmatch(corner) or known.HEADING_WORD.search(corner)
+    )

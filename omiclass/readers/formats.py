@@ -1,4 +1,4 @@
-"""Text formats of their own: GCT and CLS from GSEA, and GEO's series matrix."""
+"""Text formats of their own: GCT and CLS from GSEA, GEO's series matrix, and STAR's counts."""
 
 import re
 from collections import Counter, defaultdict
@@ -48,6 +48,13 @@ def check_gct_size(text: Text, what: str, stated: int, found: int) -> None:
             f"{text.path} states {stated} {what} in line 2, but has {found}. "
             "It is cut off, or was edited; copy it again, or correct that line."
         )
+
+
+def with_star_header(table: Table) -> Table:
+    """STAR's file of reads per gene has no header. Give it the one that the GDC adds."""
+    if table.header[0] != "N_unmapped" or len(table.header) != 4:
+        return table
+    return table._replace(header=["gene", "unstranded", "stranded_first", "stranded_second"])
 
 
 def series_table(text: Text) -> Table:

@@ -28,7 +28,7 @@ ANNOTATION = re.compile(
     r"|((gene|transcript|effective|eff).?)?length|(percent(age)?.?)(gene.)?gc.*|gc.?content"
     # What DESeq2, limma, edgeR, Illumina's software and spreadsheet users add to a matrix.
     r"|(base|row)?.?means?|average|median|total|aveexpr|log2?.?(fc|fold.?change|cpm)|lfcse"
-    r"|(.*detection.?|adj.?)?p.?val(ue)?|p.?adj|q.?value|fdr|(.*[^a-z])?score"
+    r"|(.*detection.?|adj.?)?p.?val(ue)?|p.?adj|q.?value|fdr|(z|risk)?.?score"
 )
 """Columns that describe genes, though they may hold only numbers."""
 CLASSES_HEADING = re.compile(r"(?i)class|label|group|(sub)?type|condition|phenotype|diagnosis")

@@ -109,8 +109,7 @@ def as_matrix(
         file.values, file.names[chosen][1], headings[best_match(headings, by_columns)], copy=False
     )
     left_out = []
-    unused = [file.names[0][0] or "column 1"] * bool(chosen) + file.annotation
-    if notes := [heading for heading in unused if heading != file.names[chosen][0]]:
+    if notes := [name or "column 1" for name in file.annotation if name != file.names[chosen][0]]:
         left_out.append(f"{len(notes)} annotation column(s) ({a_few(notes)})")
     if file.notes:
         left_out.append(f"{len(file.notes)} row(s) of words ({a_few(file.notes)})")
@@ -169,6 +168,7 @@ def _other_rows(matrix: pd.DataFrame) -> dict[str, Bools]:
 def _other_genes(matrix: pd.DataFrame, transposed: bool) -> dict[str, Bools]:
     """What stands among the genes and is none."""
     described = known.fitting(matrix.index, known.SAMPLE_PROPERTY.pattern)
+    described &= described.mean() < 0.5  # Scores may be the features themselves.
     if transposed:  # Beside m/z values or wavelengths, a word heads something else.
         numeric = known.fitting(matrix.index, r"[\d.,]+")
         if numeric.mean() > 0.8 and any("." in name for name in matrix.index[numeric]):

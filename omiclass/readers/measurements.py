@@ -43,7 +43,7 @@ class Measurements(NamedTuple):
     names: list[Column]
     """The columns that could name the rows, the likeliest first."""
     annotation: list[str]
-    """The headings of the other columns. The likeliest names are not among them."""
+    """The headings of the columns to mention as left out, unless they name the rows."""
     notes: list[str]
     """The names of the rows of words above the numbers."""
     unused: set[str]
@@ -91,7 +91,7 @@ def _from_text(text: Text, options: Options) -> Measurements:
     elif kind == "cls":
         raise ValueError(f"{path} is a CLS file of labels, not a matrix.")
     else:
-        table = find_table(text, columns.is_header)
+        table = formats.with_star_header(find_table(text, columns.is_header))
     rows = table.first_rows()
     roles = columns.assign_roles(table.header, rows, path, described)
     notes = 0
@@ -120,7 +120,7 @@ def _from_frame(frame: pd.DataFrame, path: FilePath, options: Options) -> Measur
         as_cells(pd.Index(row, dtype=object))
         for row in zip(top.index, *top.to_numpy(object).T, strict=True)
     ]
-    roles = columns.assign_roles(header, rows, path, None)
+    roles = columns.assign_roles(["", *header[1:]], rows, path, None)
     roles, unused = _as_asked(header, roles, options, path, judge=True)
     return _measurements(
         path, options, header, values.read_frame(frame, header, roles, path), [], unused
@@ -173,7 +173,10 @@ def _measurements(
         body.values,
         [header[at] for at in body.samples],
         [(header[at], cells) for at, cells in body.names.items()],
-        [header[at] or f"column {at + 1}" for at in body.annotation],
+        [
+            header[next(iter(body.names))],
+            *(header[at] or f"column {at + 1}" for at in body.annotation),
+        ],
         [row[next(iter(body.names))] for row in notes],
         unused,
     )

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from omiclass.readers import limits
 from omiclass.readers.extras import require
+from rbase_py import limits
 from rbase_py.files import FilePath
 
 _START = re.compile(rb"(?P<workspace>RD[XA][23]\r?\n)?(?:X\n\0|(?P<ascii>A\r?\n[23]\r?\n))")

@@ -1,14 +1,13 @@
 """Read what R saved: data, and the results of the four packages."""
 
-import csv
 from typing import Any
 
 import pandas as pd
 
-from omiclass.readers import limits
 from omiclass.readers.r_experiments import assay, is_experiment, sample_table
 from omiclass.readers.r_file import Refusal, RFile, RValue, parse_r_file, plain_errors
 from omiclass.readers.r_values import convert
+from rbase_py import limits
 from rbase_py.files import FilePath, read_bytes
 from rbase_py.messages import a_few
 
@@ -90,13 +89,6 @@ def r_table(
     if isinstance(table.index, pd.RangeIndex):
         table.index += 1
     return table.rename_axis(index=None)
-
-
-def r_table_text(table: pd.DataFrame) -> str:
-    """The table much as R's write.csv would save it, to take the way of any text file."""
-    return table.to_csv(
-        quoting=csv.QUOTE_NONNUMERIC, float_format=lambda number: str(number).removesuffix(".0")
-    )
 
 
 def _choose(file: RFile, path: FilePath, name: str | None, argument: str) -> RValue:

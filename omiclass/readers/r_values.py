@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omiclass.readers import limits
 from omiclass.readers.r_file import RValue, check_limit
+from rbase_py import limits
 
 # Classes whose whole content is in their values and names. An object's most basic class decides.
 _CLASSES = {

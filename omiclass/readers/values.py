@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from omiclass.readers.columns import Roles
 from omiclass.readers.containers import as_cells
 from omiclass.readers.headings import SAMPLE_PROPERTY
-from rbase_py import limits
 from rbase_py.arrays import Floats, Ints, blocks
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few
@@ -92,9 +91,7 @@ def _gather(
 ) -> Body:
     names: dict[int, list[str]] = {at: [] for at in roles.names}
     row_names, width = names[roles.names[0]], len(roles.numbers)
-    # Room that is never written to takes no memory.
-    values = np.empty((limits.UNMEASURED_BYTES // (8 * width + 8), width))
-    tally = _Tally(header, decimal, sure)
+    values, tally = np.empty((0, width)), _Tally(header, decimal, sure)
     for texts, numbers, lines in parts:
         start = len(row_names)
         for at, cells in names.items():

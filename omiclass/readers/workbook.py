@@ -99,9 +99,9 @@ def _tables(
 
 def _range_size(xml: bytes) -> int:
     """The number of cells from A1 to the last row and column that hold something."""
-    # Only a cell after which the row ends, or only empty cells follow, can be the last.
+    # The last cell of each row that has a value, in <v> or <is>.
     rows = re.split(rb"</(?:\w+:)?row>", xml)
-    starts = (row.rfind(b' r="', 0, max(row.rfind(b"c>"), 0)) for row in rows)
+    starts = (row.rfind(b' r="', 0, max(row.rfind(b"v>"), row.rfind(b"is>"), 0)) for row in rows)
     last = re.compile(rb' r="([A-Z]{1,9})(\d{1,9})"')
     found = [
         m for row, at in zip(rows, starts, strict=True) if at >= 0 and (m := last.match(row, at))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from omiclass.readers import limits
 from omiclass.spectra.files import Spectrum, name_spectra
 from ppc_py._for_omiclass import are_even, interpolate
+from rbase_py import limits
 from rbase_py.arrays import Floats
 from rbase_py.messages import a_few, warn
 

@@ -13,7 +13,7 @@ from rbase_py.tables.text import Block, Text
 Rows = list[list[str]]
 
 _FIRST_LINES, _FIRST_CHARACTERS = 100, 100_000
-_NUMBER = re.compile(r'\s*"?[-+]?[\d.,]+([eE][-+]?\d+)?"?\s*')
+_NUMBER = re.compile(r'\s*"?[-+]?[\d.,\xa0\u202f]+([eE][-+]?\d+)?"?\s*')
 
 
 class Table(NamedTuple):

@@ -17,7 +17,7 @@ GAPS = frozenset(
 ) | {"1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 """What `pandas.read_csv` takes for a gap, in small and capital letters too."""
 NUMERAL = re.compile(
-    r"[-+\u2212(<>~]?(?:[\s.,']*+\d[\d\s.,'\u2019]*+(?:[eE][-+]?\d+)?[-)%*]?|(?i:inf(?:inity)?))"
+    r"[-+\u2212(<>~]?(?:[\s.,']*+\d[\d\s.,'\u2019\uff0e]*+(?:[eE][-+]?\d+)?[-)%*]?|(?i:inf(?:inity)?))"
 )
 """A number in any spelling, even one that is not read, such as (12) or <0.01."""
 _SPACER = "[ '\u2019\xa0\u2009\u202f]"
@@ -42,9 +42,12 @@ def decimal_mark(cells: Iterable[str], separator: str, path: FilePath, advice: s
     mark, marked = (
         (",", commas) if (sure[1], len(commas)) > (sure[0], len(points)) else (".", points)
     )
-    usual = (mark == ",") == (separator == ";")
-    whole = any(cell.isdigit() and cell != "0" for cell in numerals)
-    if not any(sure) and not usual and (whole or mark == ","):
+    whole = sum(cell.isdigit() and cell != "0" for cell in numerals)
+    if (mark == ",") == (separator == ";"):  # The mark that goes with this separator.
+        doubt = separator != "," and min(whole, len(marked)) >= 5
+    else:
+        doubt = whole > 0 or mark == ","
+    if doubt and not any(sure):
         raise ValueError(
             f"{path} has numbers such as {a_few(marked, 3)}, where {mark!r} may mark decimals or "
             f"thousands. Save it with decimal points and no thousands separators{advice}."
@@ -63,6 +66,8 @@ def as_numbers(cells: pa.Array, decimal: str, sure: bool) -> tuple[Floats, Bools
     grouped = rf"[1-9]\d{{0,2}}(([{other}]\d{{3}})+{fraction}|({_SPACER}\d{{3}})+([{decimal}]\d+)?)"
     plain = rf"(\d+[{decimal}]?\d*|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity|nan"
     cells = pc.utf8_trim_whitespace(cells)
+    if pc.any(wide := pc.match_substring_regex(cells, "[\uff10-\uff19]")).as_py():  # CJK digits.
+        cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
     is_number = pc.match_substring_regex(cells, f"(?i)^[-+\u2212]?({plain}|{grouped})$")
     is_gap = pc.is_in(cells, pa.array(GAPS))
     text = pc.replace_substring_regex(

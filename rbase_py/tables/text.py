@@ -14,8 +14,6 @@ from rbase_py.files import FilePath, Source
 from rbase_py.tables.lines import Line, has_content
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# These are told apart from Windows-1252 only to be refused: a few names are too little to be sure.
-_OTHER_ENCODINGS = ["cp1250", "cp1251"]
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n)")
 _TOP_LINES = 10_000
 
@@ -102,13 +100,12 @@ def as_utf8(source: Source, encoding: str | None = None) -> Iterator[bytes]:
         if encoding is None and chunk.isascii():
             yield chunk
             continue
-        following = next(chunks, b"")
-        encoding = encoding or _encoding(chunk, bool(following), source.path)
+        if chunk[-1] > 127:  # It may end inside a character.
+            chunk += next(chunks, b"")
+        encoding = encoding or _encoding(chunk, source.path)
         try:
             "".encode(encoding)  # Raises for a codec such as zlib, which gives no text.
-            for at, text in enumerate(
-                codecs.iterdecode(chain([chunk, following], chunks), encoding)
-            ):
+            for at, text in enumerate(codecs.iterdecode(chain([chunk], chunks), encoding)):
                 yield (text if at else text.removeprefix("\ufeff")).encode()
         except (UnicodeError, LookupError) as error:
             raise ValueError(
@@ -117,19 +114,19 @@ def as_utf8(source: Source, encoding: str | None = None) -> Iterator[bytes]:
             ) from None
 
 
-def _encoding(chunk: bytes, goes_on: bool, path: FilePath) -> str:
+def _encoding(sample: bytes, path: FilePath) -> str:
     from charset_normalizer import from_bytes
 
-    if not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        # The cells that are not ASCII, as numbers would drown them. The last may be cut in two.
-        lines = (line for line in chunk.splitlines() if not line.isascii())
+    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # A table's numbers would drown its few accented words.
+        lines = (line for line in sample.splitlines() if not line.isascii())
         cells = (cell for line in lines for cell in re.split(rb"[\t;,]", line))
-        found = list(islice((cell for cell in cells if not cell.isascii()), 1000))
-        chunk = b" ".join(found[:-1] if goes_on and chunk[-1] > 127 else found)
-    readings = from_bytes(chunk, cp_isolation=_ENCODINGS + _OTHER_ENCODINGS, threshold=math.inf)
+        sample = b" ".join(islice((cell for cell in cells if not cell.isascii()), 1000))
+    readings = from_bytes(sample, cp_isolation=[*_ENCODINGS, "cp1250"], threshold=math.inf)
     mess = {name: each.chaos for each in readings for name in each.could_be_from_charset}
     best = next((name for name in _ENCODINGS if name in mess), None)
-    if best is None or (best == "cp1252" and mess[best] > min(mess.values()) + 0.4):
+    # A few names are enough to doubt Windows-1252, but not to be sure of another encoding.
+    if best is None or (best == "cp1252" and mess[best] > min(mess.values()) + 0.3):
         raise ValueError(
             f"{path} is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, or give its "
             "encoding (--encoding), such as cp1250."

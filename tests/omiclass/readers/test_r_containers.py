@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from omiclass import read_matrix, read_r
-from omiclass.readers import limits
 from omiclass.readers.r_objects import r_table
+from rbase_py import limits
 
 
 @pytest.fixture

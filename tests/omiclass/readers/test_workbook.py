@@ -83,3 +83,43 @@ def test_without_calamine(workbook, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     with pytest.raises(ImportError, match=r"needs python_calamine.*omiclass\[excel\]"):
         read_matrix(path)
+
+
+def test_a_whole_number_stored_with_a_point_is_a_plain_name(workbook):
+    assert_clean(read_matrix(rewrite(workbook(data=ROWS), b">7157<", b">7157.0<")))
+
+
+def test_a_hidden_sheet_is_read_only_by_name(workbook):
+    def edit(sheet):
+        sheet.parent["old"].sheet_state = "hidden"
+        sheet.parent.active = 1
+
+    path = workbook(edit, old=[["gene", "a"], ["g", 99]], final=ROWS)
+    assert_clean(read_matrix(path))
+    assert read_matrix(path, sheet="old").iat[0, 0] == 99
+
+
+def test_strict_ooxml(workbook, tmp_path):
+    old, new = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    with (
+        zipfile.ZipFile(workbook(data=ROWS)) as usual,
+        zipfile.ZipFile(tmp_path / "strict.xlsx", "w") as strict,
+    ):
+        for name in usual.namelist():
+            pattern = re.escape(old) + rb"(spreadsheetml|officeDocument)/2006/"
+            strict.writestr(name, re.sub(pattern, new + rb"\1/", usual.read(name)))
+    assert_clean(read_matrix(tmp_path / "strict.xlsx"))
+
+
+def test_an_error_cell_is_no_gap(workbook):
+    with pytest.raises(ValueError, match="'#DIV/0!' in line 5"):
+        read_matrix(workbook(data=[*ROWS, ["MYC", "#DIV/0!", 1]]))
+
+
+def test_a_far_cell_is_refused_but_far_formatting_does_no_harm(workbook):
+    def edit(sheet):
+        sheet["XFD900000"].number_format = "0.0"
+
+    assert_clean(read_matrix(workbook(edit, data=ROWS)))
+    with pytest.raises(ValueError, match="limit of 25,000,000 cells"):
+        read_matrix(workbook(lambda sheet: sheet.cell(900_000, 16_000, 1), data=ROWS))
