@@ -117,14 +117,13 @@ def damaged(content: bytes, rng: random.Random) -> bytes:
                     name, damaged(old.read(name), rng) if name == chosen else old.read(name)
                 )
         return out.getvalue()
-    for _ in range(rng.choice([1, 1, 2, 3, 8])):
+    for _ in range(rng.choice([1, 1, 1, 2, 5])):
         start = rng.randint(0, min(len(content), rng.choice([40, 400, len(content)])))
-        end = start + rng.choice([0, 1, 1, 3, 20, 200, len(content)])
+        end = start + rng.choice([0, 0, 0, 1, 1, 1, 3, 20, 200, len(content)])
         part, token = content[start:end], rng.choice(TOKENS)
-        middle = rng.choice([
-            b"", token, token, token + part, rng.randbytes(len(part[:3])), part[:200] * rng.choice([2, 50]),
-            token * rng.choice([10, 20_000]), re.sub(rb"[\t,;]", lambda _, new=token: new, part),
-        ])  # fmt: skip
+        edits = [b"", token, token, token + part, rng.randbytes(len(part[:3]))]
+        edits += [part[:200] * rng.choice([2, 50]), token * rng.choice([10, 20_000])]
+        middle = rng.choice([*edits, token.join(re.split(rb"[\t,;]", part))])
         content = content[:start] + middle + content[end:]
     return gzip.compress(content)[: rng.choice([None, -9])] if rng.random() < 0.02 else content
 

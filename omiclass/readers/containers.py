@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,14 @@ def parquet_table(source: Source) -> pd.DataFrame:
             cells = file.metadata.num_rows * file.metadata.num_columns
             limits.check(cells, limits.CELLS, "cells", source.path)
             table = file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
+    except (
+        pa.ArrowException,
+        OSError,
+        JSONDecodeError,
+        UnicodeError,
+        KeyError,
+        TypeError,
+    ) as error:
         raise ValueError(f"{source.path} is cut off or damaged ({error}); copy it again.") from None
     if table.index.nlevels > 1:
         table = table.reset_index(allow_duplicates=True)

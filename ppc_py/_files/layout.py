@@ -20,8 +20,8 @@ _COMMENT = re.compile(rb"#(?!N/A|[A-Z/0]+[!?])[^\r\n]*")  # But not a spreadshee
 _LONGEST_NOTES = 1000
 
 
-def read_pairs(source: Source) -> tuple[Floats, int, bool]:
-    """Rows of m/z and intensity, the table's width, and whether a header says which is m/z."""
+def read_pairs(source: Source) -> tuple[Floats, Table, bool]:
+    """Rows of m/z and intensity, their table, and whether a header says which is m/z."""
     path, content = source.path, b"".join(as_utf8(source))
     content = (_COMMENT.sub(b"", content) if b"#" in content else content).rstrip(b"\x1a \r\n")
     if not content.strip():
@@ -43,7 +43,7 @@ def read_pairs(source: Source) -> tuple[Floats, int, bool]:
         lines, numbers = content.splitlines(), np.concatenate([part.lines for part in parts])
         blank[blank] = [not has_content(lines[at - 1].decode()) for at in numbers[blank]]
         pairs = pairs[~blank]
-    return np.concatenate([pairs, np.full((footer or 0, 2), np.nan)]), len(table.header), named
+    return np.concatenate([pairs, np.full((footer or 0, 2), np.nan)]), table, named
 
 
 def _across(content: bytes) -> list[Line]:

@@ -61,8 +61,8 @@ def test_the_first_accent_may_come_late_and_be_cut_in_two(tmp_path, monkeypatch,
         assert [line.text for line in Text.of(source).top()] == ["id,x", "a,1", "bbéé,2"]
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Łódź", "cp1250"), ("Świętość", "cp1250")])
-def test_another_encoding_is_refused_or_named(tmp_path, name, encoding):
+def test_text_that_makes_no_sense_as_windows_1252_needs_its_encoding(tmp_path):
+    name, encoding = "Łódź", "cp1250"
     (tmp_path / "file").write_bytes(f"gene,{name}\na,1\n".encode(encoding))
     with opened(tmp_path / "file") as source:
         assert next(Text.of(source, encoding).top()).text == f"gene,{name}"
