@@ -31,7 +31,8 @@ def read_points(path: str) -> Points:
 
     with opened(path, SIZE_LIMIT) as source:
         table, found, named = read_pairs(source)
-    width, commas = len(found.header), found.separator == ","
+    width, top = len(found.header), "".join(line.text for line in found.first_lines)
+    only_commas = found.separator == "," and "." not in top
     gaps = np.isnan(table)
     if not (complete := np.count_nonzero(~(gaps[:, 0] | gaps[:, 1]))):
         raise ValueError(f"{path} has no line with both an m/z value and an intensity.")
@@ -41,7 +42,7 @@ def read_points(path: str) -> Points:
     if (
         not named
         and len(mz) >= _FEWEST_TO_JUDGE
-        and (doubt := _doubt(mz, intensity, width, commas))
+        and (doubt := _doubt(mz, intensity, width, only_commas))
     ):
         raise ValueError(f"{path} {doubt}.")
     return Points(mz, intensity, len(table) - int(complete))
@@ -60,12 +61,12 @@ def are_even(grids: list[Floats]) -> bool:
     return bool(np.count_nonzero(uneven) <= 0.2 * len(uneven))
 
 
-def _doubt(mz: Floats, intensity: Floats, width: int, commas: bool) -> str | None:
+def _doubt(mz: Floats, intensity: Floats, width: int, only_commas: bool) -> str | None:
     """Without a header, only the numbers can show that the first column is not m/z."""
     steps = np.diff(mz)
     if width > 2 and mz[0] in (0, 1) and (steps == 1).all():
         return "starts with row numbers; remove them, or add a header that names m/z"
-    if commas and width in (3, 4) and not steps.all() and not ((mz + intensity) % 1).any():
+    if only_commas and width in (3, 4) and not steps.all():
         return "seems to use commas both in and between its numbers; separate them with semicolons"
     if steps.min() < 0 < steps.max() or (steps == 0).mean() > 0.5:
         second = intensity[~np.isnan(intensity)]

@@ -4,7 +4,6 @@ import atexit
 import gzip
 import shutil
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,7 +46,7 @@ def table(
 
 
 def workbook(size: Size) -> dict[str, Any]:
-    expression(GENES[size] // 10, 40)[0].to_excel(FOLDER / "table.xlsx")
+    expression(GENES[size] // 10, 200)[0].to_excel(FOLDER / "table.xlsx")
     return {"path": FOLDER / "table.xlsx"}
 
 
@@ -69,12 +68,29 @@ def read_rds(path: Path) -> object:
     return rdata.read_rds(path)
 
 
-def text(
-    name: str, data: Callable[[Size], dict[str, Any]], goal: float | None = None, **options: Any
-) -> Workload:
+SERIES = ("!Series_title\tx\n!series_matrix_table_begin\n", "!series_matrix_table_end\n")
+# Each form of text: how to write it, and what `read_csv` must be told.
+FORMS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "CSV": ({}, {}),
+    "TSV with 17 digits": ({"sep": "\t", "float_format": "%.17g"}, {"sep": "\t"}),
+    "gzipped CSV": ({"name": "table.csv.gz"}, {}),
+    "CSV with gene symbols": ({"symbol": True}, {}),
+    "decimal commas": ({"sep": ";", "decimal": ","},) * 2,
+    "spaces": ({"sep": " "},) * 2,
+    "GCT": (
+        {"sep": "\t", "symbol": True, "wrap": ("#1.2\n{}\t{}\n", "")},
+        {"sep": "\t", "skiprows": 2},
+    ),
+    "series matrix": ({"sep": "\t", "wrap": SERIES}, {"sep": "\t", "comment": "!"}),
+}
+
+
+def text(form: str, rows: int, columns: int, goal: float | None, large: int = 5) -> Workload:
+    style, options = FORMS[form]
+    genes = {"small": 100, "goal": rows, "large": large * rows}
     return Workload(
-        f"`read_matrix`, {name}",
-        data,
+        f"`read_matrix`, {form}, {rows:,} x {columns:,} (large: {large} times that)",
+        partial(table, samples=columns, genes=genes, **style),
         read_matrix,
         peer=lambda path: pd.read_csv(path, index_col=0, **options),
         peer_name="`read_csv`",
@@ -82,43 +98,18 @@ def text(
     )
 
 
-SERIES = ("!Series_title\tx\n!series_matrix_table_begin\n", "!series_matrix_table_end\n")
-
 WORKLOADS = [
-    # Ten times this size is past the readers' limit.
-    text(
-        "CSV, 20,000 x 1000 (large: five times that)",
-        partial(table, samples=1000, genes=GENES | {"large": 100_000}),
-        goal=1 / 1.2,
-    ),
-    text(
-        "TSV with 17 digits, 20,000 x 1000 (large: twice that)",
-        partial(
-            table, samples=1000, genes=GENES | {"large": 40_000}, sep="\t", float_format="%.17g"
-        ),
-        goal=1 / 1.2,
-        sep="\t",
-    ),
-    text("gzipped CSV, 20,000 x 100", partial(table, name="table.csv.gz")),
-    text("CSV with gene symbols, 20,000 x 100", partial(table, symbol=True)),
-    text(
-        "decimal commas, 20,000 x 100", partial(table, sep=";", decimal=","), sep=";", decimal=","
-    ),
-    text(
-        "GCT, 20,000 x 100",
-        partial(table, sep="\t", symbol=True, wrap=("#1.2\n{}\t{}\n", "")),
-        sep="\t",
-        skiprows=2,
-    ),
-    text(
-        "series matrix, 20,000 x 100", partial(table, sep="\t", wrap=SERIES), sep="\t", comment="!"
-    ),
+    *(text(form, 20_000, 1000, goal=1) for form in FORMS),
+    *(text(form, 500, 20_000, goal=1.5) for form in FORMS),
+    text("CSV", 2053, 11_069, goal=None, large=10),  # TCGA.
+    text("CSV", 48_558, 500, goal=None, large=10),  # A methylation array.
     Workload(
-        "`read_matrix`, xlsx, 2000 x 40",
+        "`read_matrix`, xlsx, 2000 x 200",
         workbook,
         read_matrix,
-        peer=lambda path: pd.read_excel(path, index_col=0),
+        peer=lambda path: pd.read_excel(path, index_col=0, engine="openpyxl"),
         peer_name="`read_excel`",
+        times_peer=4,
     ),
     Workload(
         "`read_labels`, 10,000 samples",
