@@ -16,8 +16,15 @@ from rbase_py import limits
 from rbase_py.files import FilePath
 
 _START = re.compile(rb"(?P<workspace>RD[XA][23]\r?\n)?(?:X\n\0|(?P<ascii>A\r?\n[23]\r?\n))")
-# What begins a string, and a run of NULL. Each of these becomes an object of some 400 bytes.
-_ITEMS = (b"\0\x04\0\x09", b"\0\0\0\xfe\0\0\0\xfe")
+# How the smallest items begin. rdata makes an object of some 400 bytes of each, with no limit.
+_ITEMS = (
+    *(b"\0\x04\0\x09", b"\0\0\x80\x09", b"\0\0\0\x09\xff\xff\xff\xff"),  # Strings, and NA.
+    *(b"\0\0\0%c\0\0\0\1" % kind for kind in (10, 13, 14)),  # Single values.
+    b"\0\0\0\xfe" * 2,  # A run of NULL.
+)
+_BLOCK, _SAMPLED_BLOCKS = 1 << 16, 64
+# R stores a sequence such as 1:n by its ends, so a tiny file can hold any number of them.
+_NUMBERS_IN_SEQUENCES = 50_000_000
 # A workspace's entry for a raw vector, up to its type. rdata lacks that type, but not the string,
 # which has the same layout.
 _RAW_ENTRY = re.compile(rb"(?s)(\0\0\x04\x02\0\0\0\x01\0\x04\0\x09\0\0\0.[\w.]+\0\0[\0-\3])\x18")
@@ -140,7 +147,7 @@ def parse_r_file(content: bytes, path: FilePath) -> RFile:
     if not (start := _START.match(content)):
         raise ValueError(f"{path} is not a file that R's saveRDS or save wrote.")
     parser = require("rdata", "r", path).parser
-    items = sum(map(content.count, _ITEMS))
+    items = _estimate_items(content)
     check_limit(items, limits.R_ITEMS, "strings and list items", path)
     with plain_errors(path):
         parsed = parser.parse_data(
@@ -153,6 +160,13 @@ def parse_r_file(content: bytes, path: FilePath) -> RFile:
         root = RValue(parsed.object, "object", path, parsed.extra.encoding or "utf-8")
         objects = dict(root.entries(root.node, "")) if start["workspace"] else {"": root}
         return RFile(objects, "{1}.{2}.{3}".format(*parsed.versions.serialized.to_bytes(4)))
+
+
+def _estimate_items(content: bytes) -> int:
+    """Count the strings and list items in evenly spaced blocks, before any memory is spent."""
+    step = 1 + len(content) // (_BLOCK * _SAMPLED_BLOCKS)
+    starts = range(0, len(content), step * _BLOCK)
+    return step * sum(content.count(item, at, at + _BLOCK) for at in starts for item in _ITEMS)
 
 
 def _is_whole(node: Any, content: bytes) -> bool:
@@ -175,7 +189,7 @@ def _compact_forms(parser: Any, path: FilePath, items: int) -> dict[bytes, Any]:
     def sequence(state: Any, kind: str, dtype: type) -> tuple[Any, Any]:
         count, first, step = state.value
         expanded["numbers"] += abs(int(count))
-        check_limit(expanded["numbers"], limits.CELLS, "numbers", path)
+        check_limit(expanded["numbers"], _NUMBERS_IN_SEQUENCES, "numbers in sequences", path)
         info = parser.RObjectInfo(parser.RObjectType[kind], False, False, False, 0, 0)
         return info, np.arange(first, first + count * step, step, dtype=dtype)
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omiclass import read_matrix, read_r
-from omiclass.readers.r_objects import r_table
+from omiclass import read_labels, read_matrix, read_r
 from rbase_py import limits
 
 
@@ -47,9 +46,8 @@ def test_choice_of_assay(saved, small):
     [("expression_set.rds", None), ("containers.rda", "plain"), ("containers.rda", "ranged")],
 )
 def test_an_experiment_gives_its_samples(saved, name, sheet):
-    table = r_table(gzip.decompress((saved / name).read_bytes()), name, sheet, samples=True)
-    assert list(table) == ["group", "age"]
-    assert table["group"].to_dict() == {"01005": "B cell", "TCGA-AB-1": "NA"}
+    labels = read_labels(saved / name, column="group", sheet=sheet)
+    assert labels.to_dict() == {"01005": "B cell", "TCGA-AB-1": "NA"}
 
 
 def test_read_r_points_to_the_readers_of_an_experiment(saved):
@@ -90,12 +88,20 @@ def test_a_sparse_matrix_that_lies(saved, file, old, new, message):
     ("body", "message"),
     [
         (numbers(19, 20_000) + numbers(254) * 20_000, "limit of .* list items"),
+        (numbers(19, 10**6) + numbers(13, 1, 7) * 10**6, "limit of .* list items"),
         (numbers(19, 1) * 5000 + numbers(254), "too deeply nested"),
         (numbers(14, 2**31 - 1, 0, 0), "cut off"),
         (numbers(16, 1, 262153, 9) + b"short", "cut off"),
         (numbers(255 + 256 * 7), "damaged"),
     ],
-    ids=["many items", "deep", "long vector", "long string", "reference to nothing"],
+    ids=[
+        "many NULLs",
+        "many numbers",
+        "deep",
+        "long vector",
+        "long string",
+        "reference to nothing",
+    ],
 )
 def test_a_file_that_r_did_not_write(saved, file, monkeypatch, body, message):
     monkeypatch.setattr(limits, "R_ITEMS", 9000)
