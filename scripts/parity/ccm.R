@@ -116,4 +116,17 @@ random <- function() {
   )
 }
 
+# Cases in which R is wrong, on which the tests try the excuses. The name ends with the row.
+excused <- function() {
+  set.seed(1)
+  y <- rep(c("b", "a", "c"), c(4, 4, 1))
+  K <- cor(simulate_expression(30, y))
+  diag(K) <- NA
+  for (scores in c(FALSE, TRUE)) {
+    case(paste("scores", scores, "CCM-7"), "predict.ccm", object = K, y = y, func = "min",
+         ret.scores = scores)
+  }
+}
+
 run_suite("ccm", "CCM", stored, random)
+if (!length(commandArgs(trailingOnly = TRUE))) run_suite("excused/ccm", "CCM", excused)

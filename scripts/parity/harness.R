@@ -81,6 +81,7 @@ run_suite <- function(name, packages, stored, random, seconds = 10) {
   on.exit(close(suite$file))
   suite$seconds <- seconds
   suite$earlier_inputs <- 0
+  suite$inputs <- NULL
   versions <- c(R = as.character(getRversion()),
                 vapply(packages, function(p) as.character(packageVersion(p)), ""))
   writeLines(json_object(c(versions = json_object(json_text(versions)))), suite$file)

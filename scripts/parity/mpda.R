@@ -167,4 +167,12 @@ random <- function() {
   do.call(run, c(list(call, call, data), options))
 }
 
-run_suite("mpda", c("mpda", "pls", "MASS"), stored, random, seconds = 60)
+# A case in which R is wrong, on which the tests try the excuses. The name ends with the row.
+excused <- function() {
+  set.seed(1)
+  run("an exact fit MPDA-2", "pda.chain", draw(c(4, 4), 30), max.dim = 7)
+}
+
+packages <- c("mpda", "pls", "MASS")
+run_suite("mpda", packages, stored, random, seconds = 60)
+if (!length(commandArgs(trailingOnly = TRUE))) run_suite("excused/mpda", packages, excused)

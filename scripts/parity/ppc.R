@@ -193,6 +193,10 @@ stored <- function() {
   # One spectrum has a local maximum of 4 on a background of exactly 4 (PPC-28).
   set.seed(1834)
   random()
+  study("the closest pair at the far left", c(3, 3), n.threshold = 2, function(peaks) {
+    peaks[[1]][nrow(peaks[[1]]), 1] <- 1057.0001
+    peak_data(peaks, rounding = "none")
+  })
 }
 
 random <- function() {
