@@ -1,6 +1,5 @@
 """Peak Probability Contrasts as a scikit-learn classifier."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,7 @@ from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, SiteMeans, peak
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
-from omiclass.spectra.read import read_like, read_spectra
+from omiclass.spectra.read import spectra_if_path
 from omiclass.spectra.step import require_kind
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
@@ -294,13 +293,7 @@ class PPCClassifier(Classifier):
         return fitted.on(new, axis), np.arange(len(axis.mz))
 
     def _samples(self, X: Any) -> Samples:
-        if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
-            X = (
-                read_like(X, self)
-                if hasattr(self, "fitted_")
-                else read_spectra(X, peaks=self.peaks)
-            )
-        return super()._samples(X)
+        return super()._samples(spectra_if_path(X, self))
 
     def _migrate(self, state: dict[str, Any]) -> PeakRule:
         return peak_rule(state["model_"])

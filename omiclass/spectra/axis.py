@@ -13,6 +13,7 @@ from rbase_py.messages import a_few
 _FEWEST_RAW_POINTS = 50
 _SURELY_RAW_POINTS = 202
 _SPECTRA_TO_JUDGE = 100
+_MOST_NEGATIVE = 0.05
 
 
 class Axis(NamedTuple):
@@ -101,7 +102,8 @@ def holds_spectra(data: Samples) -> bool:
     if not all_numbers(data.columns) or (axis := find_axis(data.columns)) is None:
         return False
     if data.columns.names[-1] == "mz" or (axis.mz % 1).any():
-        return True
+        # Heights are not negative, but the values of a logged or centred table are.
+        return not is_peak_table(data, axis) or (_some(data) < 0).mean() < _MOST_NEGATIVE
     return not is_peak_table(data, axis) and _neighbours_agree(_some(data), axis)
 
 

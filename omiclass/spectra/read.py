@@ -1,5 +1,6 @@
 """Read folders of mass spectra into a table."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,15 @@ def read_like(path: FilePath, model: Any) -> pd.DataFrame:
     # Raw spectra that were put on a table's positions would pass for peak lists.
     mz = grid if are_even([grid]) else None
     return _read(find_spectra(path), mz, getattr(model, "peaks", None), bool(axis.batches))
+
+
+def spectra_if_path(X: Any, model: Any) -> Any:
+    """A classifier's `X`: the spectra that it names if it is a path, or else itself."""
+    if not isinstance(X, str | os.PathLike) or os.fspath(X).lower().endswith(".h5ad"):
+        return X
+    if hasattr(model, "fitted_"):
+        return read_like(X, model)
+    return read_spectra(X, peaks=getattr(model, "peaks", None))
 
 
 def _read(

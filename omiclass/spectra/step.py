@@ -108,11 +108,11 @@ def finite_values(data: Samples) -> Floats:
 
 
 def _fit_bins(mz: Floats, spectra: Floats) -> tuple[PeakBins, Prepared]:
-    """A table keeps its columns, unless most hold one spectrum's peak, as for lists from files."""
-    counts = np.count_nonzero(spectra[:, mz > 0] > 0, axis=0)
-    positions = np.unique(mz[mz > 0])
-    if np.median(counts) <= max(1, len(spectra) / 50):
-        logs = np.log(positions)
+    """A table keeps its columns, unless one peak is spread over many, as in lists from files."""
+    counts = np.median(np.count_nonzero(spectra[:, mz > 0] > 0, axis=0))
+    logs = np.log(positions := np.unique(mz[mz > 0]))
+    crowded = len(logs) > 1 and np.median(np.diff(logs)) < Parms().peak_gap / 5
+    if counts <= 1 or (crowded and counts < len(spectra) / 4):
         positions = np.exp(cut_into_sites(logs, *merge_neighbours(logs), Parms())[0][:, 0])
     bins = PeakBins(positions)
     return bins, bins.apply(mz, spectra)

@@ -28,6 +28,7 @@ from ppc_py._kernels.centroids import METRICS, SUMMARIES
 from ppc_py._kernels.cuts import SplitFit
 from ppc_py._kernels.match import PeakFit
 from ppc_py._kernels.preprocessing import Preprocessing
+from ppc_py._kernels.threshold import by_error, by_log_loss
 from ppc_py._parms import UserParms, as_parms
 from rbase_py.arguments import as_choice, as_number
 from rbase_py.arrays import Floats, Ints
@@ -135,9 +136,8 @@ def ppc_train(
 ) -> PPCModel:
     """Train a classifier: preprocessing, peaks, sites, cuts, and a cross-validated threshold.
 
-    A threshold is good if it keeps a site, and its error is within one standard error, or one
-    spectrum, of the smallest. The middle one of these is taken: the largest would drop true
-    peaks, and the smallest would list noise.
+    Of the thresholds that keep a site and do about as well as the best, the middle one is taken.
+    They are judged by log loss for preprocessed spectra, and otherwise by the error.
 
     Parameters
     ----------
@@ -219,7 +219,7 @@ def ppc_train(
         advice = "check the labels and settings" if given is None else "lower the threshold"
         raise ValueError(f"No peak differs enough between the classes to classify by; {advice}.")
     cv = validate(fit, data, parms, stream) if given is None else None
-    best = 0 if cv is None else _best_threshold(cv)
+    best = 0 if cv is None else _best_threshold(cv, data.get("groups"), steps is not None)
     mz, batch = true_positions(sites.cent[:, 0], data, parms)
     batches = None if data.get("batch_labels") is None else data["batches"]
     shares, cuts = get_splits(splits, len(mz))
@@ -263,12 +263,11 @@ def validate(
     )
 
 
-def _best_threshold(cv: CVFit) -> int:
-    errors = np.where(cv.numsites > 0, cv.err, np.inf)
-    # An error of 0 has no spread, yet one more mistake is no evidence against a threshold.
-    margin = max(cv.se[errors == errors.min()].max(), 1 / len(cv.y))
-    good = np.flatnonzero(errors <= errors.min() + margin + 1e-12)
-    return int(good[len(good) // 2])
+def _best_threshold(cv: CVFit, groups: Ints | None, preprocessed: bool) -> int:
+    if not preprocessed:
+        return by_error(cv.err, cv.se, cv.numsites > 0, len(cv.y))
+    count = len(cv.y) if groups is None else len(np.unique(groups))
+    return by_log_loss(cv.prob, cv.y.codes, cv.numsites > 0, count)
 
 
 def peak_table(

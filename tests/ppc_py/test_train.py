@@ -1,7 +1,6 @@
 """`ppc_train` and its model, on spectra whose truth is known."""
 
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import ppc_py
 from ppc_py import ppc_train
-from ppc_py._api.train import _best_threshold
+from ppc_py._kernels.threshold import by_error
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 
 X, Y = planted_spectra(60)
@@ -94,8 +93,7 @@ def test_among_equal_errors_the_middle_threshold_is_taken():
 @pytest.mark.parametrize(("se", "chosen"), [(0, 1), (0.05, 2)])
 def test_thresholds_within_a_standard_error_or_one_spectrum_count_as_equal(se, chosen):
     errors = np.array([0.1, 0.11, 0.14, 0.14, 0.14, 0.3, 0.0])
-    cv = SimpleNamespace(err=errors, se=np.full(7, se), numsites=np.arange(7)[::-1], y=range(100))
-    assert _best_threshold(cv) == chosen
+    assert by_error(errors, np.full(7, se), np.arange(7) < 6, 100) == chosen
 
 
 @pytest.mark.filterwarnings("ignore:1 of the spectra get no class")
