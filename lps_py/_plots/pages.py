@@ -188,7 +188,9 @@ def _round_edges(low: float, high: float, bins: int) -> Floats:
     wanted = (high - low) / bins if high - low > 1e-9 * size else (size or 1) / 10
     power = 10.0 ** math.floor(math.log10(wanted))
     width = power * (1, 2, 5, 10)[np.searchsorted([1.4, 2.8, 7], wanted / power)]
-    first, last = math.floor(low / width + 1e-10), math.ceil(high / width - 1e-10)
+    first, last = math.floor(low / width + 1e-7), math.ceil(high / width - 1e-7)
+    first -= bool(first * width > low + 1e-10 * width)
+    last += bool(last * width < high - 1e-10 * width)
     return np.arange(min(first, last - 1), last + 1, dtype=np.float64) * width
 
 

@@ -140,9 +140,12 @@ def _why_statistics_differ(case: Case, theirs: pd.DataFrame) -> str | None:
     moved = ours.index != theirs.index
     if moved.any() and all(agree(*pair) for pair in pairs):
         return "PRPS-27"
-    if moved.any() and (case.args.get("r_version"), ours.columns[0]) == ("4.6", "Rank_biserial_r"):
-        tiny = max(ours.pValue[moved].max(), theirs.pValue[moved].max()) < 1e-14
-        return "PRPS-38" if tiny and agree(*pairs[0]) else None
+    if (case.args.get("r_version"), ours.columns[0]) == ("4.6", "Rank_biserial_r"):
+        # R's p-values have an absolute error, which the FDR multiplies by the number of features.
+        error = np.array([1e-12, 1e-13, 1e-13 * len(case.args["trainDat"])])
+        close = np.allclose(theirs_here, theirs, rtol=1e-10, atol=error)
+        tiny = (ours.pValue[moved] < error[1]).all() and (theirs.pValue[moved] < error[1]).all()
+        return "PRPS-38" if close and tiny else None
     if _is_far(case, "PearsonR", "SpearmanR"):
         last_bits = np.allclose(ours.iloc[:, 0], theirs.iloc[:, 0], rtol=1e-13, atol=0)
         return "PRPS-35" if last_bits and agree(ours, theirs) else None

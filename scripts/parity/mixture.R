@@ -64,6 +64,7 @@ stored <- function() {
     case(paste("histogram", i), "bins", x = draw_scores(30), breaks = c(5, 30, 50)[1 + i %% 3])
   }
   case("histogram with given edges", "bins", x = c(-1, 0, 0.3, 0.3, 2), breaks = c(-1, 0, 0.3, 4))
+  case("histogram far from zero", "bins", x = 1000 + c(-2.2, 0.5, 2.6) * 1e-3, breaks = 30)
 }
 
 random <- function() {

@@ -32,7 +32,7 @@ def replay(case: Case) -> Iterator[Comparison]:
 def excuse(case: Case, problem: Exception | None) -> str | None:
     """Name the rows of docs/differences.md that explain this disagreement."""
     if case.failure and problem:
-        return "PRPS-21" if str(problem).startswith("The stable groups have") else None
+        return _why_both_stop(case, str(problem))
     if case.failure:
         return _why_r_fails(case)
     if "meansds has" in str(problem) and not isinstance(problem, AssertionError):
@@ -42,6 +42,16 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
     if _misreads_labels(case):
         return _also("PRPS-8", explain(partial(_without_labels, case), FAULTS))
     return explain(partial(replay, case), FAULTS) or None
+
+
+def _why_both_stop(case: Case, message: str) -> str | None:
+    if message.startswith("The stable groups have"):
+        return "PRPS-21"
+    # If ties leave every feature without spread in a stable group, R hangs on scores of 0.
+    data = case.args["newdat"]
+    tied = (data.nunique(axis=1) < data.count(axis=1)).all()
+    hangs = case.failure == "time limit" and case.args["family"] == "PRPS"
+    return "PRPS-22" if hangs and tied and message.startswith("Every feature") else None
 
 
 def _also(row: str, others: str | None) -> str | None:
