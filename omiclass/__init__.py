@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from omiclass.datasets import load_golub, load_spectra
+    from omiclass.estimators.auto import AutoClassifier
     from omiclass.estimators.ccm import CCMClassifier
     from omiclass.estimators.plots import plot_call, plot_signature
     from omiclass.estimators.plsda import PLSDAClassifier
@@ -66,6 +67,7 @@ _MODULES = {
     "save_model": "saving.model",
 }
 __all__ = [
+    "AutoClassifier",
     "CCMClassifier",
     "LPSClassifier",
     "PLSDAClassifier",
