@@ -1,74 +1,29 @@
 """The `omiclass` command. Nothing heavy loads until the arguments have been read."""
 
-import os
-import signal
 import sys
-import threading
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
 
 from omiclass.cli.arguments import parse
+from omiclass.cli.process import exit_on_signals, plain_warnings, usable_streams
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    _open_closed_streams()
-    args = parse(sys.argv[1:] if argv is None else argv)
-    try:
-        with _exit_on_signals(), _plain_warnings():
+    with usable_streams(), exit_on_signals():
+        args = parse(sys.argv[1:] if argv is None else argv)
+        try:
             from omiclass.cli.output import check_destinations
 
             check_destinations(args)
-            import_module(f"omiclass.cli.{args.command}").run(args)
-    except KeyboardInterrupt:
-        return 130
-    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        print(f"omiclass: error: {_describe(error)}", file=sys.stderr)
-        return 1
+            with plain_warnings():
+                import_module(f"omiclass.cli.{args.command}").run(args)
+        except KeyboardInterrupt:
+            return 130
+        except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+            print(f"omiclass: error: {_describe(error)}", file=sys.stderr)
+            return 1
     return 0
-
-
-def _open_closed_streams() -> None:
-    """Put the null device in place of a closed stdout or stderr, which workers inherit too."""
-    for name, descriptor in (("stdout", 1), ("stderr", 2)):
-        if getattr(sys, name) is None:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-            os.set_inheritable(descriptor, True)
-            setattr(sys, name, os.fdopen(descriptor, "w", errors="backslashreplace"))
-
-
-@contextmanager
-def _exit_on_signals() -> Iterator[None]:
-    """Turn a request to end into an exception, so that workers stop and drafts are removed."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    # Under nohup, SIGHUP is ignored, and must stay so.
-    taken = [n for n in numbers if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
-
-
-@contextmanager
-def _plain_warnings() -> Iterator[None]:
-    """Print each distinct warning once, as one line without its place in the code."""
-    said: set[str] = set()
-
-    def show_once(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in said:
-            said.add(str(message))
-            print(f"omiclass: warning: {message}", file=sys.stderr)
-
-    with warnings.catch_warnings(action="always", category=UserWarning):
-        warnings.simplefilter("ignore", DeprecationWarning)  # Libraries address these to us.
-        warnings.showwarning = show_once
-        yield
 
 
 def _describe(error: Exception) -> str:

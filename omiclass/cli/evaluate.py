@@ -29,6 +29,7 @@ def run(args: Namespace) -> None:
     methods = args.method or (["auto", "ppc"] if spectra else EXPRESSION_METHODS)
     models = make_classifiers(list(dict.fromkeys(methods)), args)
     (X, y, groups), test = (_load_spectra if spectra else _load_tables)(args)
+    groups = False if args.no_groups else groups
     result = omiclass.evaluate(
         X, y, models, groups, test=test, n_splits=args.splits, seed=args.seed, n_jobs=args.jobs
     )
@@ -38,7 +39,7 @@ def run(args: Namespace) -> None:
 
 def load_groups(args: Namespace, cohort: Cohort) -> Ints | None:
     """The groups to train with: by --groups or a column that names the patient, and near copies."""
-    return find_groups(*_labelled(args, cohort))
+    return None if args.no_groups else find_groups(*_labelled(args, cohort))
 
 
 def _load_tables(args: Namespace) -> tuple[Labelled, Labelled | None]:
@@ -63,4 +64,4 @@ def _load_spectra(args: Namespace) -> tuple[Labelled, Labelled | None]:
 def _labelled(args: Namespace, cohort: Cohort) -> tuple[Samples, Any, Any]:
     groups = None if args.groups is None else cohort.column(args.groups, "groups")
     samples = replace(as_samples(cohort.X), sheet=cohort.sheet)
-    return samples, cohort.y, False if args.no_groups else groups
+    return samples, cohort.y, groups

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
+from omiclass.cli.process import discard
 from rbase_py.files import whole_file
 
 if TYPE_CHECKING:
@@ -63,8 +64,9 @@ def check_destinations(args: Namespace) -> None:
             raise ValueError(f"{flag} is {path!r}, among the inputs; choose another place.")
         if (other := taken.setdefault(target.resolve(), flag)) != flag:
             raise ValueError(f"{other} and {flag} name the same file; give each its own.")
-    for target, flag in taken.items():
-        _check_suffix(target, flag, is_model=(args.command, flag) == ("train", "-o"))
+    for name, flag in OUTPUTS.items():
+        if (path := getattr(args, name, None)) is not None:
+            _check_suffix(Path(path), flag, is_model=(args.command, flag) == ("train", "-o"))
     if args.output is None and sys.__stdout__ is None:
         raise ValueError("stdout is closed; name a file for the results with -o.")
 
@@ -95,13 +97,17 @@ def deliver(args: Namespace, output: Content, draw: Callable[[], Figure], **more
     `output` goes to -o or else stdout, and `draw` makes the figure for --plot. The keywords are
     further names in `OUTPUTS`.
     """
-    contents = {"output": output, "plot": lambda path: _save_figure(draw, path), **more}
+    contents = {
+        "output": output,
+        "plot": lambda path: path.write_bytes(_render(draw, args.plot)),
+        **more,
+    }
     with ExitStack() as drafts:
         for name, content in contents.items():
             if (path := getattr(args, name)) is None:
                 continue
             try:
-                _write(content, drafts.enter_context(whole_file(path)))
+                _write(content, path, drafts.enter_context(whole_file(path)))
             except OSError as error:
                 raise OSError(f"{path} could not be written: {error.strerror or error}.") from error
     if args.output is None:
@@ -115,28 +121,28 @@ def write_stdout(text: str) -> None:
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        discard(sys.stdout.fileno())  # Python flushes again at exit.
         if not isinstance(error, BrokenPipeError):
             raise OSError(f"stdout could not be written: {error.strerror}.") from error
 
 
-def _write(content: Content, path: Path) -> None:
+def _write(content: Content, path: str, draft: Path) -> None:
     if isinstance(content, pd.DataFrame):
-        content = as_csv(content, path.name)
+        content = as_csv(content, path)
     if isinstance(content, str):
-        path.write_bytes(content.encode())
+        draft.write_bytes(content.encode())
     else:
-        content(path)
+        content(draft)
 
 
-def _save_figure(draw: Callable[[], Figure], path: Path) -> None:
+def _render(draw: Callable[[], Figure], path: str) -> bytes:
     import matplotlib
 
     matplotlib.use("agg")
     # Drawn in memory, as matplotlib's PDF writer hides a failed write behind errors of its own.
     image = io.BytesIO()
-    draw().savefig(image, format=path.suffix[1:].lower(), dpi=150, bbox_inches="tight")
-    path.write_bytes(image.getvalue())
+    draw().savefig(image, format=Path(path).suffix[1:].lower(), dpi=150, bbox_inches="tight")
+    return image.getvalue()
 
 
 def _as_text(cell: object) -> object:

@@ -65,7 +65,7 @@ def run_split(
 
 
 def _as_given_to(model: Any, samples: Samples) -> Any:
-    if isinstance(model, Classifier) and hasattr(model, "calls"):
+    if isinstance(model, Classifier):
         return samples
     if hasattr(samples.values, "toarray") and get_tags(model).input_tags.sparse:
         return samples.values

@@ -7,6 +7,8 @@ from scipy import stats
 
 from rbase_py.arrays import Bools, Floats, Ints
 
+_Z = float(stats.norm.ppf(0.975))
+
 
 class Interval(NamedTuple):
     estimate: float
@@ -70,7 +72,7 @@ class Design(NamedTuple):
 
     def _wilson(self, share: float, size: float) -> Interval:
         """SciPy's takes only whole sizes."""
-        pull = stats.norm.ppf(0.975) ** 2 * self._inflation(share) / size
+        pull = _Z**2 * self._inflation(share) / size
         centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
         low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
         return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))

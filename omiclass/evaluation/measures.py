@@ -48,6 +48,9 @@ def by_class(truth: Truth, calls: Calls) -> pd.DataFrame:
     pairs = np.array([inside.sum(axis=1) * (~inside).sum(axis=1) for inside, *_ in parts])
     with np.errstate(invalid="ignore"):
         areas = (by_split[..., -1] * pairs).sum(axis=0, where=pairs > 0) / pairs.sum(axis=0)
+    spreads = (
+        pd.DataFrame(by_split.reshape(len(parts), -1)).std().to_numpy().reshape(len(levels), -1)
+    )
 
     rows = []
     for k, member in enumerate(members):
@@ -61,7 +64,7 @@ def by_class(truth: Truth, calls: Calls) -> pd.DataFrame:
                 "specificity": specificity.estimate,
                 "balanced_accuracy": (sensitivity.estimate + specificity.estimate) / 2,
                 "auc": areas[k],
-                **pd.DataFrame(by_split[:, k], columns=MEASURES).std().add_suffix("_sd"),
+                **{f"{name}_sd": sd for name, sd in zip(MEASURES, spreads[k], strict=True)},
                 **_bounds("sensitivity", sensitivity),
                 **_bounds("specificity", specificity),
                 **_bounds("auc", design.auc(areas[k], member)),

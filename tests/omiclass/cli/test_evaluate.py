@@ -1,0 +1,148 @@
+import io
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import omiclass
+from omiclass.cli import main
+
+X, Y = omiclass.load_golub()
+X = X.iloc[:, 700:850]
+MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    X.T.to_csv("all.csv")
+    Y[::-1].to_csv("labels.csv")
+
+    def run(command, status=0):
+        assert main(["evaluate", *shlex.split(command)]) == status
+        out, err = capsys.readouterr()
+        return pd.read_csv(io.StringIO(out)) if out else None, err
+
+    return run
+
+
+def coin_flips(patients, times):
+    """A sample sheet with a random label for each patient."""
+    labels = np.random.default_rng(0).permutation(["sick", "well"] * (patients // 2))
+    patient = np.repeat(np.arange(patients), times)
+    names = pd.Index([f"s{at}" for at in range(len(patient))], name="sample")
+    return pd.DataFrame({"class": labels[patient], "patient": patient}, names)
+
+
+def test_all_methods_are_ranked_in_the_released_columns(run):
+    X.mask(np.random.default_rng(0).random(X.shape) < 0.05).T.to_csv("all.csv")
+    table, err = run("all.csv labels.csv --splits 5 --plot ranks.pdf")
+    released = ["method", "class", "n", *MEASURES, *(f"{name}_sd" for name in MEASURES)]
+    assert table.columns[:13].tolist() == released
+    accuracy = table.groupby("method", sort=False)["balanced_accuracy"].mean()
+    assert sorted(accuracy.index) == ["auto", "ccm", "lps", "plsda", "prps", "ps"]
+    assert accuracy.round(9).is_monotonic_decreasing
+    assert accuracy.min() > 0.7
+    assert "{} is not clearly ahead of {}".format(*accuracy.index) in err
+    assert Path("ranks.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_command_gives_the_functions_results(run):
+    table, err = run("all.csv labels.csv --method lps --set top_n=9 --seed 3 --predictions p.csv")
+    expected = omiclass.evaluate(X, Y, {"lps": omiclass.LPSClassifier(9)}, seed=3)
+    pd.testing.assert_frame_equal(table, expected.summary.reset_index(), check_dtype=False)
+    calls = pd.read_csv("p.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(calls, expected.predictions, check_dtype=False)
+    assert err.endswith(f"{expected}\n")
+
+
+@pytest.mark.parametrize(
+    ("heading", "options", "noise", "said"),
+    [
+        ("patient", "", 1, "By column 'patient', 120 samples come from 40 patients"),
+        ("Litter", "--groups litter", 1, "120 samples in 40 groups"),
+        ("Litter", "", 0.2, "120 samples are copies or near copies"),
+    ],
+)
+def test_random_labels_by_patient_give_chance(run, heading, options, noise, said):
+    sheet, rng = coin_flips(40, 3), np.random.default_rng(1)
+    values = rng.normal(size=(40, 300))[sheet["patient"]] + rng.normal(8, noise, (120, 300))
+    pd.DataFrame(values, sheet.index).add_prefix("g").T.to_csv("all.csv")
+    sheet.rename(columns={"patient": heading})[::-1].to_csv("labels.csv")
+    command = "all.csv labels.csv --column class --method ccm --splits 10"
+    table, err = run(f"{command} {options}")
+    assert table["auc_low"][0] < 0.5 < table["auc_high"][0]
+    assert said in err
+    assert run(f"{command} --no-groups")[0]["auc"][0] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("layout", "sheet_columns"),
+    [
+        ("{name}", ["class", "patient"]),
+        ("{name}", ["class"]),
+        ("{label}/{label}{patient}/{name}", None),
+    ],
+    ids=["a patient column", "near copies", "folders of replicates"],
+)
+def test_random_labels_give_chance_for_replicate_spectra(run, layout, sheet_columns):
+    sheet, rng, mz = coin_flips(24, 2), np.random.default_rng(1), np.linspace(2000, 4000, 1500)
+    peaks = np.exp(-((mz - np.linspace(2050, 3950, 40)[:, None]) ** 2) / 20)
+    heights = rng.uniform(10, 60, (24, 40)) * (rng.random((24, 40)) < 0.5)
+    for name, (label, patient) in sheet.iterrows():
+        file = Path("known", layout.format(name=name, label=label, patient=patient) + ".csv")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        spectrum = heights[patient] @ peaks + rng.uniform(1, 2, len(mz))
+        np.savetxt(file, np.column_stack([mz, spectrum]), delimiter=",", fmt="%.3f")
+    command = "known --splits 5"
+    if sheet_columns:
+        sheet[sheet_columns].to_csv("labels.csv")
+        command += " labels.csv --column class"
+    table, _ = run(command)
+    assert sorted(table["method"].unique()) == ["auto", "ppc"]
+    assert table["patients"].tolist() == [12] * 4
+    assert (table["auc_low"] < 0.5).all()
+    assert run(f"{command} --method auto --no-groups")[0]["auc"][0] > 0.8
+
+
+def test_a_second_cohort(run):
+    X[::2].T.to_csv("train.csv")
+    X[1::2].T[::-1].to_csv("test.csv")
+    expected = omiclass.evaluate(X[::2], Y, omiclass.LPSClassifier(), test=(X[1::2], Y))
+    table, err = run("train.csv labels.csv --test test.csv --method lps")
+    assert table["auc"].tolist() == pytest.approx(expected.summary["auc"].tolist())
+    assert "Tested on 19 samples, by a second cohort" in err
+    Y[1:-1:2].to_csv("known.csv")
+    table, err = run("train.csv labels.csv --test all.csv --test-labels known.csv --method lps")
+    assert table["n"].sum() == 18
+    _, err = run("train.csv labels.csv --test all.csv --method lps")
+    assert "Left out 19 test sample(s) that are copies" in err
+
+
+def test_numbered_classes_and_groups_in_the_matrix_are_no_genes(run):
+    both = X.assign(ESR1=(Y == "AML").astype(int), batch=np.arange(38) // 2)
+    both.to_csv("both.csv")
+    both[["ESR1", "batch"]].to_csv("labels.csv")
+    options = "--column ESR1 --groups batch --method ccm --splits 5"
+    table, _ = run(f"both.csv both.csv --transpose {options}")
+    pd.testing.assert_frame_equal(table, run(f"all.csv labels.csv {options}")[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--groups donor", "'donor'"),
+        ("--test-labels labels.csv", "needs --test"),
+        ("--test all.csv --splits 5", "without splits"),
+        ("--test all.csv --method lps", "Every test sample is a copy"),
+        ("--predictions labels.csv", "among the inputs"),
+        ("--method lps --set top_n=0 -o table.csv", "lps failed on a split: top_n is 0"),
+    ],
+)
+def test_a_mistake_gives_a_message_and_no_file(run, options, message):
+    table, err = run(f"all.csv labels.csv {options}", status=1)
+    assert table is None
+    assert message in err.partition("omiclass: error: ")[2]
+    assert sorted(path.name for path in Path().iterdir()) == ["all.csv", "labels.csv"]
