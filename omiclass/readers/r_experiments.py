@@ -59,12 +59,7 @@ def _slot(value: RValue, *names: str) -> RValue:
 
 def _assays(experiment: RValue) -> list[tuple[str, RValue]]:
     assays = _slot(experiment, "assays")
-    if assays.kind == "NILVALUE":
-        return []
-    slots = assays.attributes()
-    # Older files hold a reference class, whose fields are in an environment.
-    data = dict(slots[".xData"].items())[".->data"] if ".xData" in slots else slots["data"]
-    return _slot(data, "listData").items()
+    return [] if assays.kind == "NILVALUE" else _slot(assays, "data", "listData").items()
 
 
 def _gene_names(experiment: RValue) -> list[str] | None:

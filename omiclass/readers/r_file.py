@@ -128,8 +128,8 @@ def plain_errors(path: FilePath) -> Iterator[None]:
     except Exception as error:
         if "RObjectType" in str(error) or isinstance(error, KeyError):
             raise Refusal(
-                f"{path} is damaged, or holds something that cannot be read outside R, such as a "
-                "function of a package; save just the matrix, data frame or model with saveRDS."
+                f"{path} holds something that cannot be read outside R, such as a function of a "
+                "package, or is damaged; save just the matrix, data frame or model with saveRDS."
             ) from error
         raise Refusal(f"{path} is cut off or damaged; copy it again.") from error
 
