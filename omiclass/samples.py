@@ -40,13 +40,15 @@ class Samples:
 
     def read(self, rows: slice | Ints = ALL, columns: slice | Ints = ALL) -> Floats:
         """Some values as float64. They may be the caller's own memory: do not write to them."""
-        if self._by_feature():
-            part = self.values.T[columns]
-            block = (part[:, rows] if isinstance(rows, slice) else part.take(rows, axis=1)).T
+        if isinstance(self.values, np.ndarray) and not isinstance(columns, slice):
+            block = self.values[rows if isinstance(rows, slice) else rows[:, None], columns]
+        elif self._by_feature() and not isinstance(rows, slice):
+            block = self.values.T[columns].take(rows, axis=1).T
         else:
             block = self.values[rows]
-            block = block.toarray() if hasattr(block, "toarray") else np.asarray(block)
-            block = block[:, columns] if isinstance(columns, slice) else block.take(columns, axis=1)
+            block = (block.toarray() if hasattr(block, "toarray") else np.asarray(block))[
+                :, columns
+            ]
         return block.astype(np.float64, copy=False)
 
     def blocks(
@@ -54,6 +56,10 @@ class Samples:
     ) -> Iterator[tuple[slice, Floats]]:
         """Whole samples, a few at a time, with their places among `rows` (by default all)."""
         count, width = len(self.rows if rows is None else rows), len(self.columns)
+        if not isinstance(columns, slice) and np.array_equal(columns, np.arange(width)):
+            columns = ALL
+        if rows is not None and np.array_equal(rows, np.arange(len(self.rows))):
+            rows = None
         # Fewer samples would waste most of each cache line if a feature's values adjoin.
         for part in blocks(count, width, BULK, least=16 if self._by_feature() else 1):
             yield part, self.read(part if rows is None else rows[part], columns)

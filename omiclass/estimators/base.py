@@ -250,6 +250,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         labels = factor.levels.to_numpy()[factor.codes]
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise ValueError("y holds an infinite value; give class labels.")
-        if factor.levels.inferred_type != "string":
+        if factor.levels.inferred_type not in ("string", "integer"):
             check_classification_targets(labels)
         return labels

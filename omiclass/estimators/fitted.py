@@ -73,7 +73,7 @@ class Fitted(Record):
     def _matched(self, block: Floats, samples: pd.Index, columns: Ints) -> Floats:
         names, used = self.features.names, self.features.used
         if block.shape[1] != len(columns) or (columns != np.arange(len(columns))).any():
-            block = block.take(columns, axis=1)
+            block = block[:, columns]
             block[:, columns < 0] = np.nan
         with np.errstate(all="ignore"):
             all_finite = np.isfinite((block @ np.ones(len(columns))).sum())
@@ -86,7 +86,7 @@ class Fitted(Record):
         features = self.features
         notes: Notes
         if self.preparation is None:
-            values, notes = block.take(features.used, axis=1), {}
+            values, notes = block[:, features.used], {}
         else:
             values, notes = self.preparation.apply(block, features.used)
         if block.shape[1] > 2:

@@ -10,7 +10,7 @@ import numpy as np
 
 from omiclass.estimators.notes import MAPPED, UNLIKE, UNMAPPED, Notes
 from omiclass.estimators.steps import Method, Preparation
-from omiclass.estimators.training import Training
+from omiclass.estimators.training import Training, spread_over_classes
 from omiclass.samples import Samples
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.rank import rank_rows
@@ -18,6 +18,7 @@ from rbase_py.rank import rank_rows
 FEWEST_TO_MAP = 20
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
+_IN_REFERENCE = 100
 
 
 class Scale(Preparation):
@@ -51,7 +52,7 @@ class Scale(Preparation):
         few = counts < FEWEST_TO_MAP
         if self.always:
             return self.map(values)[:, used], {UNMAPPED: few, UNLIKE: unlike}
-        result = self.transform(values.take(used, axis=1))
+        result = self.transform(values[:, used])
         if (mapped := off & ~few).any():
             result[mapped] = self.map(values[mapped])[:, used]
         return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
@@ -63,11 +64,11 @@ class Scale(Preparation):
         """Ranks erase a signal in which most features move the same way, as on a small panel."""
         if self.always or len(self.profile) < FEWEST_TO_MAP:
             return 1.0
-        rows = training.subsample(20, least=5)
+        rows = training.subsample(10, least=3)
         codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
         for part, block in training.samples.blocks(rows):
             for which, values in enumerate((self.map(block), block)):
-                scores = method.scores(values.take(used, axis=1))
+                scores = method.scores(values[:, used])
                 own = scores[np.arange(len(block)), codes[part]]
                 leads[which] += weights[part] @ (own - scores.mean(axis=1))
         return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
@@ -121,8 +122,6 @@ def fit_scale(
     """
     rows = np.arange(len(samples.rows)) if rows is None else rows
     codes = np.zeros(len(rows), dtype=np.intp) if codes is None else codes
-    weights = 1 / np.bincount(codes)[codes]
-    weights /= weights.sum()
     checked = _spread_evenly(np.arange(len(samples.columns)))
     found = np.concatenate([block for _, block in samples.blocks(rows, checked)])
     unlogged = looks_unlogged(found)
@@ -130,7 +129,10 @@ def fit_scale(
 
     reference, totals, shares = np.zeros((3, len(samples.columns)))
     low, high = np.full(len(totals), np.inf), np.full(len(totals), -np.inf)
-    for part, block in samples.blocks(rows):
+    few = spread_over_classes(codes, max(10, _IN_REFERENCE // (codes.max() + 1)))
+    weights = 1 / np.bincount(codes[few])[codes[few]]
+    weights /= weights.sum()
+    for part, block in samples.blocks(rows[few]):
         block = log_values(block) if log else block
         reference += weights[part] @ _sorted(block)
         gaps = np.isnan(block)

@@ -129,7 +129,7 @@ class Signatures(Method):
 
     def _chosen(self, values: Floats, one: Contrast) -> Floats:
         """A contrast's features x samples."""
-        chosen = values.take(one.features, axis=1).T
+        chosen = values[:, one.features].T
         if self.scaling is not None:
             chosen = standardize(chosen, *self.scaling[:, one.features])
         if self.family == "PRPS" and self.linear:

@@ -76,12 +76,7 @@ class Training:
 
     def subsample(self, most: int, least: int = 30) -> Ints:
         """About `most` rows, spread evenly over each class, which gives `least` if it has them."""
-        each = max(least, most // len(self.classes))
-        members = (np.flatnonzero(self.codes == code) for code in range(len(self.classes)))
-        picked = [
-            rows[np.arange(min(each, len(rows))) * max(each, len(rows)) // each] for rows in members
-        ]
-        return np.sort(np.concatenate(picked))
+        return spread_over_classes(self.codes, max(least, most // len(self.classes)))
 
     @cached_property
     def checked(self) -> Ints:
@@ -97,3 +92,12 @@ class Training:
         weights = 1 / replicates[cell]
         weights /= np.bincount(codes, weights)[codes]
         return weights / weights.sum()
+
+
+def spread_over_classes(codes: Ints, each: int) -> Ints:
+    """Positions of up to `each` samples of every class, evenly spaced."""
+    picked = []
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        picked.append(rows if len(rows) <= each else rows[np.arange(each) * len(rows) // each])
+    return np.sort(np.concatenate(picked))
