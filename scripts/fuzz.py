@@ -7,6 +7,7 @@ on memory, and each case one on processor time. Needs Linux or macOS.
 """
 
 import argparse
+import contextlib
 import gzip
 import io
 import itertools
@@ -29,12 +30,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omiclass import read_labels, read_matrix
+from omiclass import load_model, read_labels, read_matrix
 from omiclass.readers.labels import read_sheet
 from ppc_py._files.points import read_points
 
 MEMORY = 4 << 30
 SECONDS = 5
+MODELS = Path(__file__).parents[1] / "tests" / "stored"
 TOKENS = [
     *(bytes([code]) for code in b"\n\r\t ,;|\"'#!.-0\0\x1a\xff"),
     *(
@@ -86,7 +88,22 @@ def table_files() -> list[bytes]:
     ]
 
 
+def model_files() -> list[bytes]:
+    return [gzip.decompress(path.read_bytes()) for path in sorted(MODELS.glob("models-*/*.gz"))]
+
+
+def use_model(path: str) -> None:
+    """A model that loads must give calls, or a plain error of its own."""
+    model = load_model(path)
+    names = model.fitted_.features.names
+    if len(names) < 10_000:
+        new = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (2, len(names))), columns=names)
+        with contextlib.suppress(ValueError):
+            model.calls(new)
+
+
 TARGETS = {
+    "models": Target(model_files, [use_model]),
     "tables": Target(
         table_files,
         [

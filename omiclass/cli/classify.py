@@ -1,40 +1,21 @@
-"""`omiclass classify`."""
+"""`omiclass classify`: `train` and `predict` in one."""
 
 from argparse import Namespace
 
-import pandas as pd
-
-import omiclass
-from omiclass.cli.arguments.common import CLASSIFIERS
-from omiclass.cli.figures import plot_scores
-from omiclass.cli.inputs import load_cohort_and_new, load_spectra
-from omiclass.cli.output import as_csv, deliver
-from ppc_py import ppc_load_new, ppc_train
+from omiclass.cli.evaluate import load_groups
+from omiclass.cli.inputs import load_cohort_and_new
+from omiclass.cli.predict import write_calls
+from omiclass.cli.spectra import is_spectra, load_labelled_spectra, load_new_spectra
+from omiclass.cli.train import choose_classifier, fewest, fit, peaks
 
 
 def run(args: Namespace) -> None:
-    """Train, and write each new sample's class and scores."""
-    calls, scores, kind = (_call_spectra if args.method == "ppc" else _call_samples)(args)
-    table = scores.add_prefix("prob_" if kind == "probability" else "score_")
-    table.insert(0, "class", calls)
-    title = f"{args.method.upper()} {kind}"
-    text = as_csv(table.reset_index(names="sample"), args.output)
-    deliver(args, text, lambda: plot_scores(scores, title))
-
-
-def _call_samples(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
-    least = 1 if args.method == "ccm" else 2
-    (train, labels, _), test = load_cohort_and_new(args, least)
-    model = getattr(omiclass, CLASSIFIERS[args.method])().fit(train, labels)
-    scores = model.class_scores(test)
-    calls = scores.idxmax(axis=1)
-    if not hasattr(model, "predict_proba"):
-        return calls, scores, "score"
-    return calls, pd.DataFrame(model.predict_proba(test), *scores.axes), "probability"
-
-
-def _call_spectra(args: Namespace) -> tuple[pd.Series, pd.DataFrame, str]:
-    data = load_spectra(args, least=2)
-    new = ppc_load_new(args.test, data)
-    model = ppc_train(data, dict(args.ppc), seed=args.seed)
-    return model.predict(new), model.predict_proba(new), "probability"
+    """Train on the features that both sides have, and write the calls."""
+    model = choose_classifier(args)
+    if is_spectra(args.matrix):
+        fit(args, model, *load_labelled_spectra(args, fewest(model)))
+        new = load_new_spectra(args, model)
+    else:
+        cohort, new = load_cohort_and_new(args, fewest(model))
+        fit(args, model, cohort.X, cohort.y, load_groups(args, cohort))
+    write_calls(args, model, new, peaks=peaks(args, model))

@@ -120,7 +120,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         calibration = None
         if held_out is not None:
             mapped = 1.0 if preparation is None else preparation.signal_kept(training, method, used)
-            calibration = fit_calibration(training, held_out, fit_centroids(training, used), mapped)
+            centroids = fit_centroids(training, used, method.importances())
+            calibration = fit_calibration(training, held_out, centroids, mapped)
         return Fitted(training.classes, training.sizes, features, preparation, method, calibration)
 
     def predict(self, X: Any) -> np.ndarray:

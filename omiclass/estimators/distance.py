@@ -8,12 +8,15 @@ from omiclass.estimators.training import Training
 from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
 
+_MOST_FEATURES = 2000
+
 
 class Centroids(Record):
-    """The class means of the used features."""
+    """The class means of the method's strongest features."""
 
-    means: Annotated[Floats, "classes used"]
-    sds: Annotated[Floats, "used"]
+    features: Annotated[Ints, "strongest < used"]
+    means: Annotated[Floats, "classes strongest"]
+    sds: Annotated[Floats, "strongest"]
     """Within classes, and moderated so that a feature that hardly varies cannot decide alone."""
     usual: float
     """The squared distance from its own centroid that most training samples stay within."""
@@ -21,31 +24,26 @@ class Centroids(Record):
     def remoteness(self, values: Floats) -> Floats:
         """Each sample's squared distance from the nearest centroid, as a multiple of `usual`."""
         origin = self.means.mean(axis=0)
-        samples, centroids = values - origin, (self.means - origin) / self.sds
+        samples, centroids = values[:, self.features] - origin, (self.means - origin) / self.sds
         samples /= self.sds
         rest = np.vecdot(centroids, centroids) - 2 * samples @ centroids.T
         return (np.einsum("ij,ij->i", samples, samples) + rest.min(axis=1)) / self.usual
 
 
-def fit_centroids(training: Training, used: Ints) -> Centroids:
-    """Describe the training samples on the features that the method uses."""
+def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> Centroids:
+    """Describe the training samples on the used features: the most important, if they are many."""
+    features = np.arange(len(used))
+    if importances is not None:
+        features = np.sort(np.argsort(-importances, kind="stable")[:_MOST_FEATURES])
     rows, n_classes = training.checked, len(training.classes)
     codes = training.codes[rows]
     counts = np.bincount(codes, minlength=n_classes)
-    means, squares = np.zeros((n_classes, len(used))), np.zeros(len(used))
-    for part, block in training.samples.blocks(rows, used):
-        means += (codes[part] == np.c_[:n_classes]) / counts[:, None] @ block
-    for part, block in training.samples.blocks(rows, used):
-        squares += ((block - means[codes[part]]) ** 2).sum(axis=0)
-    variances = squares / max(len(rows) - n_classes, 1)
+    values = np.concatenate([block for _, block in training.samples.blocks(rows, used[features])])
+    means = (codes == np.c_[:n_classes]) / counts[:, None] @ values
+    squares = np.square(np.subtract(values, means[codes], out=values), out=values)
+    variances = squares.sum(axis=0) / max(len(rows) - n_classes, 1)
     varying = variances[variances > 1e-20 * (means**2).max()]
     sds = np.sqrt(variances + (np.median(varying) if len(varying) else means.var() or 1))
-    own = np.concatenate(
-        [
-            ((block - means[codes[part]]) ** 2) @ sds**-2
-            for part, block in training.samples.blocks(rows, used)
-        ]
-    )
     # A sample draws its class's centroid towards itself; a new one does not.
-    own *= (counts / np.maximum(counts - 1, 1))[codes] ** 2
-    return Centroids(means, sds, float(np.quantile(own, 0.75)) or float(len(used)))
+    own = squares @ sds**-2 * (counts / np.maximum(counts - 1, 1))[codes] ** 2
+    return Centroids(features, means, sds, float(np.quantile(own, 0.75)) or float(len(features)))

@@ -13,7 +13,7 @@ from omiclass.estimators.calibration import Calibration
 from omiclass.estimators.features import Features
 from omiclass.estimators.notes import BLANK, EMPTY, Notes, lacking, with_effect
 from omiclass.estimators.steps import Method, Preparation
-from rbase_py.arrays import Floats, Ints
+from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.matrix import Matrix, require_finite
 from rbase_py.record import Record
 
@@ -90,7 +90,7 @@ class Fitted(Record):
         else:
             values, notes = self.preparation.apply(block, features.used)
         if block.shape[1] > 2:
-            notes[BLANK] = np.fmin.reduce(block, axis=1) == np.fmax.reduce(block, axis=1)
+            notes[BLANK] = _constant(block)
         if (gaps := np.isnan(values)).any():
             shares = gaps.mean(axis=1)
             notes[EMPTY] = shares == 1
@@ -104,6 +104,14 @@ class Fitted(Record):
             note: marks if note.effect == "unclass" else marks & called
             for note, marks in notes.items()
         }
+
+
+def _constant(block: Floats) -> Bools:
+    """The rows whose values are all equal. A few columns rule most rows out."""
+    few = block[:, :: max(1, block.shape[1] // 32)]
+    constant = ~(np.fmin.reduce(few, axis=1) < np.fmax.reduce(few, axis=1))
+    constant[constant] = np.fmin.reduce(block[constant], 1) == np.fmax.reduce(block[constant], 1)
+    return constant
 
 
 def freeze(state: Any) -> Any:

@@ -104,7 +104,8 @@ def plot_signature(
     if fitted.calibration is None or (centroids := fitted.calibration.centroids) is None:
         centres, sds = values.mean(axis=0), values.std(axis=0)
     else:
-        centres, sds = centroids.means[:, shown].mean(axis=0), centroids.sds[shown]
+        at = centroids.features.searchsorted(shown)
+        centres, sds = centroids.means[:, at].mean(axis=0), centroids.sds[at]
     codes = pd.Index(model.classes_).get_indexer(calls["class"])
     chances = calls.iloc[:, 1:-1].to_numpy(float).max(axis=1, initial=0)
     # The unsure calls of the first two classes meet in the middle.
@@ -143,11 +144,11 @@ def plot_signature(
 
 def _strongest(model: Classifier, top: int) -> Ints:
     """Positions among the used features: each class takes its best in turn."""
-    order = np.argsort(-model.fitted_.method.importances(), kind="stable")
-    calibration = model.fitted_.calibration
-    if calibration is None or calibration.centroids is None:
-        return order[:top]
-    owners = calibration.centroids.means[:, order].argmax(axis=0)
+    importances, calibration = model.fitted_.method.importances(), model.fitted_.calibration
+    if calibration is None or (centroids := calibration.centroids) is None:
+        return np.argsort(-importances, kind="stable")[:top]
+    order = np.argsort(-importances[centroids.features], kind="stable")
+    order, owners = centroids.features[order], centroids.means[:, order].argmax(axis=0)
     turns = pd.Series(owners).groupby(owners).cumcount().to_numpy()
     chosen = np.argsort(turns, kind="stable")[:top]
     return order[chosen[np.argsort(owners[chosen], kind="stable")]]

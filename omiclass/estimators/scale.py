@@ -94,7 +94,9 @@ class Scale(Preparation):
             counts[rows] = count = np.count_nonzero(columns)
             checked = _spread_evenly(np.flatnonzero(columns))
             profile = _comparable(self.profile[checked], self.unlogged and not self.log)
-            found = values[np.ix_(rows, checked)]
+            found = (
+                values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
+            )
             shifts = _shifts(_comparable(found, self.unlogged), profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
@@ -181,6 +183,9 @@ def _comparable(values: Floats, unlogged: bool) -> Floats:
 
 def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
     """Group the rows by the columns that they have. Rows with none are left out."""
+    with np.errstate(all="ignore"):
+        if np.isfinite((values @ np.ones(values.shape[1])).sum()):  # The fast path: no gaps.
+            return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]
     observed = ~np.isnan(values)
     if (observed == observed[0]).all():
         patterns = [(np.arange(len(values)), observed[0])]

@@ -10,6 +10,7 @@ import numpy as np
 from omiclass.estimators.features import fill_gaps, survey
 from omiclass.samples import Samples
 from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.folds import deal_folds
 
 N_FOLDS = 5
 
@@ -56,18 +57,8 @@ class Training:
 
     @cached_property
     def folds(self) -> Ints:
-        """The fold in which each sample is held out, or -1 if its class cannot spare it.
-
-        The groups are dealt out class by class, so every fold trains on every class.
-        """
-        _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
-        dealt = np.empty(len(first), dtype=np.intp)
-        dealt[np.lexsort((first, self.codes[first]))] = np.arange(len(first)) % N_FOLDS
-        for code in range(len(self.classes)):
-            members = group[self.codes == code]
-            if np.ptp(dealt[members]) == 0:
-                dealt[members] = -1
-        return dealt[group]
+        """The fold in which each sample is held out, or -1 if its class cannot spare it."""
+        return deal_folds(self.codes, N_FOLDS, self.groups)
 
     def cells(self) -> tuple[Ints, int]:
         """Number the samples by class and then by fold, -1 last. Also give each class's span."""

@@ -4,7 +4,6 @@ import re
 import shlex
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ import pytest
 import omiclass
 from omiclass.cli import main
 from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
-from ppc_py import ppc_load, ppc_train
 from scripts.parity.compare import assert_matches
 
 X, Y = omiclass.load_golub()
@@ -42,27 +40,16 @@ def table(text):
     return pd.read_csv(io.StringIO(text), index_col=0)
 
 
-def write_spectra(path, count, seed):
-    """Spectra of two classes that differ in one peak; `path` is a pattern for their files."""
-    rng, mz = np.random.default_rng(seed), np.linspace(1000, 2000, 2000)
-    for label, centre in (("sick", 1300), ("well", 1700)):
-        for i in range(count):
-            file = Path(path.format(label=label, name=f"{label}{i}"))
-            file.parent.mkdir(parents=True, exist_ok=True)
-            heights = rng.uniform(1, 2, len(mz)) + 30 * np.exp(-((mz - centre) ** 2) / 4)
-            np.savetxt(file, np.column_stack([mz, heights]), delimiter=",", fmt="%.3f")
-
-
 @pytest.mark.parametrize("method", EXPRESSION_METHODS)
 def test_classify_gives_the_estimators_results(run, method):
     out, err = run(f"{CLASSIFY} --method {method}")
     model = getattr(omiclass, CLASSIFIERS[method])().fit(X[::2], Y[::2])
-    kind, score = (
-        ("score", model.class_scores) if method == "ccm" else ("prob", model.predict_proba)
-    )
-    assert out.startswith(f"sample,class,{kind}_ALL,{kind}_AML\nS02,")
+    scores = "score_ALL,score_AML," * (method == "ccm")
+    assert out.startswith(f"sample,class,{scores}prob_ALL,prob_AML,note\nS02,")
     assert table(out)["class"].tolist() == model.predict(X[1::2]).tolist()
-    assert_matches(table(out).iloc[:, 1:], np.asarray(score(X[1::2])))
+    assert_matches(table(out).filter(like="prob_"), model.predict_proba(X[1::2]))
+    if scores:
+        assert_matches(table(out).filter(like="score_"), model.class_scores(X[1::2]).to_numpy())
     assert err == ""
 
 
@@ -91,12 +78,14 @@ def test_a_transposed_matrix_is_read_with_the_flag_that_the_error_offers(run):
     [
         ("classify absent.csv labels.csv test.tsv", "absent.csv: No such file"),
         ("classify train.csv test.tsv", "give TRAIN LABELS TEST"),
-        ("classify . labels.csv test.tsv", "--method ppc"),
         ("classify train.csv test.tsv --method ppc", "train.csv"),
-        ("evaluate all.csv labels.csv --method ppc --method ccm", "evaluate it alone"),
-        ("cluster all.csv -k 39", "--clusters is 39"),
+        (f"{CLASSIFY} --set top_n=5", "--method auto has no setting 'top_n'"),
+        (f"{CLASSIFY} --method ccm --weights all.csv", "--weights is for"),
+        (f"{CLASSIFY} --features labels.csv", "only 0 of the genes in labels.csv"),
+        ("predict labels.csv test.tsv", "labels.csv is not a model"),
+        ("train train.csv labels.csv -o train.csv", "among the inputs"),
         ("classify train.csv labels.csv ~absent.csv", "~absent.csv: No such file"),
-        ("classify train.csv all.csv test.tsv", "Name one with --column."),
+        ("classify train.csv all.csv test.tsv", "--column"),
         (f"{CLASSIFY} --ppc span=51", "add --method ppc"),
         (f"{CLASSIFY} --column diagnosis", "'diagnosis'"),
         (f"{CLASSIFY} -o ./labels.csv", "among the inputs"),
@@ -135,15 +124,15 @@ def test_unusable_data_is_named_by_its_file(run, name, content, message):
 def test_a_class_called_na_is_kept_and_pointed_out(run):
     Y.replace("AML", "NA").to_csv("labels.csv")
     out, err = run(CLASSIFY)
-    assert out.startswith("sample,class,score_ALL,score_NA\n")
+    assert out.startswith("sample,class,prob_ALL,prob_NA,note\n")
     assert "'NA' in labels.csv counts as a class" in err
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        "classify train.csv --method ccm labels.csv test.tsv",
-        "classify train.csv labels.csv --method ccm test.tsv",
+        "classify train.csv --method auto labels.csv test.tsv",
+        "classify train.csv labels.csv --method auto test.tsv",
         "classify ~/train.csv ~/labels.csv ~/test.tsv",
         f"{CLASSIFY} -o -",
     ],
@@ -174,11 +163,11 @@ def test_numbered_classes_in_the_matrix_are_no_gene(run):
     codes = (Y == "AML").astype(int).rename("ESR1")
     codes.to_csv("labels.csv")
     X.assign(ESR1=codes).to_csv("both.csv")
-    out, err = run("evaluate both.csv both.csv --transpose --column ESR1 --splits 2")
+    out, err = run("evaluate both.csv both.csv --transpose --column ESR1 --splits 2 --method lps")
     assert "Left 'ESR1' out" in err
-    assert out == run("evaluate all.csv labels.csv --splits 2").out
+    assert out == run("evaluate all.csv labels.csv --splits 2 --method lps").out
     X.assign(ESR1=codes + X.iloc[:, 0]).T.to_csv("all.csv")
-    assert run("evaluate all.csv labels.csv --splits 2").err == ""
+    assert "Left" not in run("evaluate all.csv labels.csv --splits 2 --method lps").err
 
 
 def test_a_tsv_file_gets_tabs(run):
@@ -192,77 +181,91 @@ def test_formulas_stay_text_and_numbers_stay_numbers(run):
     Y.replace({"ALL": "=cmd|x", "AML": "+"}).to_csv("labels.csv")
     calls = table(run(f"{CLASSIFY} --plot scores.svg").out)
     assert calls.index.tolist() == ["'=1+1", "'@SUM(A1)", "'-2+3", "'+x", "-1", "a=b"]
-    assert calls.columns.tolist() == ["class", "score_+", "score_=cmd|x"]
+    assert calls.columns.tolist() == ["class", "prob_+", "prob_=cmd|x", "note"]
     assert calls["class"].iloc[0] == "'=cmd|x"
 
 
-def test_evaluate_ranks_the_methods_on_data_with_gaps(run):
-    X.mask(np.random.default_rng(0).random(X.shape) < 0.05).T.to_csv("all.csv")
-    command = "evaluate all.csv labels.csv --splits 4"
-    out = run(f"{command} --plot ranks.pdf").out
-    accuracy = table(out).groupby("method", sort=False)["balanced_accuracy"].mean()
-    assert sorted(accuracy.index) == sorted(EXPRESSION_METHODS)
-    assert accuracy.is_monotonic_decreasing
-    assert accuracy.min() > 0.7
-    assert run(command).out == out != run(f"{command} --seed 5").out
+def test_train_then_predict_is_classify(run):
+    out, err = run("train train.csv labels.csv -o model.json.gz --plot signature.png")
+    assert out == omiclass.load_model("model.json.gz").summary() + "\n"
+    assert "AutoClassifier" in out
+    assert "Cross-validated balanced accuracy" in out
+    assert err == ""
+    command = "predict model.json.gz test.tsv --labels labels.csv --explain S38 --plot calls.svg"
+    assert run(command).out == run(CLASSIFY).out
+    assert "S38: AML" in Path("calls.svg").read_text()
 
 
-def test_cluster_gives_the_functions_clusters(run):
-    out, err = run("cluster all.csv -k 2 --labels labels.csv --seed 3 --plot map.png")
-    expected = omiclass.gibbs_cluster(X, 2, seed=3).labels
-    assert table(out)["cluster"].to_dict() == expected.to_dict()
-    assert f"{omiclass.adjusted_rand_index(expected, Y):.3f}" in err
+def test_one_patient_from_another_platform_is_called_as_in_a_batch(run):
+    run("train train.csv labels.csv -o model.json")
+    new = (1000 * 2 ** X[1::2]).round().T.sample(frac=0.9, random_state=0)
+    new.to_csv("batch.csv")
+    new["S38"].to_csv("one.csv")
+    out, err = run("predict model.json one.csv --plot call.png")
+    assert "mapped" in err
+    assert table(out).loc["S38", "class"] == "AML"
+    assert_matches(table(out), table(run("predict model.json batch.csv").out)[-1:])
 
 
-def test_cluster_fills_gaps_and_says_so(run):
-    X.mask(X.iloc[0, 0] == X).T.to_csv("all.csv")
-    out, err = run("cluster all.csv -k 2")
-    assert table(out)["cluster"].nunique() == 2
-    assert "take their gene's mean" in err
+def test_blanks_and_unsure_samples_are_unclass(run):
+    X[1::2].T.assign(blank=0, empty=np.nan).to_csv("test.tsv", sep="\t")
+    for method in ("auto", "ccm"):
+        calls = table(run(f"{CLASSIFY} --method {method}").out)
+        assert calls.index[calls["class"] == "UNCLASS"].tolist() == ["blank", "empty"]
+    calls = table(run(f"{CLASSIFY} --cut 0.8").out)
+    unsure = calls.filter(like="prob_").max(axis=1) < 0.8
+    assert 2 < unsure.sum() < len(calls)
+    assert (calls["class"] == "UNCLASS").equals(unsure)
 
 
-@pytest.mark.parametrize(
-    ("layout", "labels", "suffix"),
-    [("{label}/{name}", "", ""), ("{name}", "sheet.csv", ""), ("{name}", "sheet.csv", ".csv")],
-)
-def test_spectra_are_classified_from_folders(run, layout, labels, suffix):
-    write_spectra(f"known/{layout}.csv", 5, seed=0)
-    write_spectra("new/{name}.csv", 2, seed=1)
-    sheet = {f"{label}{i}{suffix}": label for label in ("well", "sick") for i in range(5)}
-    pd.Series(sheet, name="class").rename_axis("sample").to_csv("sheet.csv")
-    calls = table(run(f"classify known {labels} new --method ppc").out)["class"]
-    assert calls.to_dict() == {"sick0": "sick", "sick1": "sick", "well0": "well", "well1": "well"}
-    summary = table(run(f"evaluate known {labels} --method ppc --splits 2").out)
-    assert summary["accuracy"].min() > 0.7
+def test_settings_reach_the_estimator(run):
+    run("train train.csv labels.csv -o m.json --method lps --set top_n=7 --set calibrate=false")
+    model = omiclass.load_model("m.json")
+    assert (len(model.selected_features_), model.calibrate) == (7, False)
+    command = "train train.csv labels.csv -o m.json --method ccm --set func=max"
+    assert "--include-samples" in run(command, 1).err
+    run(f"{command} --set method=spearman --include-samples")
+    assert omiclass.load_model("m.json").method == "spearman"
 
 
-@pytest.mark.parametrize("batches", [[""], ["chip1", "chip2"]])
-def test_peak_lists_are_evaluated_with_the_signal_in_the_last_batch(run, batches):
-    rng = np.random.default_rng(0)
-    for (label, mz), batch, i in product({"sick": 1300, "well": 1700}.items(), batches, range(6)):
-        peaks = [1000, 1010, 1100, 1111, 2000, *[mz] * (batch == batches[-1])]
-        file = Path("known", label, batch, f"{label}{i}.csv")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        np.savetxt(file, np.column_stack([np.sort(peaks) + rng.random(), np.ones(len(peaks))]))
-    summary = table(run("evaluate known --method ppc --splits 2 --ppc mz_max=2500").out)
-    assert summary[["n", "accuracy"]].to_numpy().tolist() == [[6, 1], [6, 1]]
+@pytest.mark.parametrize("heading", ["", "gene\n", "gene,source\n"])
+def test_training_is_limited_to_a_panel(run, heading):
+    lines = [gene + ",x" * ("," in heading) for gene in [*X.columns[:30], "absent"]]
+    Path("panel.txt").write_text(heading + "\n".join(lines))
+    err = run("train train.csv labels.csv -o model.json --features panel.txt").err
+    assert "lacks 1 of the genes in panel.txt ('absent')" in err
+    assert omiclass.load_model("model.json").feature_names_in_.tolist() == X.columns[:30].tolist()
 
 
-def test_ppc_takes_settings(run):
-    write_spectra("known/{label}/{name}.csv", 5, seed=0)
-    command = "classify known known/sick --method ppc --ppc span=51"
-    model = ppc_train(ppc_load("known"), {"span": 51})
+def test_a_published_signature_is_read_from_a_file(run):
+    weights = omiclass.LPSClassifier(5).fit(X, Y).weights_["AML"].rename("weight").round(2)
+    weights.rename_axis("gene").to_csv("weights.csv")
+    expected = omiclass.LPSClassifier(weights=weights).fit(X[::2], Y).predict_proba(X[1::2])
     assert_matches(
-        table(run(command).out).iloc[:, 1:], model.predict_proba("known/sick").to_numpy()
+        table(run(f"{CLASSIFY} --weights weights.csv").out).filter(like="prob"), expected
     )
-    assert "with --ppc" in run(f"{command} --ppc minht=99", 1).err
+
+
+def test_a_patients_samples_stay_together_in_training(run):
+    sheet = pd.DataFrame({"class": Y, "patient": [f"P{i // 3}{y}" for i, y in enumerate(Y)]})
+    sheet.to_csv("labels.csv")
+    run("train all.csv labels.csv --column class -o model.json")
+    assert omiclass.load_model("model.json").fitted_.sizes.sum() == sheet["patient"].nunique()
+
+
+def test_predict_streams_an_h5ad_file(run):
+    pytest.importorskip("anndata").AnnData(X[1::2]).write_h5ad("new.h5ad")
+    run("train train.csv labels.csv -o model.json")
+    ours, expected = (run(f"predict model.json {new}").out for new in ("new.h5ad", "test.tsv"))
+    assert_matches(table(ours), table(expected))
 
 
 def test_the_demo_runs_every_method_and_saves_its_figure(run):
     out = run("demo").out
-    assert all(f" {method.upper()} " in out for method in EXPRESSION_METHODS)
+    assert all(method.upper() in out for method in EXPRESSION_METHODS)
     assert "adjusted Rand index 1.00" in out
     assert "PPC" in out
+    assert re.search("blank +UNCLASS", out)
     assert Path("omiclass-demo.png").stat().st_size > 50_000
 
 

@@ -18,13 +18,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"omiclass {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_arguments in (
-        ("demo", "try every method on the public data that comes with omiclass", _demo),
-        (
-            "classify",
-            "train on labelled samples and call the class of new ones",
-            classify.add_arguments,
-        ),
-        ("evaluate", "compare the methods by repeated hold-out", evaluate.add_arguments),
+        ("demo", "validate, train and predict on the public data that comes with omiclass", _demo),
+        ("train", "train on labelled samples and save the model", classify.add_train_arguments),
+        ("predict", "call new samples with a saved model", classify.add_predict_arguments),
+        ("classify", "train and predict in one step", classify.add_classify_arguments),
+        ("evaluate", "compare the methods by cross-validation", evaluate.add_arguments),
         ("cluster", "find groups among unlabelled samples", cluster.add_arguments),
     ):
         add_arguments(
@@ -38,5 +36,5 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _demo(parser: argparse.ArgumentParser) -> None:
-    add_run_options(parser, "the table", "the figure (default: %(default)s)")
+    add_run_options(parser, "the report", "the figure (default: %(default)s)")
     parser.set_defaults(plot="omiclass-demo.png")

@@ -49,9 +49,6 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-add_ppc_option = add_method_options
-
-
 def add_output_options(parser: argparse.ArgumentParser, table: str, figure: str) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", type=_output, help=f"write {table} here, not to stdout")
