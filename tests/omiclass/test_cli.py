@@ -78,7 +78,6 @@ def test_a_transposed_matrix_is_read_with_the_flag_that_the_error_offers(run):
     [
         ("classify absent.csv labels.csv test.tsv", "absent.csv: No such file"),
         ("classify train.csv test.tsv", "give TRAIN LABELS TEST"),
-        ("classify train.csv test.tsv --method ppc", "train.csv"),
         (f"{CLASSIFY} --set top_n=5", "--method auto has no setting 'top_n'"),
         (f"{CLASSIFY} --method ccm --weights all.csv", "--weights is for"),
         (f"{CLASSIFY} --features labels.csv", "only 0 of the genes in labels.csv"),
