@@ -158,13 +158,15 @@ def _held_out(training: Training, models: PairModels, pairs: list[_Pair]) -> Hel
     rows = training.checked
     own = _by_rival(training, pairs, [pair.margins for pair in pairs])
     rows = rows[~np.isnan(own[rows]).any(axis=1)]
+    if len(pairs) == 1:
+        return HeldOut(rows, models.from_margins(own[rows].sum(axis=1, keepdims=True)))
     low, high = np.triu_indices(len(training.classes), 1)
     scores = np.empty((len(rows), len(training.classes)))
     for part, block in training.samples.blocks(rows):
         for some in blocks(len(block), len(low), BULK):
             at = rows[part][some]
             codes = training.codes[at, None]
-            margins = models.margins(block[some]) if len(pairs) > 1 else 0
+            margins = models.margins(block[some])
             margins = np.where(codes == low, own[at][:, high], margins)
             scores[part][some] = models.from_margins(
                 np.where(codes == high, own[at][:, low], margins)
@@ -209,14 +211,14 @@ def _expand(
     training: Training, origin: Floats, pairs: dict[int, _Pair], directions: Primal
 ) -> None:
     """Fill in some pairs' coefficients and VIPs, with one product for each class."""
-    from scipy.sparse import block_diag
+    from scipy.sparse import csr_array
 
     # Each row of `weights` is one dimension of one pair, and these two sum over a pair's rows.
-    mix = block_diag([pair.mix[None] for pair in pairs.values()], "csr")
-    shares = block_diag([x.explained[None] / x.explained.sum() for x in pairs.values()], "csr")
+    starts = np.cumsum([0, *(len(pair.mix) for pair in pairs.values())])
+    terms = np.hstack([(x.mix, x.explained / x.explained.sum()) for x in pairs.values()])
+    mix, shares = (csr_array((row, np.arange(starts[-1]), starts)) for row in terms)
     places: dict[int, list[int]] = defaultdict(list)
     duals: dict[int, list[Floats]] = defaultdict(list)
-    starts = np.cumsum([0, *(len(pair.mix) for pair in pairs.values())])
     for pair, (start, stop) in zip(pairs.values(), pairwise(starts), strict=True):
         codes = training.codes[pair.rows]
         for code in codes[0], codes[-1]:
@@ -237,6 +239,8 @@ def _expand(
 def _gram_pays(training: Training, plan: Validation) -> bool:
     """Whether it does for the average pair, and the whole is hardly larger than float32 data."""
     n_samples, n_features = training.samples.shape
+    if len(training.classes) == 2 and n_samples * n_features < BULK:
+        return False  # There is no work to share, and a copy of the data is small.
     shape = 2 * n_samples // len(training.classes), n_features
     return n_samples < 0.6 * n_features and gram_pays(shape, plan.max_dim or n_samples, plan.n_seg)
 
