@@ -4,10 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ccm_py._correlate import constant_samples, correlate_within, read_options, warn_of_constant
+from ccm_py._correlate import (
+    as_expression,
+    constant_samples,
+    correlate_within,
+    read_options,
+    warn_of_constant,
+)
 from rbase_py.arrays import Floats
 from rbase_py.factor import as_factor
-from rbase_py.matrix import as_matrix
 
 
 def cor_by_class(
@@ -36,7 +41,7 @@ def cor_by_class(
     {'A': array([0.8, 0.8]), 'B': array([0.5, 0.5])}
     """
     method, use = read_options(method, use)
-    values, genes, samples = as_matrix(x, "x")
+    values, genes, samples = as_expression(x, "x")
     classes = as_factor(y, "y", samples, len(genes))
     result, constant = {}, []
     for code, label in enumerate(classes.levels):

@@ -1,5 +1,7 @@
 """R's `cor`: the choice of method, and the rules for missing values."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,19 @@ from ccm_py._pearson import pairwise_pearson, pearson
 from ccm_py._ranked import kendall, spearman
 from rbase_py.arguments import as_choice
 from rbase_py.arrays import Floats
+from rbase_py.matrix import Matrix, as_matrix
 from rbase_py.messages import a_few, warn
 
 METHODS = ("pearson", "kendall", "spearman")
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+
+
+def as_expression(data: Any, argument: str) -> Matrix:
+    """Genes x samples. float32 is not copied, as the kernels widen it a block at a time."""
+    matrix = as_matrix(data, argument, convert=False)
+    if matrix.values.dtype == np.float32:
+        return matrix
+    return matrix._replace(values=matrix.values.astype(np.float64, copy=False))
 
 
 def read_options(method: str, use: str) -> tuple[str, str]:

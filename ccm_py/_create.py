@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ccm_py._correlate import (
+    as_expression,
     constant_samples,
     correlate,
     correlate_within,
@@ -15,7 +16,7 @@ from ccm_py._correlate import (
 )
 from ccm_py._ranked import rank_columns
 from rbase_py.arrays import Floats, Ints
-from rbase_py.matrix import Matrix, as_matrix, as_pandas
+from rbase_py.matrix import Matrix, as_pandas
 from rbase_py.messages import a_few, warn
 from rbase_py.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
 
@@ -68,13 +69,13 @@ def create_ccm(
     """
     method, use = read_options(method, use)
     X_test, X_train = as_pandas(X_test), None if X_train is None else as_pandas(X_train)
-    test = as_matrix(X_test, "X_test")
+    test = as_expression(X_test, "X_test")
     if X_train is None:
         result = correlate_within(test.values, method, use, "X_test", verbose)
         warn_of_constant(constant_samples(test.values, test.columns, result))
         return pd.DataFrame(result, test.columns, test.columns, copy=False)
 
-    train = as_matrix(X_train, "X_train")
+    train = as_expression(X_train, "X_train")
     frames = isinstance(X_test, _LABELLED) and isinstance(X_train, _LABELLED)
     named = by_name(test.rows, train.rows, frames=frames)
     test_genes, train_genes = _pair_genes(test, train, named, r_quirks)

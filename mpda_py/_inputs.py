@@ -48,7 +48,7 @@ def read_many_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]
 
 
 def _read(y: Any, X: Any) -> tuple[Matrix, Factor]:
-    data = as_matrix(X, "X")
+    data = as_matrix(X, "X", convert=False)
     return data, as_factor(y, "y", data.rows, len(data.columns)).drop_unused()
 
 
@@ -141,9 +141,11 @@ def as_newdata(newdata: Any, variables: pd.Index, used: Ints | None) -> tuple[Ma
         found = _locate(variables, newdata.columns, "newdata", used)
         if newdata.shape[1] > len(found):  # The others may hold anything, such as labels.
             newdata, found = newdata.iloc[:, found], np.arange(len(found))
-        data = as_matrix(newdata, "newdata")
+        data = as_matrix(newdata, "newdata", convert=False)
     else:
-        data = as_matrix(newdata, "newdata", vector="row" if len(variables) > 1 else "column")
+        data = as_matrix(
+            newdata, "newdata", "row" if len(variables) > 1 else "column", convert=False
+        )
         found = _locate(pd.RangeIndex(len(variables)), data.columns, "newdata", used)
     columns = np.full(len(variables), -1)
     columns[slice(None) if used is None else used] = found

@@ -100,7 +100,7 @@ def mpda(
         return fit_model(problem, count, data.rows[rows], data.columns, mask)
 
     models = fit_pairs(fit, data, labels, as_prior(prior, labels.levels), masks, plan, verbose)
-    kept = pd.DataFrame(data.values.copy(order="K"), data.rows, data.columns, copy=False)
+    kept = pd.DataFrame(data.values.astype(np.float64), data.rows, data.columns, copy=False)
     return MPDAModel(models, kept, labels.levels)
 
 

@@ -65,12 +65,13 @@ def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
     Values that are writeable, and so not the caller's, are overwritten.
     """
     source = _take(X.values, rows, columns)
-    values = source if source.flags.writeable else np.empty_like(source)
+    reusable = source.flags.writeable and source.dtype == np.float64
+    values = source if reusable else np.empty_like(source, np.float64)
     n_samples, n_variables = values.shape
     # Where columns are contiguous, a block of them stays in cache through all the passes.
     cells = CACHE if values.flags.f_contiguous else values.size
     # Taking off one sample first leaves a constant variable at exactly 0.
-    origin, ones, size = source[0].copy(), np.ones(n_samples), 0.0
+    origin, ones, size = source[0].astype(np.float64), np.ones(n_samples), 0.0
     with np.errstate(all="ignore"):
         for part in blocks(n_variables, n_samples, cells):
             block = np.subtract(source[:, part], origin[part], out=values[:, part])

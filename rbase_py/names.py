@@ -67,6 +67,10 @@ def match_names(wanted: pd.Index, among: pd.Index, what: str | None) -> Ints:
     taken[found[~absent]] = True
     if taken.all():
         return found
+    if taken.any():  # The fast path: the few names left over are seldom forms of each other.
+        left_over = (_text(names.dropna().unique()) for names in (wanted[absent], among[~taken]))
+        if (pair_forms(*left_over) < 0).all():
+            return found
     # Names that are matched already take part, as they make a second form of theirs ambiguous.
     codes, distinct = wanted.factorize()
     places = np.flatnonzero(~among.duplicated() & among.notna())

@@ -44,7 +44,7 @@ def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
         lack = f"{(~labelled).sum()} of the {len(samples)} samples have no label"
         lack += f" ({a_few(samples[~labelled])})"
         unused = listed.delete(found[found >= 0]) if (found < 0).any() else []
-        others = f" The sheet's other samples are {a_few(unused)}." if len(unused) else ""
+        others = f" The sheet's other samples ({a_few(unused)}) are unused." if len(unused) else ""
         if not labelled.any():
             if (found < 0).all():
                 others += (
@@ -89,8 +89,8 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
         _refuse_transposed(train, test, count)
         raise ValueError(
             f"The matrices have {f'only {count}' if count else 'no'} genes in common. The training "
-            f"matrix has {len(ours)}, such as {a_few(only_ours, 3)}; the test matrix has "
-            f"{len(theirs)}, such as {a_few(only_theirs if len(only_theirs) else theirs, 3)}. "
+            f"matrix has {len(ours)} ({a_few(only_ours, 3)}); the test matrix has "
+            f"{len(theirs)} ({a_few(only_theirs if len(only_theirs) else theirs, 3)}). "
             "Give both the same genes, with the same kind of name."
         )
     sides = {"training": only_ours, "test": only_theirs}

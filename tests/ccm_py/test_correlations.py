@@ -116,3 +116,13 @@ def test_an_array_pairs_by_position_with_a_frame_of_shuffled_numbers():
     frame = pd.DataFrame([1.0, 5, 2, 9], index=[2, 0, 3, 1])
     assert create_ccm(frame.to_numpy(), frame).iloc[0, 0] == pytest.approx(1)
     assert create_ccm(frame, frame.to_numpy()).iloc[0, 0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman", "kendall"])
+@pytest.mark.parametrize("use", ["everything", "pairwise"])
+@pytest.mark.parametrize("order", "CF")
+def test_float32_is_computed_in_double_precision(method, use, order):
+    x = np.random.default_rng(0).normal(1000, 1, (200, 6)).astype(np.float32, order)
+    x[3, 0] = np.nan
+    narrow, wide = (create_ccm(v[:, :3], v, method, use) for v in (x, x.astype(float)))
+    np.testing.assert_allclose(narrow, wide, rtol=1e-13, atol=1e-15)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mpda_py import _gram, eliminator, mpda, pda, pdaDim, predict_pda
+from mpda_py import _gram, eliminator, mpda, pda, pdaDim, predict_mpda, predict_pda
 from mpda_py._inputs import read_problem
 from mpda_py._pls import components
 from scripts.parity.mpda import deflation_pls
@@ -119,3 +119,11 @@ def test_both_memory_orders_eliminate_alike_in_many_blocks():
     first, second = (eliminator(y, np.array(X, order=order), max_dim=3, frac=0.7) for order in "CF")
     assert_array_equal(first.Selected, second.Selected)
     assert first.Elimination.equals(second.Elimination)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int8, np.uint8, bool])
+def test_narrow_numbers_are_fitted_in_double_precision(dtype):
+    y, X = simulate(30, 80, 3)
+    X = (X > 0 if dtype is bool else (X * 20).clip(0, 127)).astype(dtype)
+    narrow, wide = (predict_mpda(mpda(y, v, max_dim=2), v[:5]) for v in (X, X.astype(float)))
+    assert_allclose(narrow.Post_means, wide.Post_means, rtol=1e-12)

@@ -172,3 +172,12 @@ def test_other_libraries_vectors_are_read():
     assert list(align_samples(polars.Series(["a", "b", "a"]), "y", SAMPLES)) == ["a", "b", "a"]
     named = xarray.DataArray(pd.Series([3, 2, 1], SAMPLES[::-1]))
     assert align_samples(named, "y", SAMPLES).tolist() == [1, 2, 3]
+
+
+def test_the_ports_match_labels_in_another_form_and_order():
+    K = pd.DataFrame([[0.9, 0.1, 0.2]], columns=SAMPLES)
+    y = pd.Series(["b", "b", "a"], ["TCGA.S03", "TCGA.S02", "TCGA.S01"])
+    with pytest.warns(UserWarning, match="Matched 3 of the 3 samples to y"):
+        assert ccm_py.predict_ccm(K, y).tolist() == ["a"]
+    with pytest.raises(ValueError, match="prior has the names 'x', 'z'"):
+        mpda_py.pda(list("aabb"), [1, 2, 4, 5], prior=pd.Series({"x": 1, "z": 3}))
