@@ -14,7 +14,7 @@ from omiclass.estimators.calibration import Calibration, HeldOut, fit_calibratio
 from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import Features, fill_gaps, survey
 from omiclass.estimators.fitted import Scored
-from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, SiteMeans, peak_rule
+from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, SiteMeans, least_likeness, peak_rule
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
@@ -27,8 +27,6 @@ from rbase_py.messages import a_few, quietly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_FOREIGN = 0.6  # Times the likeness that most training spectra reach.
 
 
 class PPCClassifier(Classifier):
@@ -182,67 +180,56 @@ class PPCClassifier(Classifier):
         return hasattr(self, "fitted_")
 
     def _fit(self, training: Training) -> PeakFitted:
+        if not isinstance(self.preprocess, bool | np.bool_):
+            raise TypeError(f"preprocess is {self.preprocess!r}; give True or False.")
         samples, labelled = training.samples, find_axis(training.samples.columns, self.mz)
-        parms = {name: getattr(self, name) for name in Parms._fields if hasattr(self, name)}
         is_table = is_peak_table(samples, labelled) if self.peaks is None else self.peaks
-        if labelled is None and is_table:  # Column numbers do not say which peaks are the same.
+        numbered = is_table and labelled is None
+        parms = {name: getattr(self, name) for name in Parms._fields if hasattr(self, name)}
+        if numbered:  # Column numbers do not say which peaks are the same.
             parms |= {"peak_gap": 0, "nclust": None}
         axis = labelled or plain_axis(np.arange(1.0, samples.shape[1] + 1))
         used = _within(axis.mz, as_parms(parms))
         axis = Axis(axis.mz[used], axis.batch[used], axis.batches)
+
         values = samples.read() if len(used) == samples.shape[1] else samples.read(columns=used)
-        # Means would serve only to fill gaps, and those of a sparse table show single spectra.
-        fills = not (is_table or self.preprocess)
-        means = np.nan_to_num(training.means[used]) if fills else np.zeros(len(used))
-        rows = np.arange(len(values))
-        if fills and training.most_gaps:
-            values = fill_gaps(values, means)
-        if (
-            is_table
-            and labelled
-            and self.preprocess
-            and not (usable := (values > 0).any(axis=1)).all()
-        ):
+        rows, means = np.arange(len(values)), np.zeros(len(used))
+        if not (is_table or self.preprocess):
+            means = np.nan_to_num(training.means[used])
+            values = fill_gaps(values, means) if training.most_gaps else values
+        elif is_table and self.preprocess and not numbered:
+            usable = (values > 0).any(axis=1)
             report_left_out(samples.rows, np.where(usable, "", BLANK))
             values, rows = values[usable], rows[usable]
         data = as_data(values, samples.rows[rows], axis, (self.minht or 0) if is_table else None)
-        self.model_ = model = self._train_on(data, training, rows, parms)
-        if not is_table:
-            rows = rows[np.asarray(model.data["patient_labels"])]
+        self.model_ = model = self._train_on(data, training, rows[data["patient_labels"]], parms)
+
+        rows = rows if is_table else rows[np.asarray(model.data["patient_labels"])]
         heights = as_samples(model.ppc_fit.ht.T)
-        kept = Training(
-            heights,
-            training.classes,
-            training.codes[rows],
-            training.groups[rows],
-            True,
-            *survey(heights),
+        labels = training.classes, training.codes[rows], training.groups[rows]
+        by_site = Training(heights, *labels, training.validate, *survey(heights))
+        gaps = training.most_gaps, self._most_absent
+        return PeakFitted(
+            classes=training.classes,
+            sizes=by_site.sizes,
+            features=Features(samples.columns, samples.is_frame, used, means, False, *gaps),
+            preparation=None,
+            method=peak_rule(model),
+            calibration=self._calibrate(model, by_site) if self.calibrate else None,
+            mz=axis.mz,
+            batch=axis.batch,
+            has_mz=labelled is not None,
+            least_likeness=least_likeness(
+                by_site, model.data["peaklist"], self.calibrate and not numbered
+            ),
         )
-        calibration = self._calibrate(model, kept) if self.calibrate else None
-        features = Features(
-            samples.columns,
-            samples.is_frame,
-            used,
-            means,
-            False,
-            training.most_gaps,
-            self._most_absent,
-        )
-        shared = training.classes, kept.sizes, features, None, peak_rule(model), calibration
-        fitted = PeakFitted(*shared, axis.mz, axis.batch, labelled is not None, 0.0)
-        alike = fitted.likeness(heights.values, model.data["peaklist"])
-        return replace(fitted, least_likeness=_FOREIGN * float(np.quantile(alike, 0.05)))
 
     def _train_on(
         self, data: dict[str, Any], training: Training, rows: Ints, parms: dict[str, Any]
     ) -> PPCModel:
-        if not isinstance(self.preprocess, bool | np.bool_):
-            raise TypeError(f"preprocess is {self.preprocess!r}; give True or False.")
-        rows = rows[data["patient_labels"]]
+        """Run `ppc_train` on spectra that come from these `rows` of the training samples."""
         if len(lost := np.delete(training.classes, training.codes[rows])):
-            raise ValueError(
-                f"No usable spectrum is left of class {a_few(lost)}; measure it again."
-            )
+            raise ValueError(f"Class {a_few(lost)} has no usable spectrum; leave it out.")
         settings = {name: getattr(self, name) for name in ("smoothing", "baseline", "max_drift")}
         replicated = len(np.unique(training.groups)) < len(training.groups)
         return ppc_train(

@@ -8,7 +8,7 @@ from omiclass.estimators.ppc_fitted import PeakFitted
 from omiclass.samples import Samples
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints
-from rbase_py.graphics import literal, new_figure
+from rbase_py.graphics import colours, literal, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,12 +41,12 @@ def plot_peaks(
 
 
 def _draw_means(ax: "Axes", mz: Floats, means: Floats, is_table: bool) -> None:
-    order = mz.argsort()
+    order, palette = mz.argsort(), colours(None, len(means))
     for row, mean in enumerate(0.95 * means[:, order] / (means.max() or 1)):
         if is_table:
-            ax.vlines(mz[order], -row, mean - row, f"C{row % 10}", linewidth=0.7)
+            ax.vlines(mz[order], -row, mean - row, palette[row], linewidth=0.7)
         else:
-            ax.plot(mz[order], mean - row, f"C{row % 10}", linewidth=0.7)
+            ax.plot(mz[order], mean - row, palette[row], linewidth=0.7)
     ax.margins(x=0.01, y=0.02)
     ax.spines[["top", "right"]].set_visible(False)
 
@@ -57,8 +57,9 @@ def _mark(ax: "Axes", peaks: Floats) -> None:
     room = _LABEL_WIDTH * (high - low) * np.arange(len(peaks))
     rightwards = np.maximum.accumulate(peaks - room)
     leftwards = np.minimum.accumulate((peaks - room)[::-1])[::-1]
+    offsets = np.clip((rightwards + leftwards) / 2, low, high - room.max(initial=0))
     line, where = {"color": "0.6", "linewidth": 0.6}, ax.get_xaxis_transform()
-    for peak, place in zip(peaks, (rightwards + leftwards) / 2 + room, strict=True):
+    for peak, place in zip(peaks, offsets + room, strict=True):
         ax.axvline(peak, zorder=0, linestyle="--", **line)  # type: ignore[arg-type]
         ax.plot([peak, place], [1, 1.04], transform=where, clip_on=False, scalex=False, **line)  # type: ignore[arg-type]
         ax.text(place, 1.05, f"{peak:.1f}", transform=where, rotation=90, ha="center", size=8)

@@ -10,6 +10,7 @@ from omiclass.estimators import distance
 from omiclass.estimators.fitted import Fitted, Scored
 from omiclass.estimators.notes import Note, Notes
 from omiclass.estimators.steps import Method
+from omiclass.estimators.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import Axis, as_data
 from omiclass.spectra.step import NO_PEAK
@@ -29,6 +30,8 @@ from ppc_py._for_omiclass import (
 from rbase_py.arrays import Floats, Ints
 
 FOREIGN = "foreign: it matches few of the model's peaks"
+_FOREIGN = 0.6  # Times the likeness that all but the rarest training spectra reach.
+_RARE, _ANY_PEAK = 0.05, 1e-12
 
 
 class PeakRule(Method):
@@ -126,7 +129,7 @@ class PeakFitted(Fitted):
     has_mz: bool
     """False if the columns were only numbered."""
     least_likeness: float
-    """Below this `likeness` to every class, a spectrum is foreign."""
+    """Below this likeness to every class, a spectrum is foreign."""
 
     def on(self, new: Samples, axis: Axis) -> Self:
         """The model for spectra that bring their own m/z values."""
@@ -138,7 +141,7 @@ class PeakFitted(Fitted):
     def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
         peaklist, faults = self._find_peaks(self._matched(block, samples, columns), samples)
         heights = self.method.heights(peaklist)
-        unlike = (faults == "") & (self.likeness(heights, peaklist) < self.least_likeness)
+        unlike = (faults == "") & (self._likeness(heights, peaklist) < self.least_likeness)
         faults[unlike] = np.where(heights[unlike].any(axis=1), FOREIGN, NO_PEAK)
         notes: Notes = {
             Note(str(text), "unclass", f"should get no call ({text})"): faults == text
@@ -172,15 +175,35 @@ class PeakFitted(Fitted):
         peaklist, faults = finder.find(data)
         return peaklist, faults.to_numpy(copy=True)
 
-    def likeness(self, heights: Floats, peaklist: list[Floats]) -> Floats:
-        """Each spectrum's largest cosine with a class's mean heights; peaks at no site lower it.
-
-        Without calibration or m/z values, it only says whether a spectrum has any of the peaks.
-        """
-        numbered = not self.has_mz and self.method.finder.mz is None
-        if numbered or self.calibration is None or self.calibration.centroids is None:
+    def _likeness(self, heights: Floats, peaklist: list[Floats]) -> Floats:
+        """The largest cosine with a class's mean heights. Uncalibrated, any peak will do."""
+        if self.calibration is None or self.calibration.centroids is None:
             return np.where(heights.any(axis=1), 1.0, 0.0)
-        means, norm = self.calibration.centroids.means, np.linalg.norm
-        own = np.maximum([norm(peaks[:, 1]) for peaks in peaklist], norm(heights, axis=1))
-        lengths = np.outer(own, norm(means, axis=1))
-        return (heights @ means.T / np.where(lengths > 0, lengths, np.inf)).max(axis=1)
+        return (_scaled(heights, peaklist) @ _unit(self.calibration.centroids.means).T).max(axis=1)
+
+
+def least_likeness(training: Training, peaklist: list[Floats], judged: bool) -> float:
+    """The limit for a foreign spectrum, from each one's likeness to the rest of its class.
+
+    Unless it is `judged`, only a spectrum without a peak falls below it, if those are rare.
+    """
+    heights, codes = training.samples.read(), training.codes
+    if heights.any(axis=1).mean() < 1 - _RARE:
+        return 0.0
+    rows = np.flatnonzero(training.sizes[codes] > 1)
+    if not (judged and len(rows)):
+        return _ANY_PEAK
+    table = pd.DataFrame(heights)
+    in_class, in_group = (table.groupby(by).transform("sum") for by in (codes, [codes, training.groups]))
+    alike = np.vecdot(_scaled(heights, peaklist), _unit((in_class - in_group).to_numpy()))
+    return max(_FOREIGN * float(np.quantile(alike[rows], _RARE)), _ANY_PEAK)
+
+
+def _scaled(heights: Floats, peaklist: list[Floats]) -> Floats:
+    """Rows of length 1, or less where a spectrum also has peaks that are at no site."""
+    return _unit(heights, [np.linalg.norm(peaks[:, 1]) for peaks in peaklist])
+
+
+def _unit(rows: Floats, at_least: Any = 0) -> Floats:
+    lengths = np.maximum(np.linalg.norm(rows, axis=1), at_least)
+    return rows / np.where(lengths > 0, lengths, 1)[:, None]

@@ -159,6 +159,15 @@ def test_blanks_and_foreign_spectra_get_no_class(fitted):
     assert (calls["prob_c0"][:4] == 0.5).all()
 
 
+def test_lists_that_are_mostly_noise_are_not_foreign():
+    rng, labels = np.random.default_rng(0), np.arange(50) % 2
+    heights = (rng.random((50, 400)) < 0.08) * 1.0
+    heights[:, :4] = labels[:, None] == [0, 0, 1, 1]
+    table = pd.DataFrame(heights, columns=PEAK_MZ)
+    calls = PPCClassifier().fit(table[:10], labels[:10]).calls(table[10:])
+    assert (calls["class"] == labels[10:]).all()
+
+
 @pytest.mark.parametrize("table", [False, True])
 def test_a_blank_training_spectrum_is_named_and_left_out(table):
     spectra, labels = peak_table(0, PEAK_MZ) if table else (X.copy(), Y)
