@@ -92,9 +92,12 @@ def get_peaklist(data: Data) -> list[Floats]:
     return as_peaklist(field(data, "peaklist"), "data['peaklist']")
 
 
-def get_spectra(data: Data) -> tuple[Floats, Floats, Floats]:
-    """`mz`, `logmz` and `xtr`, whose missing values are kept. `logmz` is NaN where m/z <= 0."""
-    xtr = as_matrix(field(data, "xtr"), "data['xtr']")
+def get_spectra(data: Data, *, convert: bool = True) -> tuple[Floats, Floats, Floats]:
+    """`mz`, `logmz` and `xtr`, whose missing values are kept. `logmz` is NaN where m/z <= 0.
+
+    Without `convert`, `xtr` keeps its own type of number.
+    """
+    xtr = as_matrix(field(data, "xtr"), "data['xtr']", convert=convert)
     require_finite(xtr, "data['xtr']", allow_gaps=True)
     mz, logmz = get_grid(data)
     if len(mz) != len(xtr.rows):

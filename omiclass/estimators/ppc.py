@@ -14,7 +14,13 @@ from omiclass.estimators.calibration import Calibration, HeldOut, fit_calibratio
 from omiclass.estimators.distance import fit_centroids
 from omiclass.estimators.features import Features, fill_gaps, survey
 from omiclass.estimators.fitted import Scored
-from omiclass.estimators.ppc_fitted import PeakFitted, PeakRule, SiteMeans, least_likeness, peak_rule
+from omiclass.estimators.ppc_fitted import (
+    PeakFitted,
+    PeakRule,
+    SiteMeans,
+    least_likeness,
+    peak_rule,
+)
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
@@ -192,7 +198,10 @@ class PPCClassifier(Classifier):
         used = _within(axis.mz, as_parms(parms))
         axis = Axis(axis.mz[used], axis.batch[used], axis.batches)
 
-        values = samples.read() if len(used) == samples.shape[1] else samples.read(columns=used)
+        values = samples.values  # The preprocessing converts a few spectra at a time.
+        if is_table or not (self.preprocess and isinstance(values, np.ndarray)):
+            values = samples.read()
+        values = values if len(used) == samples.shape[1] else values[:, used]
         rows, means = np.arange(len(values)), np.zeros(len(used))
         if not (is_table or self.preprocess):
             means = np.nan_to_num(training.means[used])

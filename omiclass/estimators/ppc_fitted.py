@@ -116,6 +116,7 @@ def peak_rule(model: PPCModel) -> PeakRule:
 class SiteMeans(distance.Centroids):
     """The class means of the heights, which are by site and not by feature."""
 
+    features: Annotated[Ints, "sites < sites"]
     means: Annotated[Floats, "classes sites"]
     sds: Annotated[Floats, "sites"]
 
@@ -194,7 +195,9 @@ def least_likeness(training: Training, peaklist: list[Floats], judged: bool) -> 
     if not (judged and len(rows)):
         return _ANY_PEAK
     table = pd.DataFrame(heights)
-    in_class, in_group = (table.groupby(by).transform("sum") for by in (codes, [codes, training.groups]))
+    in_class, in_group = (
+        table.groupby(by).transform("sum") for by in (codes, [codes, training.groups])
+    )
     alike = np.vecdot(_scaled(heights, peaklist), _unit((in_class - in_group).to_numpy()))
     return max(_FOREIGN * float(np.quantile(alike[rows], _RARE)), _ANY_PEAK)
 

@@ -36,7 +36,7 @@ def fit_batches(
     data: Data, user_parms: UserParms, settings: Mapping[str, Any]
 ) -> tuple[list[Preprocessing], Data]:
     """Learn the preprocessing, and give the prepared data without the spectra that are unusable."""
-    parms, (mz, _, xtr) = as_parms(user_parms), get_spectra(data)
+    parms, (mz, _, xtr) = as_parms(user_parms), get_spectra(data, convert=False)
     report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
     fits = [
         fit_preprocessing(mz, xtr.T[batch], mz_min=parms.mz_min, mz_max=parms.mz_max, **settings)
@@ -56,7 +56,7 @@ def fit_batches(
 
 def apply_batches(steps: list[Preprocessing], data: Data) -> tuple[Data, np.ndarray]:
     """Prepare new spectra, whose batches are in the training order. Also give each one's fault."""
-    mz, _, xtr = get_spectra(data)
+    mz, _, xtr = get_spectra(data, convert=False)
     report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
     batches = zip(steps, _batches(data, xtr.shape[1]), strict=True)
     return _gather(data, steps[0].mz, [step.apply(mz, xtr.T[batch]) for step, batch in batches])

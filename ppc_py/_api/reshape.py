@@ -49,13 +49,18 @@ def ppc_subset_and_reshape(data: Data, user_parms: UserParms) -> dict[str, Any]:
     >>> joined["xtr"].ravel(), joined["mz_labels"]
     (array([3., 5., 4., 6.]), ['20-A', '30-A', '20-B', '30-B'])
     """
+    return subset_and_reshape(data, user_parms, copy=True)
+
+
+def subset_and_reshape(data: Data, user_parms: UserParms, *, copy: bool) -> dict[str, Any]:
+    """`ppc_subset_and_reshape`. Without `copy`, an `xtr` that needs no change is passed on."""
     parms = as_parms(user_parms)
     mz, logmz, xtr = get_spectra(data)
     kept = _in_range(mz, parms)
     mz, logmz, count = mz[kept], require_positive_mz(logmz[kept]), xtr.shape[1]
     result = {**data, "mz": mz, "logmz": logmz, **_labels(data, count)}
     if data.get("batch_labels") is None:
-        return result | {"xtr": xtr[kept]}
+        return result | {"xtr": xtr[kept] if copy or not kept.all() else xtr}
     layout = _layout(data, count, None)
     spectra = layout.spectra[np.argsort(layout.spectra[:, 0])]
     patients = list(layout.patients[np.argsort(layout.spectra[:, 0])])

@@ -10,8 +10,8 @@ import pandas as pd
 from ppc_py._api.peaks import ppc_make_peaklist
 from ppc_py._api.reshape import (
     batch_shifts,
-    ppc_subset_and_reshape,
     ppc_subset_and_reshape_peakdata,
+    subset_and_reshape,
 )
 from ppc_py._data import (
     Data,
@@ -59,7 +59,7 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
     if data.get("mz_labels") is not None and data.get("batch_labels") is not None:
         raise ValueError("data has its batches joined already; give it as it was read.")
     if data.get("xtr") is not None:
-        joined = ppc_subset_and_reshape(data, user_parms)
+        joined = subset_and_reshape(data, user_parms, copy=False)
         joined["peaklist"] = ppc_make_peaklist(joined, user_parms)
         del joined["xtr"]
         return joined | _groups(data, joined.get("patient_labels"))

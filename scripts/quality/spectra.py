@@ -107,7 +107,7 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--sets", nargs="+", default=["isolates", "species", "milk", "prostate"])
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--foreign", nargs=2, default=["species", "citrobacter"], metavar="SET")
-    parser.add_argument("--repeats", type=int, default=3, help="different splits to average")
+    parser.add_argument("--repeats", type=int, default=10, help="different splits to average")
     args = parser.parse_args(argv)
     studies = {name: load(args.folder / f"{name}.npz") for name in [*args.sets, *args.foreign]}
     methods = dict(METHODS[key] for key in args.methods)
