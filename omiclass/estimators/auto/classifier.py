@@ -1,6 +1,5 @@
 """The classifier to use when unsure which to use."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -24,9 +23,11 @@ from omiclass.estimators.steps import Trained
 from omiclass.estimators.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import holds_spectra
+from omiclass.spectra.read import spectra_if_path
 from rbase_py.arrays import Floats, Ints
 
 _MOST_SAMPLES = 20_000
+_FOR_THE_SCALE = 200
 _CLEARLY_BETTER = 0.02
 """In log loss."""
 _MOST_OF_THE_SIGNAL = 0.75
@@ -95,11 +96,7 @@ class AutoClassifier(Classifier):
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
 
     def _samples(self, X: Any) -> Samples:
-        if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
-            from omiclass.spectra.read import read_like, read_spectra
-
-            X = read_like(X, self) if hasattr(self, "fitted_") else read_spectra(X)
-        return super()._samples(X)
+        return super()._samples(spectra_if_path(X, self))
 
     def _answer(
         self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
@@ -125,7 +122,7 @@ class AutoClassifier(Classifier):
         return FittedOnSpectra(**fitted, step=step, given=given.samples.columns)
 
     def _fit_expression(self, training: Training) -> Fitted:
-        given, rows = training.samples, training.checked
+        given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
         scale = fit_scale(given, rows, training.codes[rows], log=True)
         training = (training.transformed(scale.transform) if scale.log else training).filled()
         union, selections = screen(training)

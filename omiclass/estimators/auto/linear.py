@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
-from sklearn.linear_model import ridge_regression
 
 from omiclass.estimators.steps import Method
 from rbase_py.arrays import Bools, Floats, Ints
@@ -68,6 +67,8 @@ def fit_members(
     Each platform shifts each feature, which a stronger penalty averages out. Another platform also
     reproduces the features' usual levels only in part, so the weights avoid that direction.
     """
+    from sklearn.linear_model import ridge_regression
+
     n_classes = signatures.shape[1]
     targets = np.eye(n_classes)[codes]
     means = (targets.T * weights * n_classes) @ values

@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_members
 from omiclass.estimators.auto.screen import Selection
@@ -60,6 +58,9 @@ def _fit_shares(
     scores: Floats, codes: Ints, weights: Floats, n: int
 ) -> tuple[Floats, Floats, float]:
     """Penalised logistic regression on members x samples x classes: shares, offsets and loss."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
     n_members, _, n_classes = scores.shape
     targets = np.where(codes[:, None] == np.arange(n_classes), n + 1, 1 / (n_classes - 1))
     targets *= weights[:, None] / (n + 2)

@@ -29,19 +29,15 @@ def _cohort(size: Size) -> dict[str, Any]:
     return dict(zip("xy", _correlated(genes, samples), strict=True))
 
 
-def _two_cohorts(size: Size) -> dict[str, Any]:
-    data = _cohort("small" if size == "small" else "goal")
-    samples = {"small": 20, "goal": 2000, "large": 20_000}[size]
-    return data | {"new": _correlated(data["x"].shape[1], samples, seed=5)[0]}
+def _trained(size: Size) -> dict[str, Any]:
+    x, y = _cohort("small" if size == "small" else "goal").values()
+    new, _ = _correlated(x.shape[1], {"small": 20, "goal": 2000, "large": 20_000}[size], seed=5)
+    return {"new": new, "model": AutoClassifier().fit(x, y), "peer": SingleR().fit(x, y)}
 
 
 def _calibrated_logistic(x: pd.DataFrame, y: pd.Series) -> Any:
     model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
     return CalibratedClassifierCV(model, cv=5).fit(x.to_numpy(), y)
-
-
-def _trained(x: pd.DataFrame, y: pd.Series, **_: Any) -> dict[str, Any]:
-    return {"model": AutoClassifier().fit(x, y), "reference": SingleR().fit(x, y)}
 
 
 WORKLOADS = [
@@ -55,10 +51,9 @@ WORKLOADS = [
     ),
     Workload(
         "`AutoClassifier.predict`",
-        _two_cohorts,
+        _trained,
         lambda model, new, **_: model.predict(new),
-        prepare=_trained,
-        peer=lambda reference, new, **_: reference.predict(new),
+        peer=lambda peer, new, **_: peer.predict(new),
         peer_name="singler",
         times_peer=3,
     ),
