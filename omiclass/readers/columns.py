@@ -96,10 +96,14 @@ def leading_notes(rows: Rows, roles: Roles) -> int:
 
 def choose(header: list[str], roles: Roles, patterns: Sequence[str]) -> Roles | None:
     """Keep the columns that fit a pattern; None if there are none. Annotation needs its name."""
-    wanted = {pattern.casefold() for pattern in patterns}
+    wanted = {pattern.casefold() for pattern in patterns if pattern}
+
+    # "* Intensity" means that measure, and not "* Razor Intensity" as well.
+    measures = {at: measure_pattern(header[at]).casefold() for at in roles.numbers + roles.words}
+    globs = [pattern.replace("[", "[[]") for pattern in wanted - set(measures.values())]
 
     def fits(at: int) -> bool:
-        return any(fnmatchcase(header[at].casefold(), p.replace("[", "[[]")) for p in wanted)
+        return measures[at] in wanted or any(fnmatchcase(header[at].casefold(), g) for g in globs)
 
     named = [at for at in roles.annotation if header[at].casefold() in wanted]
     numbers = sorted([*filter(fits, roles.numbers), *named])
@@ -113,9 +117,9 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     if kinds.total() < 2 or len(kinds) + bool(others) < 2:
         return
     most = max(kinds.values())
-    offers = [pattern for pattern, count in kinds.items() if count == most]
+    offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
     if most > 1 and (len(offers) > 1 or 2 * most > len(headings)):
-        choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:8])
+        choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
         raise ValueError(
             f"{path} has other numbers beside its samples' measurements, or several measures of "
             f"each sample. Choose the samples' columns with columns ({choices})."

@@ -39,7 +39,7 @@ SAMPLE_PROPERTY = re.compile(
 """What stands among the genes, but describes the samples."""
 _MEASURE = (
     r"counts?|(num)?reads|[tcr]pm|[fr]pkm(.uq)?|(un)?stranded(.first|.second)?|coverage|intensity"
-    r"|ibaq|abundances?|peptides|signal|estimate"
+    r"|ibaq|(max)?lfq|razor|unique|spectral|abundances?|peptides|signal|estimate"
 )
 MEASURE = re.compile(rf"(?i)(?<![a-z])({_MEASURE})([ ._]({_MEASURE}))*(?![a-z\d])")
 """A word for what was measured, which a file may have several of for each sample."""

@@ -100,7 +100,7 @@ def _tables(
 def _range_size(xml: bytes) -> int:
     """The number of cells from A1 to the last row and column that hold something."""
     # The last cell of each row that has a value, in <v> or <is>.
-    rows = re.split(rb"</(?:\w+:)?row>", xml)
+    rows = xml.split(b"row>")
     starts = (row.rfind(b' r="', 0, max(row.rfind(b"v>"), row.rfind(b"is>"), 0)) for row in rows)
     last = re.compile(rb' r="([A-Z]{1,9})(\d{1,9})"')
     found = [

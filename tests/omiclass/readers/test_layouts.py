@@ -82,6 +82,11 @@ def test_columns_by_pattern_or_by_name(file):
     assert read_matrix(path, columns="*").loc["g"].tolist() == [3, 4, 5]
 
 
+def test_a_measures_pattern_takes_no_other_measure(file):
+    path = file("id,a Intensity,a Razor Intensity,b Intensity,b Razor Intensity\ng,1,2,3,4\n")
+    assert read_matrix(path, columns="* Intensity").loc["g"].tolist() == [1, 3]
+
+
 def test_counts_with_their_names_last_or_absent(file):
     assert read_matrix(file("a,b,gene\n5,7,g\n5,8,h\n")).loc["h"].tolist() == [5, 8]
     with pytest.raises(ValueError, match="no gene names"):
