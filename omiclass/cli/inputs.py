@@ -3,11 +3,10 @@
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from omiclass.readers.align import align_features, align_labels
+from omiclass.readers.align import align_features
 from omiclass.readers.cohort import (
     Cohort,
     as_cohort,
@@ -20,7 +19,6 @@ from omiclass.readers.matching import best_pair
 from omiclass.readers.matrix import as_matrix, candidates
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
 from omiclass.readers.sheet import Sheet, read_columns
-from ppc_py import ppc_load
 
 
 def load_cohort(args: Namespace, least: int) -> Cohort:
@@ -104,7 +102,8 @@ def _cohort(
 ) -> Cohort:
     samples = listed_samples(file, sheet, args.column, args.samples)
     matrix = as_matrix(file, args.collapse, genes=genes, samples=samples, gene_map=gene_map)
-    return as_cohort(matrix, sheet, args.column, args.samples, getattr(args, "groups", None))
+    groups, training = getattr(args, "groups", None), args.command != "cluster"
+    return as_cohort(matrix, sheet, args.column, args.samples, groups, training)
 
 
 def _labelled(cohort: Cohort, least: int, args: Namespace) -> Cohort:
@@ -119,24 +118,3 @@ def _new(args: Namespace, file: Measurements, features: Iterable[object]) -> pd.
     X = as_matrix(file, args.collapse, genes=list(map(str, features)), gene_map=args.gene_map).T
     refuse_unusable(X, args.test, may_be_empty=True)  # Such a sample gets no class, and a note.
     return X
-
-
-def load_spectra(args: Namespace, least: int) -> dict[str, Any]:
-    """Labelled spectra: by the sample sheet if there is one, or else by their folders."""
-    data = ppc_load(args.matrix) if args.labels is None else _spectra_by_sheet(args)
-    labels = pd.Series(data["ytr"], data["sample_labels"])
-    check_classes(labels[~labels.index.duplicated()], least, args.labels or args.matrix)
-    return data
-
-
-def _spectra_by_sheet(args: Namespace) -> dict[str, Any]:
-    labels = load_labels(args)
-    in_class_folders = any(Path(args.matrix, label).is_dir() for label in labels.dropna().unique())
-    data = ppc_load(args.matrix, classes=in_class_folders)
-    names = pd.Index(data["sample_labels"])
-    # Sheets often list the files as they are named, suffix and all.
-    files = pd.Index([Path(path).name for path in data["filenames"]])
-    if files.isin(labels.index).any() and files.nunique() == names.nunique():
-        names = files
-    found = align_labels(pd.DataFrame(columns=names.unique()), labels)
-    return data | {"ytr": found[names].tolist()}

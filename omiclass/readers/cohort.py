@@ -49,7 +49,12 @@ def listed_samples(
 
 
 def as_cohort(
-    matrix: pd.DataFrame, sheet: Sheet, column: str | None, samples: str | None, groups: str | None
+    matrix: pd.DataFrame,
+    sheet: Sheet,
+    column: str | None,
+    samples: str | None,
+    groups: str | None,
+    training: bool,
 ) -> Cohort:
     """Label a matrix of genes x samples. All samples are kept; `y` has gaps for the unlabelled.
 
@@ -57,7 +62,10 @@ def as_cohort(
     """
     names, columns = split_names(sheet, samples, matrix.columns, column)
     labels, others = take_labels(names, columns, column, sheet.path)
-    y = align_labels(matrix, labels).reindex(matrix.columns)
+    known = match_names(matrix.columns, labels.dropna().index, None) >= 0
+    # Only training leaves the unlabelled samples out, which is what `align_labels` says of them.
+    asked = matrix if training or not known.any() else matrix.iloc[:0, known]
+    y = align_labels(asked, labels).reindex(matrix.columns)
     rest = as_frame(names, others)
     found = match_names(matrix.columns, rest.index, None)
     rest = rest.reset_index(drop=True).reindex(found).set_axis(matrix.columns)

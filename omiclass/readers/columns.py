@@ -118,7 +118,7 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
         return
     most = max(kinds.values())
     offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
-    if most > 1 and (len(offers) > 1 or 2 * most > len(headings)):
+    if most > 1 and (len(offers) > 1 or 2 * most >= len(headings)):
         choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
         raise ValueError(
             f"{path} has other numbers beside its samples' measurements, or several measures of "

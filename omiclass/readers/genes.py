@@ -5,6 +5,7 @@ import datetime
 import pandas as pd
 
 from omiclass.readers.headings import fitting
+from rbase_py.arguments import as_choice
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few
 
@@ -34,6 +35,8 @@ def refuse_dates(genes: pd.Index, path: FilePath) -> None:
 
 def collapse_genes(matrix: pd.DataFrame, how: str | None, path: FilePath) -> pd.DataFrame:
     """Leave one row per gene, at the place of its first row."""
+    if how is not None:
+        as_choice(how, COLLAPSES, "collapse")
     if matrix.index.is_unique:
         return matrix
     first = matrix[~matrix.index.duplicated()]

@@ -41,7 +41,7 @@ _MEASURE = (
     r"counts?|(num)?reads|[tcr]pm|[fr]pkm(.uq)?|(un)?stranded(.first|.second)?|coverage|intensity"
     r"|ibaq|(max)?lfq|razor|unique|spectral|abundances?|peptides|signal|estimate"
 )
-MEASURE = re.compile(rf"(?i)(?<![a-z])({_MEASURE})([ ._]({_MEASURE}))*(?![a-z\d])")
+MEASURE = re.compile(rf"(?i)(?<![a-z])({_MEASURE})([ ._+]{{1,3}}({_MEASURE}))*(?![a-z\d])")
 """A word for what was measured, which a file may have several of for each sample."""
 TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 """What people call a last row of sums."""

@@ -133,7 +133,9 @@ def split_names(
         return pd.RangeIndex(count) if others is None else pd.Index(others), file.columns
     places = name_candidates(file, samples, column)
     chosen = places[best_match([file.columns[at][1] for at in places], others)]
-    names = file.columns[chosen][1]
+    heading, names = file.columns[chosen]
+    if chosen != places[0]:
+        warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
     rows = [at for at, name in enumerate(names) if name or any(c[at] for _, c in file.columns)]
     if rows and TOTALS.fullmatch(names[rows[-1]]):
         del rows[-1]

@@ -8,10 +8,9 @@ import pandas as pd
 from omiclass.readers import headings as known
 from omiclass.readers.columns import measure_pattern
 from omiclass.readers.gene_map import GeneMap, translate
-from omiclass.readers.genes import COLLAPSES, collapse_genes, refuse_dates
+from omiclass.readers.genes import collapse_genes, refuse_dates
 from omiclass.readers.matching import best_match
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
-from rbase_py.arguments import as_choice
 from rbase_py.arrays import Bools
 from rbase_py.files import FilePath
 from rbase_py.messages import a_few, warn
@@ -80,8 +79,6 @@ def read_matrix(
     7157   1.50    NaN
     NA     2.25    3.0
     """
-    if collapse is not None:
-        as_choice(collapse, COLLAPSES, "collapse")
     patterns = [columns] if isinstance(columns, str) else list(columns or ())
     options = Options(transpose, encoding, decimal, sheet, names, patterns)
     file = read_measurements(path, options)

@@ -4,7 +4,6 @@ python-calamine reads the cells. It tells neither a cell's format nor whether a 
 result, and it allocates the whole range of a sheet at once, so the XML is searched for those.
 """
 
-import csv
 import datetime
 import io
 import re
@@ -135,26 +134,22 @@ def _as_text(cells: Any, xml: bytes, padded: dict[int, int], path: FilePath) -> 
                 "open it in a spreadsheet program and save it again."
             )
     rows = [
-        [x if type(x) is float and x % 1 else _shown(x) for x in row]
+        [repr(x) if type(x) is float and x % 1 else _shown(x) for x in row]
         for row in cells.to_python(preserve_errors=True)
     ]
     top, left = cells.start
     styles = "|".join(map(str, padded)).encode()
-    pattern = rb'<c r="([A-Z]+)(\d+)"[^>]* s="(%b)"[^>]*><v>\d+(?:\.0)?<' % styles
+    pattern = rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="s)[^>]* s="(%b)"[^>]*><v>\d' % styles
     for letters, number, style in re.findall(pattern, xml) if padded else ():
         row, at = rows[int(number) - 1 - top], _column(letters) - 1 - left
-        if type(row[at]) is int:
-            row[at] = str(row[at]).zfill(padded[int(style)])
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([[]] * top + rows)
-    return text.getvalue().encode()
+        if row[at].isdigit():
+            row[at] = row[at].zfill(padded[int(style)])
+    return ("\n" * top + "\n".join(map("\t".join, rows))).encode()
 
 
-def _shown(value: Any) -> object:
-    if isinstance(value, float):
-        return int(value) if abs(value) < 1e15 else value
-    if isinstance(value, str):
-        return " ".join(value.splitlines())
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return getattr(value, "value", value)  # An error, such as #DIV/0!, has its text there.
+def _shown(value: Any) -> str:
+    if isinstance(value, float | datetime.datetime):
+        return str(value).removesuffix(".0").removesuffix(" 00:00:00")
+    # An error, such as #DIV/0!, has its text as `value`.
+    text = " ".join(str(getattr(value, "value", value)).splitlines())
+    return '"' + text.replace('"', '""') + '"' if '"' in text or "\t" in text else text

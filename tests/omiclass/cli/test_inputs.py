@@ -118,7 +118,8 @@ def test_unlabelled_samples_are_left_out_of_training_with_a_count(gap):
         X, y, _ = inputs.load_cohort(arguments(), 2)
     assert_same(X, TRAIN.T[2:])
     assert_same(y, Y[2:])
-    X, known = inputs.load_unlabelled(arguments())
+    with warnings.catch_warnings(action="error"):
+        X, known = inputs.load_unlabelled(arguments(command="cluster"))
     assert (len(X), known.isna().sum()) == (12, 2)
 
 
