@@ -1,5 +1,6 @@
 """From the paths and options of a command to its spectra."""
 
+import re
 from argparse import Namespace
 from typing import Any
 
@@ -15,13 +16,27 @@ from omiclass.spectra.formats import has_spectrum_suffix
 from omiclass.spectra.labelled import read_labelled_spectra
 from omiclass.spectra.read import read_like
 from ppc_py._for_omiclass import without_suffix
-from rbase_py.files import expand
+from rbase_py.files import expand, opened
 from rbase_py.names import match_names
 
 
-def is_spectra(path: str) -> bool:
-    """Whether a path names a folder, or a file in one of the formats for spectra."""
-    return expand(path).is_dir() or has_spectrum_suffix(path)
+def is_spectra(path: str, model: Any = None) -> bool:
+    """Whether a path names a folder of spectra, or a file in one of their formats.
+
+    For a `model` that was trained on such files, so does a text file with the two columns of one
+    spectrum. One with more may be a table of several.
+    """
+    if expand(path).is_dir() or has_spectrum_suffix(path):
+        return True
+    if (
+        model is None
+        or model.fitted_.features.names.names[-1] != "mz"
+        or not expand(path).is_file()
+    ):
+        return False
+    with opened(path) as source:
+        lines = next(source.chunks(4096), b"").splitlines()[:-1]
+    return bool(lines) and len(re.findall(rb"[-\d][-+\d.eE]*", lines[-1])) == 2
 
 
 def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd.Series, Any]:

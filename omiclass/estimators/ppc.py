@@ -165,14 +165,23 @@ class PPCClassifier(Classifier):
             importances[fitted.features.used[gaps.argmin()]] += strengths[site]
         return importances
 
+    @property
+    def _scored_features(self) -> pd.Index:
+        """The method scores sites, not columns."""
+        rule = self.fitted_.method
+        if not rule.finder.batches:
+            return pd.Index(rule.mz, name="mz")
+        batches = pd.Index(rule.finder.batches)[rule.batch]
+        return pd.MultiIndex.from_arrays([batches, rule.mz], names=["batch", "mz"])
+
     def explain(self, X: Any) -> pd.DataFrame:
         """What each of `peaks_` (column, by m/z) adds to each call, against the runner-up class.
 
         A row sums to the lead of the largest of its `class_scores` over the next.
         """
         found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
-        labels = self.peaks_.filter(["batch", "mz"])
-        return pd.DataFrame(found.values, found.samples, labels.set_index(list(labels)).index)
+        peaks = self._scored_features[self.fitted_.method.chosen()]
+        return pd.DataFrame(found.values, found.samples, peaks)
 
     def plot_peaks(self, X: Any, y: Any, top: int = 10) -> "Figure":
         """Draw each class's mean spectrum, preprocessed, and mark the `top` strongest peaks."""

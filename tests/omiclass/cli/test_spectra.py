@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from omiclass import PPCClassifier
 from omiclass.cli import main
+from omiclass.cli.spectra import is_spectra
 from ppc_py import ppc_load, ppc_train
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 from tests.omiclass.spectra.writers import write
@@ -54,6 +56,13 @@ def test_from_mzml_files_and_a_sheet_to_a_saved_model_and_calls(run, method):
     )
     Path("new/s2.mzML").write_bytes(Path("new/s2.mzML").read_bytes()[:5000])
     assert "new/s2.mzML is cut off" in run("predict model.json new", 1).err
+
+
+def test_one_text_file_is_a_spectrum_but_a_table_of_several_is_not(run):
+    model = PPCClassifier().fit(X.rename_axis(columns="mz"), Y)
+    NEW.iloc[0].to_csv("one.csv")
+    NEW.T.to_csv("all.csv")
+    assert (is_spectra("one.csv", model), is_spectra("all.csv", model)) == (True, False)
 
 
 def test_train_gives_the_peaks_and_their_figure(run):
