@@ -7,29 +7,39 @@ import pandas as pd
 
 import omiclass
 from omiclass.cli.inputs import load_unlabelled
-from omiclass.cli.output import as_csv, deliver
-from rbase_py.messages import warn
+from omiclass.cli.output import deliver
+from omiclass.phenotypes.prepare import looks_transposed
+from rbase_py.messages import a_few, warn
 
 
 def run(args: Namespace) -> None:
     """Write each sample's cluster, and say how well the clusters match any known classes."""
     X, known = load_unlabelled(args)
-    matrix = X.T
-    result = omiclass.gibbs_cluster(
-        _without_gaps(matrix).T, args.clusters, scale=args.scale, seed=args.seed, n_jobs=args.jobs
+    if known is None and looks_transposed(X):
+        warn(
+            f"{args.matrix} looks transposed: it gives {len(X)} samples ({a_few(X.index, 3)}) "
+            f"and {X.shape[1]} genes. If those are the genes, "
+            f"{'leave out' if args.transpose else 'add'} --transpose."
+        )
+    found = omiclass.gibbs_cluster(
+        X,
+        args.clusters,
+        normalize=args.normalize,
+        scale=args.scale,
+        seed=args.seed,
+        n_jobs=args.jobs,
     )
-    table = pd.DataFrame({"sample": matrix.columns, "cluster": result.labels.to_numpy()})
+    table = pd.concat([found.labels, found.firmness.round(3), found.outlier], axis=1)
     deliver(
-        args, as_csv(table, args.output), lambda: omiclass.plot_pairwise(result.pairwise, known)
+        args,
+        table.reset_index(names="sample"),
+        lambda: found.plot(known),
+        markers=found.markers.round({"t": 2}),
     )
+    if not found.evidence.empty:
+        evidence = found.evidence.reset_index().to_string(index=False, float_format="%.2f")
+        print(f"{evidence}\nFound {found.n_clusters} cluster(s).", file=sys.stderr)
     if known is not None:
-        index = omiclass.adjusted_rand_index(result.labels, known)
+        labelled = known.notna().to_numpy()
+        index = omiclass.adjusted_rand_index(found.labels[labelled], known[labelled])
         print(f"Adjusted Rand index against the labels: {index:.3f}", file=sys.stderr)
-
-
-def _without_gaps(matrix: pd.DataFrame) -> pd.DataFrame:
-    gaps = matrix.isna().to_numpy()
-    if not gaps.any():
-        return matrix
-    warn(f"{gaps.sum()} missing value(s) take their gene's mean.")
-    return matrix.mask(gaps, matrix.mean(axis=1).fillna(0), axis=0)

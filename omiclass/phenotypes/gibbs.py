@@ -1,23 +1,34 @@
 """Find classes of samples without labels, by the consensus of several Gibbs chains."""
 
-from typing import Any
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 
-from omiclass.evaluation.jobs import as_n_jobs, spawn_seeds
+from omiclass.evaluation.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.phenotypes.describe import MARKER_COLUMNS, firmness, marker_genes
+from omiclass.phenotypes.evidence import best_count, tabulate, weigh_evidence
+from omiclass.phenotypes.evidence_plot import draw_evidence
+from omiclass.phenotypes.heatmap import plot_pairwise
 from omiclass.phenotypes.partitions import (
     consensus_partition,
     pairwise_posterior,
     require_few_samples,
 )
-from omiclass.phenotypes.sampler import Model, run_chains
-from rbase_py.arguments import as_count, as_number
-from rbase_py.arrays import Floats, blocks
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.messages import warn
+from omiclass.phenotypes.prepare import FEWEST_GENES, prepare
+from omiclass.phenotypes.sampler import run_chain
+from omiclass.phenotypes.views import Views, measure_isolation, unit_lengths
+from omiclass.samples import as_samples
+from rbase_py.arguments import as_choice, as_count, as_number
+from rbase_py.graphics import new_figure
+from rbase_py.messages import a_few, warn
 from rbase_py.record import Record
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Clustering(Record):
@@ -30,46 +41,80 @@ class Clustering(Record):
     partitions: pd.DataFrame
     """Chains x samples: the partition kept from each chain."""
     scores: pd.Series
-    """Each kept partition's log likelihood plus log prior, up to a constant."""
+    """Each kept partition's log likelihood plus log prior, on the data as its chain saw them."""
     n_clusters: int
     """The number of consensus clusters."""
     effective_dim: float
-    """The number of independent dimensions that the genes were taken to be worth."""
+    """The mean number of principal components that a chain saw."""
+    firmness: pd.Series
+    """Each sample's mean `pairwise` share with the rest of its cluster; 0 for an outlier."""
+    outlier: pd.Series
+    """Whether a sample is far from all others. It is still given a cluster."""
+    markers: pd.DataFrame
+    """Up to 50 genes that are high in each cluster: `cluster`, `gene`, `difference` and `t`."""
+    evidence: pd.DataFrame
+    """For each number tried: `stability`, `pac`, `delta_area`, `gap`, `gap_sd` and `score`."""
+    cdf: pd.DataFrame
+    """For each number of clusters tried: the distribution function of the pairwise shares."""
+
+    def plot(self, classes: Any = None, *, main: str | None = None) -> Figure:
+        """Draw `plot_pairwise` with the clusters outlined, and any `evidence` beside it."""
+        draw = partial(plot_pairwise, self.pairwise, classes, main=main, clusters=self.labels)
+        if self.evidence.empty:
+            return draw()
+        left, right = new_figure(11.5, 7.2).subfigures(1, 2, width_ratios=[5, 3])
+        draw_evidence(right, self.evidence, self.cdf, self.n_clusters)
+        return draw(figure=left)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "firmness" not in state:  # Pickled by version 0.1.0.
+            state["firmness"] = firmness(state["pairwise"], state["labels"])
+            state["outlier"] = pd.Series(False, state["labels"].index, name="outlier")
+            state["markers"] = pd.DataFrame(columns=MARKER_COLUMNS)
+            state["evidence"], state["cdf"] = tabulate({})
+        self.__dict__.update(state)
 
 
 def gibbs_cluster(
     X: Any,
     n_clusters: int | None = None,
     *,
+    normalize: str = "auto",
+    scale: bool = False,
+    layer: str | None = None,
     n_chains: int = 20,
     n_sweeps: int = 50,
-    scale: bool = False,
     max_clusters: int = 30,
     effective_dim: float | None = None,
     seed: int | None = None,
     n_jobs: int | None = 1,
 ) -> Clustering:
-    """Cluster samples with a Bayesian mixture of spherical normals.
+    """Cluster samples by the consensus of Gibbs chains for a mixture of normals.
 
-    Each Gibbs chain gives its best partition, and the labels are their consensus.
+    The chains see different numbers of variable genes and of principal components, and half of
+    them compare samples by correlation. The labels are what their best partitions agree on.
 
     Parameters
     ----------
-    X : DataFrame or array of shape (n_samples, n_genes)
-        On a log-like scale, without gaps, with 3 to 15,000 samples. Constant genes play no part.
+    X : data frame, array, sparse matrix or AnnData of shape (n_samples, n_genes)
+        Counts, intensities or logs, with 3 to 15,000 samples. A gap takes its gene's mean.
     n_clusters : int, optional
-        The number of clusters. If it is left out, take the number found as a suggestion.
+        By default it is chosen from the `evidence`, and is 1 if the data show no classes.
+    normalize : {"auto", "always", "never"}, default "auto"
+        "auto" logs data that look unlogged, and quantile-normalises those that look like
+        expression. "always" does the latter to any data, and "never" does neither.
+    scale : bool, default False
+        For features in mixed units: divide each by its standard deviation. "auto" then leaves
+        the values alone, and every chain sees every feature.
+    layer : str, optional
+        The layer of an AnnData to use in place of its `X`.
     n_chains : int, default 20
     n_sweeps : int, default 50
-        How often each chain redraws the cluster of every sample. With `n_clusters`, a chain
-        starts afresh halfway.
-    scale : bool, default False
-        Divide each gene by its standard deviation. Use it only for features in mixed units.
+        How often each chain redraws the cluster of every sample, over five starts.
     max_clusters : int, default 30
-        The most clusters that a chain can hold when `n_clusters` is left out.
+        The most clusters to try when `n_clusters` is left out.
     effective_dim : float, optional
-        How many independent dimensions the genes are worth; by default, estimated from their
-        correlation. A larger value gives more clusters.
+        How many principal components every chain sees; by default from k to 3k + 4 for k clusters.
     seed : int, optional
         Without one, the result is still the same on every run.
     n_jobs : int, default 1
@@ -78,82 +123,66 @@ def gibbs_cluster(
     Returns
     -------
     Clustering
-        `labels`, `pairwise`, `partitions`, `scores`, `n_clusters` and `effective_dim`.
+        `labels`, `firmness` and `outlier` for each sample, `markers` for each cluster, `evidence`
+        for each number of clusters, the chains' own results, and a `plot` method.
 
     Examples
     --------
     >>> gibbs_cluster([[0, 0], [1, 0], [0, 2], [4, 4], [5, 3], [6, 6]], 2).labels.tolist()
     [0, 0, 0, 1, 1, 1]
     """
-    data = as_matrix(X, "X")
-    n = len(data.rows)
+    samples = as_samples(X, layer)
+    n = len(samples.rows)
     if n < 3:
         raise ValueError(f"X has {n} sample(s); give at least 3, one per row.")
     require_few_samples(n, "X")
-    require_finite(data, "X")
+    if n_clusters is not None and (n_clusters := as_count(n_clusters, "n_clusters")) > n:
+        raise ValueError(f"n_clusters (-k) is {n_clusters}, but there are only {n} samples.")
+    normalize = as_choice(normalize, ("auto", "always", "never"), "normalize")
     max_clusters = as_count(max_clusters, "max_clusters")
-    open_ended = n_clusters is None
-    n_slots = min(max_clusters, n) if open_ended else as_count(n_clusters, "n_clusters", high=n)
     seeds = spawn_seeds(seed, as_count(n_chains, "n_chains"))
     n_sweeps, n_jobs = as_count(n_sweeps, "n_sweeps"), as_n_jobs(n_jobs)
     if effective_dim is not None:
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
-    gram, n_genes = gram_matrix(data.values, scale)
-    model = Model(effective_dim or estimate_dim(gram, n_genes, open_ended), n_slots, open_ended)
-    # Chains that share a worker share each numpy call, so there are as few batches as workers,
-    # unless their tables of slots x samples would grow past about 100 MB.
-    per_worker = -(-len(seeds) // effective_n_jobs(n_jobs))
-    batches = blocks(len(seeds), 1, cells=min(per_worker, (1 << 24) // (n_slots * n)))
-    runs = Parallel(n_jobs)(
-        delayed(run_chains)(gram, model, n_sweeps, seeds[batch]) for batch in batches
-    )
-    del gram  # The pairwise matrix is as large.
+    data = prepare(samples.loaded(), normalize, scale)
+    shrinkage, outlier = measure_isolation(data.values)
+    if outlier.any():
+        warn(
+            f"{outlier.sum()} sample(s) are far from all others, and are marked as outliers: "
+            f"{a_few(samples.rows[outlier])}."
+        )
+    scalings = [shrinkage]
+    if not scale and samples.shape[1] >= FEWEST_GENES:
+        scalings.append(unit_lengths(data.values))
+    views = partial(Views, data.values, scalings, depth=effective_dim, select_genes=not scale)
 
-    kept, scores = map(np.concatenate, zip(*runs, strict=True))
-    chains = pd.RangeIndex(len(seeds), name="chain")
-    kept = np.array([pd.factorize(labels)[0] for labels in kept])
-    if open_ended and kept.max() + 1 == max_clusters:
-        warn(f"A chain filled all {max_clusters} clusters; raise max_clusters or give n_clusters.")
-    partitions = pd.DataFrame(kept, index=chains, columns=data.rows)
+    evidence, cdf = tabulate({})
+    if n_clusters is None:
+        most = min(max_clusters, n // 2)
+        evidence, cdf = weigh_evidence(views(most), most, n_sweeps, seeds, n_jobs)
+        n_clusters = best_count(evidence)
+        if n_clusters == max_clusters > 1:
+            warn(f"The best number of clusters is the last tried, {most}; there may be more.")
+
+    seen = views(n_clusters).for_chains(n_clusters, len(seeds))
+    jobs = [(points, n_clusters, n_sweeps, seed) for points, seed in zip(seen, seeds, strict=True)]
+    fits = run_jobs(run_chain, jobs, n_jobs, "Chains")
+    chains = pd.RangeIndex(len(fits), name="chain")
+    kept = np.array([pd.factorize(fit.labels)[0] for fit in fits])
+    partitions = pd.DataFrame(kept, index=chains, columns=samples.rows)
     pairwise = pairwise_posterior(partitions)
     labels = consensus_partition(pairwise, n_clusters)
     return Clustering(
         labels=labels,
         pairwise=pairwise,
         partitions=partitions,
-        scores=pd.Series(scores, index=chains, name="score"),
-        n_clusters=labels.nunique(),
-        effective_dim=model.dim,
+        scores=pd.Series([fit.score for fit in fits], index=chains, name="score"),
+        n_clusters=n_clusters,
+        effective_dim=float(np.mean([points.shape[1] for points in seen])),
+        firmness=firmness(pairwise, labels).mask(outlier, 0),
+        outlier=pd.Series(outlier, samples.rows, name="outlier"),
+        markers=marker_genes(data, samples.columns, labels.to_numpy(), ~outlier),
+        evidence=evidence,
+        cdf=cdf,
     )
-
-
-def gram_matrix(values: Floats, scale: bool) -> tuple[Floats, int]:
-    """The centred samples' inner products, with mean length 1, and the number of varying genes."""
-    n = len(values)
-    ranges = np.ptp(values, axis=0)
-    varying = np.flatnonzero(ranges)
-    if not len(varying):
-        raise ValueError("X has only constant genes, so nothing tells its samples apart.")
-    gram = np.zeros((n, n))
-    for part in blocks(len(varying), n, cells=max(1 << 16, n * n // 4)):
-        genes = values[:, varying[part]]
-        genes -= genes.mean(axis=0)
-        genes /= ranges[varying[part]] if scale else ranges.max()  # So no square overflows.
-        if scale:
-            genes /= genes.std(axis=0)
-        gram += genes @ genes.T
-    gram *= n / gram.trace()
-    return gram, len(varying)
-
-
-def estimate_dim(gram: Floats, n_genes: int, cautious: bool) -> float:
-    """How many independent genes would spread the Gram matrix's eigenvalues as widely."""
-    m = len(gram) - 1
-    concentration = float(np.einsum("ij,ij", gram, gram)) / gram.size
-    if cautious:
-        return 1 / concentration
-    excess = concentration - 1 / m  # Even independent genes give 1 / m, as the rank is at most m.
-    if excess <= 1e-12:
-        return float(n_genes)
-    return min(float(n_genes), (m + 2) * (m - 1) / (m * m * excess))

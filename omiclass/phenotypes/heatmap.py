@@ -29,6 +29,7 @@ def plot_pairwise(
     *,
     main: str | None = None,
     col: Any = None,
+    clusters: Any = None,
     figure: Figure | SubFigure | None = None,
 ) -> Figure:
     """Draw how often samples cluster together, in the order of the complete-linkage tree.
@@ -44,6 +45,8 @@ def plot_pairwise(
         The title.
     col : list of colours, optional
         One per class.
+    clusters : array-like of shape (n_samples,), optional
+        A cut of the tree, whose clusters are then outlined and named.
     figure : Figure or SubFigure, optional
         An empty one to draw in, with a constrained layout.
 
@@ -77,6 +80,8 @@ def plot_pairwise(
         _draw_classes(axes["classes"], known, order, palette)
     for name in heights:
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
+    if clusters is not None:
+        _outline(axes["shares"], as_factor(clusters, "clusters", samples), order)
     if main is not None:
         axes["tree"].set_title(literal(main))
     return figure.figure
@@ -123,6 +128,19 @@ def _draw_shares(ax: Axes, key: Axes, shares: Floats, order: Ints, samples: pd.I
     ax.set_yticks(range(len(names)), names, fontsize=min(9, 300 / n) if names else None)
     ax.tick_params(length=0)
     ax.set_xlabel(f"{n} samples, in the order of the tree")
+
+
+def _outline(ax: Axes, clusters: Factor, order: Ints) -> None:
+    from matplotlib.patches import Rectangle
+
+    codes = clusters.codes[order]
+    starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
+    sizes = np.diff(starts, append=len(codes))
+    for corner, size in zip(starts - 0.5, sizes, strict=True):
+        ax.add_patch(Rectangle((corner, corner), size, size, fill=False, color=CLASS_COLOURS[4]))
+    names = [literal(clusters.levels[code]) if code >= 0 else "" for code in codes[starts]]
+    ax.set_xticks(starts + (sizes - 1) / 2, names)
+    ax.set_xlabel(f"Clusters of the {len(codes)} samples")
 
 
 def _draw_classes(ax: Axes, known: Factor, order: Ints, palette: list[Any]) -> None:

@@ -88,7 +88,7 @@ def consensus_partition(pairwise: Any, n_clusters: int | None = None) -> pd.Seri
     n_merges = _best_cut(matrix.values, tree) if n_clusters is None else n - n_clusters
     if inseparable := np.count_nonzero(tree[n_merges:, 2] == 0):
         warn(
-            f"n_clusters is {n_clusters}, but the partitions tell only "
+            f"{n_clusters} clusters were asked for, but the partitions tell only "
             f"{n - n_merges - inseparable} group(s) apart; the further splits are arbitrary."
         )
     tree[:, 2] = np.arange(1, n)  # Cut by the order of the merges, as their heights often tie.

@@ -1,166 +1,127 @@
-"""A collapsed Gibbs sampler for a mixture of spherical normals, on the samples' Gram matrix.
+"""A blocked Gibbs sampler for a mixture of spherical normals with one shared variance.
 
-A cluster enters the score only through its size, the sum of its members' squared lengths
-(`trace`) and the sum of its whole block of the Gram matrix (`block`). Every step works element by
-element and without BLAS, so a chain's path does not depend on which chains run beside it, or where.
+The priors are conjugate: a Dirichlet for the weights, an inverse gamma for the variance, and for
+each mean a wide normal around 0. Labels are arrays of starts x samples, all advanced together.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.arrays import Floats, Ints
 
+VAGUE = 0.01
+"""The weight, in samples, of the priors on a mean and on the variance."""
+
+_STARTS = 5
+_CANDIDATES = 3
 _GREEDY_SWEEPS = 20
-_RUN = 64
+_GRID = 2.0**20
 
 
-class Model(NamedTuple):
-    """What the score of a partition depends on, besides the data."""
+class Fit(NamedTuple):
+    """The best partition of a chain."""
 
-    dim: float
-    n_slots: int
-    open_ended: bool
-    """Whether the number of clusters is to be found, under a Chinese-restaurant prior."""
-
-
-class _Clusters(NamedTuple):
-    """Totals, as chains x slots."""
-
-    size: Ints
-    trace: Floats
-    block: Floats
-    score: Floats
+    labels: Ints
+    score: float
+    unexplained: float
+    """The share of the sum of squares that lies within the clusters."""
 
 
-class Chains:
-    """Several chains, each a labelling of the same samples, advanced together."""
+class State(NamedTuple):
+    """Some labellings, and their clusters' sufficient statistics."""
 
-    def __init__(self, gram: Floats, model: Model, labels: Ints) -> None:
-        n_chains, n = labels.shape
-        self.gram, self.model, self.labels = gram, model, labels.astype(np.int16)
-        self._offsets = model.n_slots * np.arange(n_chains)
-        sizes, half = np.arange(n + 2), model.dim / 2
-        log_prior = gammaln(np.maximum(sizes, 1) if model.open_ended else sizes + 1)
-        self._by_size = (
-            gammaln(half * (sizes + 1)) - gammaln(half) - half * np.log(2 * (sizes + 1)) + log_prior
-        )
-
-        clusters = (labels + self._offsets[:, None]).ravel()
-        samples = np.tile(np.arange(n), n_chains)
-        shape = n_chains, model.n_slots
-        members = csr_array((np.ones(labels.size), (clusters, samples)), (np.prod(shape), n))
-        # The inner products of each cluster's sum with each sample. They are brought up to date
-        # a run of samples at a time, so each run remembers the labels that they stand for.
-        self._products = members @ gram
-        self._runs = [(run, self.labels.copy()) for run in blocks(n, 1, cells=_RUN)]
-
-        size = np.bincount(clusters, minlength=members.shape[0])
-        trace = members @ gram.diagonal()
-        block = np.bincount(clusters, self._products[clusters, samples], minlength=len(size))
-        totals: list[np.ndarray] = [size, trace, block]
-        self._clusters = self._score(*(np.reshape(total, shape) for total in totals))
-
-    def scores(self) -> Floats:
-        """Each chain's log likelihood plus log prior, up to a constant."""
-        return self._clusters.score.sum(axis=1)
-
-    def sweep(self, streams: Sequence[np.random.Generator] | None = None) -> bool:
-        """Redraw each sample's slot in turn, or take the likeliest. Tell whether any moved."""
-        before = self.labels.copy()
-        for run, seen in self._runs:
-            shape = run.stop - run.start, self.model.n_slots
-            noise = np.zeros((shape[0], 1, 1))
-            if streams is not None:  # Gumbel noise, with which the largest log odds are a draw.
-                noise = -np.log(np.stack([s.standard_exponential(shape) for s in streams], axis=1))
-            self._catch_up(run, seen)
-            self._redraw(run, noise)
-        return not np.array_equal(self.labels, before)
-
-    def _score(self, size: Ints, trace: Floats, block: Floats) -> _Clusters:
-        """Add to clusters' totals their score, with the mean and variance integrated out."""
-        weight = size + 1.0
-        spread = 0.5 + trace - block / weight
-        score = self._by_size.take(size) - self.model.dim / 2 * weight * np.log(spread)
-        return _Clusters(size, trace, block, score)
-
-    def _catch_up(self, run: slice, seen: np.ndarray) -> None:
-        """Update a run's products for the samples whose labels are no longer those `seen`."""
-        chains, samples = np.divmod(np.flatnonzero(seen != self.labels), len(self.gram))
-        if len(samples):
-            slots = np.array([seen[chains, samples], self.labels[chains, samples]])
-            cells = (slots + self._offsets[chains]).ravel(), np.tile(samples, 2)
-            moves = csr_array((np.repeat([-1.0, 1.0], len(samples)), cells), self._products.shape)
-            self._products[:, run] += moves @ self.gram[:, run]
-            seen[:] = self.labels
-
-    def _redraw(self, run: slice, noise: Floats) -> None:
-        """Take a run's samples in turn. Working arrays are samples x chains x slots.
-
-        A sample that stays put in every chain changes nothing. So while none moves, ever more are
-        weighed at once, which gives exactly the path of one at a time.
-        """
-        now, gram, labels = self._clusters, self.gram[run, run], self.labels[:, run].T
-        slots, lengths = np.arange(self.model.n_slots), gram.diagonal()[:, None, None]
-        own = labels[..., None] == slots
-        sign = 1 - 2 * own  # A sample would leave its own slot, and join any other.
-        signed_lengths, twice_sign = sign * lengths, 2.0 * sign
-        products = self._products[:, run].copy()
-        by_sample = products.T.reshape(own.shape)
-        start, width = 0, 1
-        while start < len(labels):
-            ahead = slice(start, start + width)
-            then = self._score(
-                now.size + sign[ahead],
-                now.trace + signed_lengths[ahead],
-                now.block + lengths[ahead] + twice_sign[ahead] * by_sample[ahead],
-            )
-            log_odds = (then.score - now.score) * sign[ahead] + noise[ahead]
-            if self.model.open_ended:  # Only the first empty slot stands for a new cluster.
-                empty = now.size == own[ahead]
-                log_odds[empty & (slots > empty.argmax(axis=2, keepdims=True))] = -np.inf
-            chosen = log_odds.argmax(axis=2)
-            movers = (chosen != labels[ahead]).nonzero()[0]
-            if not len(movers):
-                start, width = start + width, 4 * width
-                continue
-            first = int(movers[0])
-            sample = start + first
-            labels[sample] = chosen[first]
-            changed = (chosen[first, :, None] == slots) != own[sample]
-            for total, updated in zip(now, then, strict=True):
-                np.copyto(total, updated[first], where=changed)
-            products[changed.ravel()] += sign[sample][changed][:, None] * gram[sample]
-            start, width = sample + 1, first + 1
+    labels: Ints
+    sizes: Floats
+    means: Floats
+    within: Floats
 
 
-def run_chains(
-    gram: Floats, model: Model, n_sweeps: int, seeds: Sequence[np.random.SeedSequence]
-) -> tuple[Ints, Floats]:
-    """Run one chain per seed. Return each one's best partition, polished, and its score."""
-    streams = [np.random.default_rng(seed) for seed in seeds]
-    best = np.zeros((len(seeds), len(gram)), dtype=np.intp)
-    best_scores = np.full(len(seeds), -np.inf)
-    # With no spare slot to grow in, a chain seldom leaves the optimum next to its start. A second
-    # start halfway keeps poor optima from winning the vote of the chains by chance.
-    for sweeps in np.array_split(np.arange(n_sweeps), 1 if model.open_ended else 2):
-        chains = Chains(gram, model, np.array([_start(gram, model, stream) for stream in streams]))
-        for _ in sweeps:
-            chains.sweep(streams)
-            scores = chains.scores()
-            better = scores > best_scores
-            best[better], best_scores[better] = chains.labels[better], scores[better]
-    chains = Chains(gram, model, best)
-    for _ in range(_GREEDY_SWEEPS):
-        if not chains.sweep():
-            break
-    return chains.labels.astype(np.intp), chains.scores()
+class Mixture:
+    """The model for centred points, samples x dimensions, in `k` clusters."""
+
+    def __init__(self, points: Floats, k: int) -> None:
+        # On a binary grid sums are exact, so they do not depend on a worker's BLAS or its threads.
+        self.points = np.rint(points * (_GRID / np.sqrt(np.mean(points**2)))) / _GRID
+        self.k = k
+        self.lengths = (self.points**2).sum(axis=1)
+        self.concentration = len(points) / (10 * k)
+        """A prior worth a tenth of the samples lets clusters differ in size, but seldom empty."""
+
+    def state(self, labels: Ints) -> State:
+        members = (labels[:, None] == np.arange(self.k)[:, None]).astype(float)
+        sizes = members.sum(axis=2)
+        weights = sizes[..., None] + VAGUE
+        means = members @ self.points / weights
+        within = self.lengths.sum() + VAGUE - (weights * means**2).sum(axis=(1, 2))
+        return State(labels, sizes, means, within)
+
+    def score(self, state: State) -> Floats:
+        """The log likelihood at the best means and variance, plus the labels' log prior."""
+        log_prior = gammaln(state.sizes + self.concentration).sum(axis=1)
+        return log_prior - self.points.size / 2 * np.log(state.within)
+
+    def sweep(self, state: State, stream: np.random.Generator) -> State:
+        """Draw the variance, means and weights given the labels, then the labels given those."""
+        variance = state.within / stream.chisquare(self.points.size + VAGUE, len(state.within))
+        error = np.sqrt(variance[:, None] / (state.sizes + VAGUE))[..., None]
+        means = state.means + error * stream.standard_normal(state.means.shape)
+        odds = self._log_odds(means, variance, stream.gamma(state.sizes + self.concentration))
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(np.maximum(odds, -100, out=odds), out=odds)  # Underflow is slow.
+        for j in range(1, self.k):
+            odds[:, j] += odds[:, j - 1]
+        drawn = stream.random(state.labels.shape) * odds[:, -1]
+        return self.state((odds < drawn[:, None]).sum(axis=1))
+
+    def climb(self, state: State) -> State:
+        """Put each sample in its likeliest cluster, until none moves (classification EM)."""
+        for _ in range(_GREEDY_SWEEPS):
+            variance, weights = state.within / self.points.size, state.sizes + self.concentration
+            labels = self._log_odds(state.means, variance, weights).argmax(axis=1)
+            if np.array_equal(labels, state.labels):
+                break
+            state = self.state(labels)
+        return state
+
+    def start(self, count: int, stream: np.random.Generator) -> State:
+        """Spread centres over the samples by greedy k-means++ (Arthur and Vassilvitskii 2007)."""
+        n, starts = len(self.points), np.arange(count)
+        nearest = self._distances(stream.integers(n, size=count))
+        labels = np.zeros((count, n), dtype=np.intp)
+        for j in range(1, self.k):
+            totals = nearest.cumsum(axis=1)[:, None]
+            drawn = stream.random((count, _CANDIDATES, 1)) * totals[..., -1:]
+            trials = self._distances((totals < drawn).sum(axis=2))
+            best = trials[starts, np.minimum(trials, nearest[:, None]).sum(axis=2).argmin(axis=1)]
+            labels[best < nearest] = j
+            nearest = np.minimum(best, nearest)
+        return self.state(labels)
+
+    def _distances(self, centres: Ints) -> Floats:
+        products = self.points[centres] @ self.points.T
+        return self.lengths[centres][..., None] + self.lengths - 2 * products
+
+    def _log_odds(self, means: Floats, variance: Floats, weights: Floats) -> Floats:
+        """Starts x clusters x samples, up to a constant for each sample."""
+        slopes = means / variance[:, None, None]
+        odds = slopes @ self.points.T
+        odds += (np.log(weights) - (slopes * means).sum(axis=2) / 2)[..., None]
+        return odds
 
 
-def _start(gram: Floats, model: Model, stream: np.random.Generator) -> Ints:
-    """Take random samples as centres, and put each sample with the nearest."""
-    centres = stream.choice(len(gram), model.n_slots, replace=False)
-    return (gram[centres, centres][:, None] - 2 * gram[centres]).argmin(axis=0)
+def run_chain(points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence) -> Fit:
+    """Share the sweeps among several starts, as one seldom leaves the optimum next to it."""
+    mixture, stream = Mixture(points, k), np.random.default_rng(seed)
+    state = mixture.start(min(_STARTS, n_sweeps), stream)
+    best, best_scores = state.labels.copy(), mixture.score(state)
+    for _ in range(-(-n_sweeps // _STARTS)):
+        state = mixture.sweep(state, stream)
+        scores = mixture.score(state)
+        better = scores > best_scores
+        best[better], best_scores[better] = state.labels[better], scores[better]
+    state = mixture.climb(mixture.state(best))
+    scores = mixture.score(state)
+    kept = scores.argmax()
+    return Fit(state.labels[kept], scores[kept], state.within[kept] / points.size)

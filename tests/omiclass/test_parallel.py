@@ -17,7 +17,7 @@ def everything(n_jobs):
     X = pd.DataFrame(X + 0.5 * y[:, None]).add_prefix("g")
     options = {"seed": 7, "n_jobs": n_jobs}
     results = [
-        gibbs_cluster(X, n_chains=5, n_sweeps=8, effective_dim=10, **options),
+        gibbs_cluster(X, n_chains=5, n_sweeps=8, max_clusters=4, **options),
         gibbs_cluster(X, 3, n_chains=5, n_sweeps=8, **options),
         repeated_holdout(X, y, n_iter=40, **options),
         repeated_holdout(X, y, ExtraTreeClassifier(), n_iter=4, **options),
@@ -26,7 +26,7 @@ def everything(n_jobs):
 
 
 def assert_identical(found, expected):
-    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 14
+    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 24
 
 
 @pytest.fixture(scope="module")

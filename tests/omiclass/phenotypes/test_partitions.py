@@ -127,7 +127,7 @@ def test_splitting_samples_that_always_go_together_warns():
     assert labels.nunique() == 4
 
 
-@pytest.mark.filterwarnings("ignore:n_clusters is")
+@pytest.mark.filterwarnings("ignore:.* clusters were asked for")
 @given(st.lists(st.lists(st.integers(0, 2), min_size=7, max_size=7), min_size=1, max_size=10))
 def test_each_cut_has_its_size_and_the_default_has_the_least_loss(partitions):
     pairwise = pairwise_posterior(partitions)

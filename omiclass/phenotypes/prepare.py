@@ -1,0 +1,94 @@
+"""From a user's matrix to values that can be clustered: normalised, complete and centred."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from omiclass.estimators.scale import fit_scale
+from omiclass.samples import Samples
+from rbase_py.arrays import BULK, blocks
+from rbase_py.matrix import Matrix, require_finite
+from rbase_py.messages import a_few, warn
+
+Singles = NDArray[np.float32]
+
+FEWEST_GENES = 50
+"""With fewer features, ranks within a sample lose too much, and none is left out of a view."""
+
+_SHARED_PROFILE = 0.5
+_LARGEST_SCORE = 40
+"""Small whole numbers on few features are more often grades than counts, and stay unlogged."""
+
+
+class Prepared(NamedTuple):
+    """Samples x genes in single precision, each gene centred, in multiples of `unit`."""
+
+    values: Singles
+    unit: float
+
+
+def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
+    """Normalise, fill gaps with the genes' means, centre, and with `scale` standardise."""
+    largest = _largest_value(samples)
+    parts = samples.blocks()
+    if normalize == "always" or (normalize == "auto" and not scale):
+        are_scores = largest <= _LARGEST_SCORE and samples.shape[1] < 2 * FEWEST_GENES
+        fitted = fit_scale(samples, log=normalize == "always" or not are_scores)
+        # Samples that share no profile of high and low genes are centred already, or are not
+        # expression. A shift of a whole sample is then a signal, which ranks would erase.
+        is_expression = fitted.unlogged or fitted.likeness > _SHARED_PROFILE
+        mapped = normalize == "always" or (is_expression and samples.shape[1] >= FEWEST_GENES)
+        transform = fitted.map if mapped else fitted.transform
+        parts = ((rows, transform(block)) for rows, block in parts)
+
+    # Single precision halves time and memory. It is safe once the offset and unit are taken out.
+    first = next(parts)
+    origin = np.nan_to_num(np.fmin.reduce(first[1]))
+    unit = float(np.nan_to_num(first[1] - origin).max()) or 1.0
+    values = np.empty(samples.shape, dtype=np.float32)
+    for rows, block in chain([first], parts):
+        values[rows] = (block - origin) / unit
+
+    n_gaps = sum(_centre(values[:, genes], scale) for genes in blocks(*values.shape[::-1], BULK))
+    if not values.any():
+        raise ValueError("X has only constant genes, so nothing tells its samples apart.")
+    if n_gaps:
+        warn(f"{n_gaps} missing value(s) take their gene's mean.")
+    return Prepared(values, 1.0 if scale else unit)
+
+
+def looks_transposed(X: pd.DataFrame) -> bool:
+    """Genes usually outnumber samples, and differ far more in their means than samples do."""
+    n, p = X.shape
+    if n <= p:
+        return False
+    part = X.iloc[:: -(-n // 1000)]
+    spread = np.nanvar(part.to_numpy()) / 4
+    return part.mean().var(ddof=0) < spread and (n > 10 * p or part.mean(axis=1).var() > spread)
+
+
+def _largest_value(samples: Samples) -> float:
+    """Also refuse infinite values, and samples with no values."""
+    largest = -np.inf
+    for rows, block in samples.blocks():
+        if not np.isfinite(block).all():
+            require_finite(Matrix(block, samples.rows[rows], samples.columns), "X", allow_gaps=True)
+            if len(empty := samples.rows[rows][np.isnan(block).all(axis=1)]):
+                raise ValueError(f"X has no values for sample(s) {a_few(empty)}; remove them.")
+        largest = max(largest, np.nanmax(block))
+    return largest
+
+
+def _centre(genes: Singles, scale: bool) -> int:
+    """Centre the columns in place, with 0 for a gap. Return the number of gaps."""
+    gaps = np.isnan(genes)
+    genes[gaps] = 0
+    genes -= genes.sum(axis=0, dtype=float) / np.maximum(len(genes) - gaps.sum(axis=0), 1)
+    genes[gaps] = 0
+    if scale:
+        sd = genes.std(axis=0, dtype=float)
+        genes /= np.where(sd > 0, sd, 1)
+    return np.count_nonzero(gaps)

@@ -1,0 +1,100 @@
+"""What each chain sees of the samples: some principal components of some of the genes.
+
+No number of genes or components, and no distance, suits every cohort. So the chains differ in all
+three, and the consensus keeps what they agree on.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from omiclass.phenotypes.prepare import FEWEST_GENES, Singles
+from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.messages import progress
+
+_GENE_SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
+_POWER_STEPS = 5
+_SPARE_COMPONENTS = 10
+
+
+def measure_isolation(values: Singles) -> tuple[Singles, Bools]:
+    """The factor that shrinks each sample towards the centre, and whether it is an outlier.
+
+    Both follow from the distance to the second nearest sample, so that a noisy sample, or a pair
+    of them, is told from a class that lies far out together.
+    """
+    gram = values @ values.T
+    lengths = gram.diagonal().copy()
+    squares = np.empty_like(lengths)
+    for rows in blocks(len(gram), len(gram)):
+        squares[rows] = np.partition(lengths - 2 * gram[rows], 2)[:, 2]  # The nearest is itself.
+    distances = np.sqrt((squares + lengths).clip(0))
+    # Among few features, or replicates, neighbours are so close that the cohort's size must count.
+    usual, radius = np.median(distances), np.sqrt(np.median(lengths[lengths > 0]))
+    allowed = max(usual, radius)
+    return allowed / np.maximum(distances, allowed), distances > max(2 * usual, 1.5 * radius)
+
+
+def unit_lengths(values: Singles) -> Singles:
+    """The factors that give the samples one length, so that distance measures correlation."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+    return 1 / np.maximum(lengths, 1e-3 * lengths.mean())
+
+
+class Views:
+    """Principal components of all the genes, and of ever fewer of the most variable ones.
+
+    A scaling is a factor for each sample. The chains take the scalings in turn.
+    """
+
+    def __init__(
+        self,
+        values: Singles,
+        scalings: Sequence[Singles],
+        most_clusters: int,
+        *,
+        depth: float | None,
+        select_genes: bool,
+    ) -> None:
+        self._depth = depth
+        deepest = int(self._depths(most_clusters, 2).max())
+        self._components = [
+            _by_gene_share(values, factors, deepest, select_genes) for factors in scalings
+        ]
+
+    def for_chains(self, k: int, n_chains: int) -> list[Floats]:
+        """Each chain's samples x components, for `k` clusters."""
+        turns = enumerate(zip(cycle(self._components), self._depths(k, n_chains)))
+        return [by_share[chain % len(by_share)][:, :depth] for chain, (by_share, depth) in turns]
+
+    def _depths(self, k: int, count: int) -> Ints:
+        if self._depth is not None:
+            return np.full(count, np.ceil(self._depth), dtype=np.intp)
+        return np.rint(np.geomspace(k, 3 * k + 4, count)).astype(np.intp)
+
+
+def _by_gene_share(values: Singles, factors: Singles, depth: int, select: bool) -> list[Floats]:
+    variances = np.einsum("i,ij,ij->j", factors**2, values, values)
+    order, varying = np.argsort(-variances, kind="stable"), np.count_nonzero(variances)
+    fewest = min(varying, FEWEST_GENES) if select else varying
+    counts = [max(fewest, int(share * varying)) for share in _GENE_SHARES]
+    found = {}
+    for count in progress(dict.fromkeys(counts), "Components"):
+        genes = values if count == varying else values.take(np.sort(order[:count]), axis=1)
+        found[count] = _components(genes, factors, depth)
+    return [found[count] for count in counts]
+
+
+def _components(values: Singles, factors: Singles, count: int) -> Floats:
+    """The rescaled samples' leading scores, by subspace iteration (Halko et al. 2011)."""
+    width = min(count + _SPARE_COMPONENTS, *values.shape)
+    # Starting among the genes makes the result the same for any order of the samples.
+    loadings = np.random.default_rng(0).standard_normal((values.shape[1], width), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        scores = factors[:, None] * (values @ loadings)
+        basis = np.linalg.qr(scores - scores.mean(axis=0))[0]
+        loadings = ((factors[:, None] * (basis - basis.mean(axis=0))).T @ values).T
+    variances, axes = np.linalg.eigh(loadings.T.astype(float) @ loadings)
+    kept = np.flatnonzero(variances > 1e-7 * variances[-1])[::-1][:count]
+    return basis @ axes[:, kept] * np.sqrt(variances[kept])
