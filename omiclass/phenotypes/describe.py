@@ -23,7 +23,7 @@ def firmness(pairwise: pd.DataFrame, labels: pd.Series) -> pd.Series:
 
 def marker_genes(data: Prepared, genes: pd.Index, labels: Ints, used: Bools) -> pd.DataFrame:
     """The genes that are highest in each cluster against the rest, by the two-sample t."""
-    codes, n = labels[used], np.count_nonzero(used)
+    codes, n = labels[used], int(used.sum())
     clusters, sizes = np.unique(codes, return_counts=True)
     if len(clusters) < 2:
         return pd.DataFrame(columns=MARKER_COLUMNS)

@@ -62,9 +62,10 @@ class Clustering(Record):
         draw = partial(plot_pairwise, self.pairwise, classes, main=main, clusters=self.labels)
         if self.evidence.empty:
             return draw()
-        left, right = new_figure(11.5, 7.2).subfigures(1, 2, width_ratios=[5, 3])
-        draw_evidence(right, self.evidence, self.cdf, self.n_clusters)
-        return draw(figure=left)
+        figure = new_figure(11.5, 7.2)
+        grid = figure.add_gridspec(1, 2, width_ratios=[5, 3])
+        draw_evidence(figure.add_subfigure(grid[1]), self.evidence, self.cdf, self.n_clusters)
+        return draw(figure=figure.add_subfigure(grid[0]))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "firmness" not in state:  # Pickled by version 0.1.0.

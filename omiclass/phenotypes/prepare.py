@@ -91,4 +91,4 @@ def _centre(genes: Singles, scale: bool) -> int:
     if scale:
         sd = genes.std(axis=0, dtype=float)
         genes /= np.where(sd > 0, sd, 1)
-    return np.count_nonzero(gaps)
+    return int(gaps.sum())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot
+from sklearn.cluster import KMeans
 from sklearn.feature_selection import SelectKBest
 from sklearn.naive_bayes import GaussianNB
 
@@ -36,6 +37,25 @@ def _clustering(samples: int, genes: int, n_clusters: int | None, seconds: float
         partial(_samples, samples, genes, 4),
         lambda X, y: omiclass.gibbs_cluster(X, n_clusters),
         seconds=seconds,
+    )
+
+
+def _large_cohort(size: Size, *, correlated: bool) -> dict[str, Any]:
+    """Ten classes. With `correlated`, they overlap under factors that move many genes together."""
+    X = _samples(4000, 2000, 10, size)["X"]
+    normal = np.random.default_rng(2).standard_normal
+    return {"X": X + 0.3 * normal((len(X), 20)) @ normal((20, X.shape[1])) if correlated else X}
+
+
+def _against_k_means(correlated: bool) -> Workload:
+    return Workload(
+        f"`gibbs_cluster`, 4000 x 2,000, k given, {'correlated' if correlated else 'independent'} "
+        "genes",
+        partial(_large_cohort, correlated=correlated),
+        lambda X: omiclass.gibbs_cluster(X, 10),
+        peer=lambda X: KMeans(10, n_init=10, random_state=0).fit(X),
+        peer_name="`KMeans(n_init=10)`",
+        times_peer=2 if correlated else None,
     )
 
 
@@ -94,12 +114,14 @@ def _draw(pairwise: pd.DataFrame, classes: np.ndarray) -> None:
 
 
 WORKLOADS = [
+    _against_k_means(correlated=True),
+    _against_k_means(correlated=False),
     _clustering(100, 20_000, None, seconds=1),
     _clustering(100, 20_000, 4, seconds=1),
     _clustering(2000, 500, None, seconds=15),
     _clustering(2000, 500, 4, seconds=15),
     Workload(
-        "`gibbs_cluster`, 2000 x 500, no classes (slowest)",
+        "`gibbs_cluster`, 2000 x 500, no classes",
         _continuum,
         omiclass.gibbs_cluster,
         seconds=15,
