@@ -46,7 +46,7 @@ def collect(
         refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
     for note, marks in notes.items():
         if note.warning and marks.any():
-            warn(f"{marks.sum()} sample(s) {note.warning}: {a_few(samples.rows[marks])}.")
+            warn(f"{marks.sum()} sample(s) ({a_few(samples.rows[marks])}) {note.warning}.")
     return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
 
 

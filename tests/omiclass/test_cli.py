@@ -259,6 +259,16 @@ def test_predict_streams_an_h5ad_file(run):
     assert_matches(table(ours), table(expected))
 
 
+def test_the_tutorial_runs_as_written(run):
+    page = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall("^>>> (.*)", page.partition("## 2.")[0], re.M)), {})
+    commands = re.findall("^omiclass (.*)", page, re.M)
+    for command in commands:
+        run(command + " --splits 5" * command.startswith("evaluate"))
+    assert len(commands) == 3
+    assert table(Path("call.csv").read_text())["class"].to_dict() == {"S38": "AML"}
+
+
 def test_the_demo_runs_every_method_and_saves_its_figure(run):
     out = run("demo").out
     assert all(method.upper() in out for method in EXPRESSION_METHODS)

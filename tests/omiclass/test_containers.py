@@ -81,12 +81,12 @@ def test_an_h5ad_file_is_read_from_disk(tmp_path, convert, monkeypatch):
 def test_a_dask_array_is_called_on_a_cluster():
     array, distributed = map(pytest.importorskip, ("dask.array", "distributed"))
     model, new = omiclass.AutoClassifier().fit(X, Y), pd.concat([NEW, 2 ** NEW[:2]]).to_numpy()
-    with pytest.warns(UserWarning, match="2 sample.*mapped.*20, 21"):
+    with pytest.warns(UserWarning, match="2 sample.*20, 21.*mapped"):
         expected = model.predict_proba(new)
     cluster = distributed.LocalCluster(
         n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
     )
-    with cluster, distributed.Client(cluster), pytest.warns(UserWarning, match="mapped.*20, 21"):
+    with cluster, distributed.Client(cluster), pytest.warns(UserWarning, match="20, 21.*mapped"):
         assert_same(model.predict_proba(array.from_array(new, chunks=(7, 64))), expected)
 
 
