@@ -1,6 +1,5 @@
 site_name: omiclass
 theme:
-  name: material
   font: false
   features: [content.code.copy, navigation.sections]
 validation:
@@ -26,11 +25,13 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - choosing.md
-  - from-r.md
-  - Methods: [ccm.md, lps.md, self-training.md, mpda.md, ppc.md, ppc-steps.md, phenotypes.md, evaluation.md]
-  - Your data: [files.md, command-line.md]
-  - Evidence: [differences.md, parity.md, performance.md]
+  - Carry over an R script:
+      [from-r.md, ccm.md, lps.md, self-training.md, mpda.md, ppc.md, ppc-steps.md, r-objects.md]
+  - Check against R: [checking.md, differences.md, parity.md]
+  - Classify your samples:
+      [tutorial.md, accuracy.md, estimators.md, evaluation.md, models.md, spectra.md, phenotypes.md,
+       files.md, command-line.md]
+  - performance.md
   - Reference:
       - reference/omiclass.md
       - reference/ccm_py.md
