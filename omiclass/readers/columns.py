@@ -78,9 +78,11 @@ def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
         or any(style(corner) and 2 * sum(map(style, names)) > len(names) for style in styles)
     )
     if not rising and (like_names or any(map(_FRACTION.fullmatch, cells))):
+        may_be_names = numbers.is_unique and corner.isalpha()
+        otherwise = f" If those are names, write 'id' for {corner!r}." * may_be_names
         raise ValueError(
             f"{table.text.path} seems to have no header: line {table.header_line} holds numbers "
-            f"({a_few([corner, *cells], 4)}). Add a line that names the columns."
+            f"({a_few([corner, *cells], 4)}). Add a line that names the columns.{otherwise}"
         )
 
 
@@ -119,10 +121,12 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     most = max(kinds.values())
     offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
     if most > 1 and (len(offers) > 1 or 2 * most >= len(headings)):
+        examples = {measure_pattern(heading): heading for heading in reversed(headings)}
         choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
         raise ValueError(
-            f"{path} has other numbers beside its samples' measurements, or several measures of "
-            f"each sample. Choose the samples' columns with columns ({choices})."
+            f"{path} seems to have several kinds of number, such as {a_few(examples.values(), 4)}. "
+            f"Choose the samples' measurements with columns ({choices}), or '*' if "
+            "all columns are samples."
         )
     if others <= kinds.total():
         raise ValueError(

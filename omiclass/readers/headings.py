@@ -16,8 +16,8 @@ NAMES_HEADING = re.compile(
 )
 """What people write above a column of gene or sample names."""
 HEADING_WORD = re.compile(
-    r"(?i)(?<![a-z])(gene|probe|protein|feature|transcript|sample|symbol|name|id|m.?z|mass)s?"
-    r"(?![a-z\d])"
+    r"(?i)(?<![a-z])(gene|probe|protein|feature|transcript|sample|symbol|name|id|m.?z|mass"
+    r"|ensembl|entrez|hgnc|refseq|accession|unnamed)s?(id)?(?![a-z\d])|^(x|v1)$"
 )
 """A word that shows a cell to be a heading, and not the name of a gene."""
 GENE_IDS = re.compile(r"(?i)(gene|probe|probe.?set|(entrez|ensembl)(.gene)?)s?(.?id)?|id|id.ref")

@@ -134,7 +134,11 @@ def split_names(
     places = name_candidates(file, samples, column)
     chosen = places[best_match([file.columns[at][1] for at in places], others)]
     heading, names = file.columns[chosen]
-    if chosen != places[0]:
+    if heading and others is not None and heading in others and heading not in names:
+        # What passed for a header is the first sample.
+        file = file._replace(columns=[("", [first, *cells]) for first, cells in file.columns])
+        names = file.columns[chosen][1]
+    elif chosen != places[0]:
         warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
     rows = [at for at, name in enumerate(names) if name or any(c[at] for _, c in file.columns)]
     if rows and TOTALS.fullmatch(names[rows[-1]]):

@@ -28,7 +28,7 @@ _UNREAD = {
     rb"%%MatrixMarket": "a Matrix Market file, which has no names",
     rb"\[CEL\]|@\0\0\0\x04|;\x01\0\0|IDAT[\x01-\x04]\0": "an array's raw scan (CEL or IDAT)",
     rb"BAM\x01|CRAM[\x01-\x04]|@HD\t": "a file of aligned reads",
-    rb"\^(DATABASE|SERIES|DATASET|PLATFORM|SAMPLE) =": "in GEO's SOFT format, not its series matrix",
+    rb"\^(DATABASE|SERIES|DATASET|PLATFORM|SAMPLE) =": "GEO's SOFT file, not its series matrix",
     rb"(?i:(\xef\xbb\xbf)?\s*<(!doctype html|html))": "a web page, perhaps from a failed download",
     rb"(\xef\xbb\xbf)?\s*<\?xml": "an XML file",
     rb'\s*\[?\s*\{\s*"': "a JSON file",

@@ -165,10 +165,10 @@ def _other_rows(matrix: pd.DataFrame) -> dict[str, Bools]:
 def _other_genes(matrix: pd.DataFrame, transposed: bool) -> dict[str, Bools]:
     """What stands among the genes and is none."""
     described = known.fitting(matrix.index, known.SAMPLE_PROPERTY.pattern)
-    described &= described.mean() < 0.5  # Scores may be the features themselves.
+    described &= 2 * described.sum() < len(matrix)  # Scores may be the features themselves.
     if transposed:  # Beside m/z values or wavelengths, a word heads something else.
         numeric = known.fitting(matrix.index, r"[\d.,]+")
-        if numeric.mean() > 0.8 and any("." in name for name in matrix.index[numeric]):
+        if numeric.sum() > 0.8 * len(matrix) and any("." in name for name in matrix.index[numeric]):
             described |= ~numeric
     # One gene may be called NA, but several rows of that name are ids that found no symbol.
     unnamed = matrix.index.isin(_NO_NAME)

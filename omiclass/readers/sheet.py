@@ -66,7 +66,9 @@ def _from_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Columns:
 
 def _from_text(table: Table, wanted: Collection[str]) -> Columns:
     header, rows, text = table.header, table.first_rows(), table.text
-    if not _is_header([header, *rows]) and _recurs(header, rows):
+    # Some clinical sheets repeat their header, which is no sign that they have none.
+    sure = header[0] == rows[0][0] or {*map(known.plain, wanted)} & {*map(known.plain, header)}
+    if not sure and not _is_header([header, *rows]) and _recurs(header, rows):
         table = table_at(
             text, table.separator, header, 0, [Line(table.header_line, ""), *table.first_lines]
         )

@@ -121,7 +121,8 @@ def _needs_tidying(content: bytes, table: Table) -> bool:
         return any(f'{table.separator} "' in line.text for line in table.first_lines)
     blanks = np.frombuffer(content, np.uint8) <= ord(" ")
     doubled = np.count_nonzero(blanks[1:] & blanks[:-1])
-    return blanks[0] or b"\t" in content or doubled > (b"\r" in content and content.count(b"\r\n"))
+    line_ends = content.count(b"\r\n") if b"\r" in content else 0
+    return bool(blanks[0] or b"\t" in content or doubled > line_ends)
 
 
 def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:

@@ -14,6 +14,7 @@ from rbase_py.files import FilePath, Source
 from rbase_py.tables.lines import Line, has_content
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_GARBLED = re.compile("[£¥³¹¼¾][a-zà-ÿ]")  # Signs in words: letters of another code page.
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n)")
 _TOP_LINES = 10_000
 
@@ -100,8 +101,8 @@ def as_utf8(source: Source, encoding: str | None = None) -> Iterator[bytes]:
         if encoding is None and chunk.isascii():
             yield chunk
             continue
-        if chunk[-1] > 127:  # It may end inside a character.
-            chunk += next(chunks, b"")
+        while chunk[-1] > 127 and len(chunk) < limits.LINE_BYTES and (more := next(chunks, b"")):
+            chunk += more  # It may have ended inside a character.
         encoding = encoding or _encoding(chunk, source.path)
         try:
             "".encode(encoding)  # Raises for a codec such as zlib, which gives no text.
@@ -117,21 +118,15 @@ def as_utf8(source: Source, encoding: str | None = None) -> Iterator[bytes]:
 def _encoding(sample: bytes, path: FilePath) -> str:
     from charset_normalizer import from_bytes
 
-    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        # A table's numbers would drown its few accented words.
-        lines = (line for line in sample.splitlines() if not line.isascii())
-        cells = (cell for line in lines for cell in re.split(rb"[\t;,]", line))
-        sample = b" ".join(islice((cell for cell in cells if not cell.isascii()), 1000))
-    readings = from_bytes(sample, cp_isolation=[*_ENCODINGS, "cp1250"], threshold=math.inf)
-    mess = {name: each.chaos for each in readings for name in each.could_be_from_charset}
-    best = next((name for name in _ENCODINGS if name in mess), None)
-    # A few names are enough to doubt Windows-1252, but not to be sure of another encoding.
-    if best is None or (best == "cp1252" and mess[best] > min(mess.values()) + 0.3):
+    # A table is no prose, so the library's ranking by plausibility would only mislead.
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if best is None or (best.encoding == "cp1252" and _GARBLED.search(str(best))):
         raise ValueError(
             f"{path} is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8, or give its "
             "encoding (--encoding), such as cp1250."
         )
-    return best
+    return best.encoding
 
 
 def _whole_lines(pieces: Iterable[bytes], path: FilePath) -> Iterator[bytes]:

@@ -84,3 +84,12 @@ def test_too_many_cells_are_refused_before_they_are_held(monkeypatch):
     with pytest.raises(ValueError, match="limit of 5,000 cells"):
         parts.extend(parsing.parse(table_of(b"id,x\n" + b"a,1\n" * 6000, 100), [0], [1]))
     assert sum(len(part.lines) for part in parts) <= 250
+
+
+def test_several_threads_keep_the_rows_and_their_line_numbers(monkeypatch):
+    monkeypatch.setattr(pa, "cpu_count", lambda: 4)
+    content = b"id,x\n" + b"".join(b"name%d,%d\n" % (i, i) for i in range(200_000))
+    parts = list(parsing.parse(table_of(content, len(content)), [0], [1]))
+    values = np.concatenate([part.columns["1"].to_numpy() for part in parts])
+    np.testing.assert_array_equal(values, range(200_000))
+    np.testing.assert_array_equal(np.concatenate([part.lines for part in parts]), values + 2)

@@ -33,7 +33,9 @@ def test_a_first_gene_is_no_header(file, text):
         read_matrix(file(text))
 
 
-@pytest.mark.parametrize("corner", ["Hugo_Symbol", "miRNA", "Probe Set ID", "ID", "Transcript"])
+@pytest.mark.parametrize(
+    "corner", ["Hugo_Symbol", "miRNA", "Probe Set ID", "ENSEMBL", "Unnamed: 0", "X"]
+)
 def test_numbers_may_name_the_samples(file, corner):
     assert read_matrix(file(f"{corner},17,4\nMYC,1,2\n")).columns.tolist() == ["17", "4"]
 
@@ -150,6 +152,17 @@ def test_a_bare_na_is_a_gap_though_another_column_has_a_quoted_one(file):
     path = file('"","polyps","cms"\n"s1","yes","A"\n"s2","NA",NA\n')
     assert read_labels(path, "cms").isna().tolist() == [False, True]
     assert read_labels(path, "polyps").tolist() == ["yes", "NA"]
+
+
+def test_a_first_sample_that_the_matrix_has_is_no_header(file):
+    assert read_labels(file("a,x\nb,y\nc,z\n"), like="cba").to_dict() == dict(
+        zip("abc", "xyz", strict=True)
+    )
+
+
+def test_a_clinical_sheet_with_its_header_twice(file):
+    path = file("barcode\tstage\nbcr_barcode\tstage\nT1\t[Not Available]\nT2\tI\n")
+    assert read_labels(path, "stage").fillna("gap")[["T1", "T2"]].tolist() == ["gap", "I"]
 
 
 def test_a_last_line_needs_no_line_end(file):
