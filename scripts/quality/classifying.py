@@ -2,7 +2,8 @@
 
 Within a study, the calls of five stratified folds are pooled. Between studies, each study of a
 family trains a model that calls each of the others. Every class counts the same in every measure,
-and a sure call has a probability of 0.9 or more. Prints Markdown tables.
+and a sure call has a probability of 0.9 or more. Last, each class of a cohort of three or more is
+left out of training in turn, to see how often its samples get a sure call. Prints Markdown tables.
 """
 
 import argparse
@@ -23,6 +24,11 @@ from scripts.quality.methods import METHODS, SETS, Method
 
 SURE = 0.9
 _LEAST_PROBABILITY = 1e-6
+_SETTINGS = {
+    "within": "Within a study",
+    "between": "Between studies",
+    "unseen": "A class that training lacked",
+}
 _FORMATS = {"accuracy": ".3f", "log loss": ".2f", "sure": ".0%", "sure and wrong": ".1%"}
 
 
@@ -68,6 +74,15 @@ def between(method: Method, studies: list[Cohort]) -> dict[str, float]:
     return pd.DataFrame(pairs).mean().to_dict()
 
 
+def unseen(method: Method, cohort: Cohort) -> dict[str, float]:
+    X, y = method.prepare(cohort.X), cohort.y
+    if not hasattr(method.make(), "predict_proba"):
+        return {}
+    models = {name: method.make().fit(X[y != name], y[y != name]) for name in y.unique()}
+    chances = (model.predict_proba(X[y == name]).max(axis=1) for name, model in models.items())
+    return {"sure": float(np.mean([(one >= SURE).mean() for one in chances]))}
+
+
 def measure(method: Method, folder: Path, settings: list[str], seed: int) -> Iterator[dict]:
     """One row for each single cohort and each family."""
     if "within" in settings:
@@ -76,6 +91,10 @@ def measure(method: Method, folder: Path, settings: list[str], seed: int) -> Ite
     if "between" in settings:
         for family, studies in families(folder).items():
             yield {"setting": "between", "data": family} | between(method, studies)
+    if "unseen" in settings:
+        for cohort in single_cohorts(folder):
+            if cohort.y.nunique() > 2:
+                yield {"setting": "unseen", "data": cohort.name} | unseen(method, cohort)
 
 
 def markdown(table: pd.DataFrame, formats: list[str]) -> str:
@@ -90,9 +109,10 @@ def report(results: pd.DataFrame, detail: str | None) -> None:
     results = results.reindex(columns=["method", "setting", "data", *_FORMATS])
     for setting, rows in results.groupby("setting", sort=False):
         means = rows.groupby("method", sort=False)[list(_FORMATS)].mean()
-        print(f"\n{setting.capitalize()} studies, mean of {rows['data'].nunique()}\n")
-        print(markdown(means, list(_FORMATS.values())))
-        if detail:
+        means = means.dropna(axis=1, how="all")
+        print(f"\n{_SETTINGS[setting]}, mean of {rows['data'].nunique()}\n")
+        print(markdown(means, [_FORMATS[name] for name in means]))
+        if detail in means:
             table = rows.pivot(index="data", columns="method", values=detail)[means.index]
             print("\n" + markdown(table, [_FORMATS[detail]] * len(means)))
 
@@ -101,7 +121,7 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m scripts.quality classifying", description=__doc__)
     parser.add_argument("folder", type=Path, help="the cohorts; see scripts/quality/cohorts.py")
     parser.add_argument("--methods", nargs="+", default=["all"], choices=[*METHODS, *SETS])
-    parser.add_argument("--only", choices=["within", "between"], help="measure one setting")
+    parser.add_argument("--only", choices=_SETTINGS, help="measure one setting")
     parser.add_argument("--detail", choices=_FORMATS, help="also print this for each data set")
     parser.add_argument("--seed", type=int, default=0, help="of the folds")
     parser.add_argument("--csv", type=Path, help="write every figure to this file")
@@ -113,7 +133,7 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
 
 def main(argv: list[str]) -> None:
     args = _arguments(argv)
-    settings = [args.only] if args.only else ["within", "between"]
+    settings = [args.only] if args.only else list(_SETTINGS)
     keys = dict.fromkeys(key for name in args.methods for key in SETS.get(name, [name]))
     rows = []
     with warnings.catch_warnings(action="ignore"):  # Samples of another study draw warnings.

@@ -1,6 +1,6 @@
 """The classifier to use when unsure which to use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, cast
 
@@ -116,7 +116,7 @@ class AutoClassifier(Classifier):
     def _fit_spectra(self, given: Training) -> Fitted:
         step, training = prepare_spectra(given)
         union, selections = screen(training)
-        own = fit_stack(_view(training, training.samples, union, lambda x: x[:, union]), selections)
+        own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[selections[0].features], own.held_out)
         fitted = self._fitted(training, None, trained)
         return FittedOnSpectra(**fitted, step=step, given=given.samples.columns)
@@ -128,14 +128,14 @@ class AutoClassifier(Classifier):
         union, selections = screen(training)
         chosen = selections[0].features
 
-        own = fit_stack(
-            _view(training, given, union, lambda x: scale.transform(x[:, union])), selections
-        )
+        blocks = ((at, scale.transform(block)) for at, block in given.blocks(columns=union))
+        own = fit_stack(_held(training, union, blocks), selections)
         fitted = self._fitted(training, scale, Trained(own.method, union[chosen], own.held_out))
         if len(given.columns) < FEWEST_TO_MAP:
             return fitted
 
-        mapped = _view(training, given, union, lambda x: scale.map(x)[:, union])
+        blocks = ((at, scale.map(block)[:, union]) for at, block in given.blocks())
+        mapped = _held(training, union, blocks)
         method, held_out, information = fit_stack(mapped, selections, scale.profile.mean())
         calibration = fit_calibration(mapped, held_out, fit_centroids(mapped, chosen))
         if information > own.information + _CLEARLY_BETTER:
@@ -154,11 +154,9 @@ def _subset(training: Training, rows: Ints) -> Training:
     return replace(training, samples=samples, codes=codes[rows], groups=groups[rows])
 
 
-def _view(
-    training: Training, given: Samples, features: Ints, prepare: Callable[[Floats], Floats]
-) -> Training:
-    """Some features, prepared and without gaps, held in memory as every fold reads them."""
-    values = np.empty((len(given.rows), len(features)))
-    for rows, block in given.blocks():
-        values[rows] = fill_gaps(prepare(block), training.means[features])
-    return replace(training, samples=Samples(values, given.rows, given.columns[features]))
+def _held(training: Training, features: Ints, blocks: Iterable[tuple[slice, Floats]]) -> Training:
+    """Gather prepared blocks of some features, without gaps, as every fold reads them again."""
+    values, samples = np.empty((len(training.codes), len(features))), training.samples
+    for rows, block in blocks:
+        values[rows] = fill_gaps(block, training.means[features])
+    return replace(training, samples=Samples(values, samples.rows, samples.columns[features]))
