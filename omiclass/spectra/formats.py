@@ -18,6 +18,7 @@ from rbase_py.files import read_bytes
 from rbase_py.messages import warn
 
 _XML_CHUNK = 4096
+_SHORT_LIST = 50
 
 
 class Scan(NamedTuple):
@@ -90,7 +91,8 @@ def _mzxml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
 def _mgf(library: Any, source: io.StringIO) -> Iterator[Scan]:
     for one in library.MGF(source, read_charges=False):
         arrays = _arrays(one, len(one["m/z array"]))
-        yield Scan(*arrays, one["params"].get("title", ""))
+        # The format is made for peak lists, but some programs write whole profiles in it.
+        yield Scan(*arrays, one["params"].get("title", ""), len(arrays[0]) < _SHORT_LIST or None)
 
 
 def _arrays(spectrum: dict[str, Any], length: int) -> tuple[Floats, Floats]:

@@ -83,14 +83,12 @@ def _peak_table(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
     mz = np.concatenate([one.scan.mz for one in spectra])
     heights = np.concatenate([one.scan.intensity for one in spectra])
     kept = (mz > 0) & ~np.isnan(heights)
-    if not kept.any():
-        raise ValueError(f"{spectra[0].path} has no peak at a positive m/z; export it again.")
     grid, columns = np.unique(mz[kept], return_inverse=True)
     if len(grid) > _MOST_POSITIONS:
         step = np.log(grid[-1] / grid[0]) / _MOST_POSITIONS
         grid, places = np.unique(np.exp(np.round(np.log(grid) / step) * step), return_inverse=True)
         columns = places[columns]
-    values = np.zeros((len(spectra), len(grid)))
+    values = _empty_table(spectra, grid)
     np.maximum.at(values, (rows[kept], columns), heights[kept])
     return grid, values
 
@@ -116,7 +114,7 @@ def _raw_table(spectra: Sequence[Spectrum], grid: Floats | None) -> tuple[Floats
         whole = shares >= min(_WHOLE, shares.max())
         grid = _own_grid(spectra[whole.argmax()].scan.mz)
         grid = grid[(grid > 0) & (grid >= low[whole].max()) & (grid <= high[whole].min())]
-    values = np.zeros((len(spectra), len(grid)))
+    values = _empty_table(spectra, grid)
     for row, (path, *_, scan, _) in zip(values, spectra, strict=True):
         row[:] = interpolate(scan.mz, scan.intensity, grid, path, np.nan)[0]
     return grid, values
@@ -137,3 +135,11 @@ def _own_grid(mz: Floats) -> Floats:
         count = min(round(steps.sum() / step) + 1, limits.COLUMNS)
         return np.linspace(grid[0] ** 0.5, grid[-1] ** 0.5, count) ** 2
     return grid
+
+
+def _empty_table(spectra: Sequence[Spectrum], grid: Floats) -> Floats:
+    if len(grid) == 0:
+        raise ValueError(f"{spectra[0].path} has no positive m/z that the other files cover.")
+    folder = f"The folder of {spectra[0].path}"
+    limits.check(len(spectra) * len(grid), limits.CELLS, "values", folder)
+    return np.zeros((len(spectra), len(grid)))

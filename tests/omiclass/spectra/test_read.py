@@ -45,6 +45,11 @@ def test_several_peak_lists_in_a_file_are_named_by_their_titles():
     assert table.to_numpy().tolist() == [[1, 2, 0, 0, 3], [0, 4, 5, 6, 0]]
 
 
+def test_short_lists_in_mgf_are_lists_however_they_are_spaced():
+    Path("one.mgf").write_text(mgf({"a": ([1, 3, 5], [7, 7, 7]), "b": ([2], [4]), "c": ([], [])}))
+    assert read_spectra("one.mgf").to_numpy().tolist() == [[7, 0, 7, 7], [0, 4, 0, 0], [0] * 4]
+
+
 def test_a_file_that_says_it_is_centroided_is_not_interpolated():
     Path("a.mzML").write_text(mzml({"a": ([1, 3], [5, 5]), "b": ([2, 4], [7, 7])}, "centroid"))
     assert read_spectra("a.mzML").to_numpy().tolist() == [[5, 0, 5, 0], [0, 7, 0, 7]]
