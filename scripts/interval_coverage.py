@@ -1,8 +1,9 @@
 """How often the 95% intervals of `omiclass.evaluate` hold the true value, in simulation.
 
-    python -m scripts.interval_coverage [--runs 400] [--jobs 2]
+    python -m scripts.interval_coverage [--runs 200] [--jobs 2]
 
 The true value is that of the model trained on the whole cohort, on 4000 new patients.
+"lead" is the difference between LPS and naive Bayes.
 """
 
 import argparse
@@ -12,10 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.naive_bayes import GaussianNB
 
 import omiclass
 from omiclass.evaluation.jobs import run_jobs
-from rbase_py.messages import quietly
+from rbase_py.messages import progress, quietly
 from rbase_py.roc import auc
 
 _GENES, _MARKERS, _NEW_PATIENTS = 200, 20, 4000
@@ -43,18 +46,22 @@ def one_run(
     stream = np.random.default_rng([patients, replicates, seed])
     X, y, groups = cohort(stream, patients, replicates, effect)
     new, truth, _ = cohort(stream, _NEW_PATIENTS, 1, effect)
-    with quietly():
-        result = omiclass.evaluate(X, y, model, groups, seed=seed)
-        chances = clone(model).fit(X, y).predict_proba(new)[:, 1]
+    models = {"model": model, "rival": GaussianNB()}
+    result = omiclass.evaluate(X, y, models, groups, seed=seed)
+    chances, rivals = (clone(one).fit(X, y).predict_proba(new)[:, 1] for one in models.values())
     right = (chances > 0.5) == truth
+    balanced, rival = (balanced_accuracy_score(truth, x > 0.5) for x in (chances, rivals))
     true = {
         "accuracy": right.mean(),
-        "balanced_accuracy": (right[truth == 0].mean() + right[truth == 1].mean()) / 2,
+        "balanced_accuracy": balanced,
         "sensitivity": right[truth == 1].mean(),
         "auc": auc(chances, truth == 1),
     }
-    found = {**result.summary.iloc[1], **result.overall.iloc[0]}
+    found = {**result.summary.loc["model", 1], **result.overall.loc["model"]}
     held = {name: found[f"{name}_low"] <= x <= found[f"{name}_high"] for name, x in true.items()}
+    lead = result.comparison
+    true_lead = balanced - rival if lead.best == "model" else rival - balanced
+    held["lead"] = lead.low <= true_lead <= lead.high
     width = found["accuracy_high"] - found["accuracy_low"]
     return {"true accuracy": true["accuracy"], "width": width, **held}
 
@@ -64,17 +71,18 @@ def coverage(
 ) -> pd.Series:
     """The means of `one_run`."""
     jobs = [(model, patients, replicates, effect, seed) for seed in range(runs)]
-    return pd.DataFrame(run_jobs(one_run, jobs, n_jobs, "Runs")).mean()
+    with quietly():
+        return pd.DataFrame(run_jobs(one_run, jobs, n_jobs, "Runs")).mean()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--runs", type=int, default=400, help="for each row")
+    parser.add_argument("--runs", type=int, default=200, help="for each row")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
     model = omiclass.LPSClassifier(top_n=_MARKERS)
-    settings = list(product([40, 200], [1, 3], [0, 0.5, 0.8]))
-    rows = [coverage(model, *setting, args.runs, args.jobs) for setting in settings]
+    settings = list(product([40, 200], [1, 3], [0.4, 0.7]))
+    rows = [coverage(model, *one, args.runs, args.jobs) for one in progress(settings, "Rows")]
     index = pd.MultiIndex.from_tuples(settings, names=["patients", "replicates", "effect"])
     print(pd.DataFrame(rows, index).to_string(float_format="%.3f"))
 

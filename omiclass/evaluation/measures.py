@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import log_loss
+from sklearn.metrics import confusion_matrix, log_loss
 
 from omiclass.evaluation.calls import Calls
 from omiclass.evaluation.groups import count_groups
@@ -104,9 +104,12 @@ def confusion(truth: Truth, calls: Calls, width: int) -> pd.DataFrame:
     A `width` of one more than the classes adds a column for the samples without a call.
     """
     levels = truth.classes.levels
-    cells = truth.classes.codes * width + calls.codes % width
-    counts = np.bincount(cells.ravel(), minlength=len(levels) * width).reshape(-1, width)
-    return pd.DataFrame(counts / len(cells), levels.rename("class"), _call_names(levels)[:width])
+    known, rounds = truth.classes.codes, len(calls.codes)
+    counts = confusion_matrix(
+        np.tile(known, rounds), calls.codes.ravel() % width, labels=range(width)
+    )
+    table = counts[: len(levels)] / rounds
+    return pd.DataFrame(table, levels.rename("class"), _call_names(levels)[:width])
 
 
 def predictions(truth: Truth, calls: Calls) -> pd.DataFrame:

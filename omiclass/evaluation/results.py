@@ -68,10 +68,10 @@ class Evaluation(Record):
             }
         )
         splits = self.predictions["split"].nunique()
-        setting = "a second cohort" if splits == 1 else f"{splits} splits"
+        setting = " of a second cohort" if splits == 1 else f", by {splits} splits"
         patients = f" in {first['patients']:.0f} groups" * int(first["patients"] < first["n"])
         lines = [
-            f"Tested on {first['n']:.0f} samples{patients}, by {setting}, with 95% intervals.",
+            f"Tested on {first['n']:.0f} samples{patients}{setting}, with 95% intervals.",
             table.rename_axis(None).to_string(float_format="%.3f", na_rep="-"),
         ]
         return "\n".join(lines + [str(self.comparison)] * (self.comparison is not None))

@@ -113,7 +113,7 @@ def test_a_second_cohort(run):
     expected = omiclass.evaluate(X[::2], Y, omiclass.LPSClassifier(), test=(X[1::2], Y))
     table, err = run("train.csv labels.csv --test test.csv --method lps")
     assert table["auc"].tolist() == pytest.approx(expected.summary["auc"].tolist())
-    assert "Tested on 19 samples, by a second cohort" in err
+    assert "Tested on 19 samples of a second cohort" in err
     Y[1:-1:2].to_csv("known.csv")
     table, err = run("train.csv labels.csv --test all.csv --test-labels known.csv --method lps")
     assert table["n"].sum() == 18

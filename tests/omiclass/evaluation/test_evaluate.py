@@ -264,7 +264,7 @@ def test_a_second_cohort_is_called_by_one_fit_on_the_shared_genes():
     assert found.predictions["class"].tolist() == calls.tolist()
     assert found.overall["balanced_accuracy"].item() == pytest.approx((calls == truth).mean())
     assert found.summary["n"].tolist() == [10, 10, 0]
-    assert "by a second cohort" in str(found)
+    assert "20 samples of a second cohort" in str(found)
 
 
 def test_test_samples_that_training_has_seen_are_left_out():
