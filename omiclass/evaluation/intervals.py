@@ -51,15 +51,17 @@ class Design(NamedTuple):
     def lead(self, first: Bools, second: Bools, weights: Floats) -> tuple[Interval, float]:
         """The difference of two shares of hits on the same samples, and its two-sided p-value.
 
-        This is McNemar's test with each patient's gains summed, read from Student's t.
+        This is McNemar's test with each patient's gains summed, read from Student's t. As in
+        Agresti and Min's interval, one more patient is discordant, so the width is never 0.
         """
         weights = weights / weights.sum()
         shares = [float(hits.mean(axis=0) @ weights) for hits in (first, second)]
         variance = self._sum_of_squares(weights * first - weights * second)
+        variance += self._sum_of_squares(weights[None]) ** 2
         lead, error = shares[0] - shares[1], np.sqrt(variance * self._inflation(sum(shares) / 2))
         t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
         margin = float(t.ppf(0.975) * error)
-        p_value = float(2 * t.sf(abs(lead) / error)) if error else 1.0
+        p_value = float(2 * t.sf(abs(lead) / error))
         return Interval(lead, lead - margin, lead + margin), p_value
 
     def _inflation(self, share: float) -> float:

@@ -227,6 +227,7 @@ def test_a_lead_is_told_from_a_tie():
     assert 0 < lead.low < lead.difference < lead.high
     tie = evaluate(X, y, [GaussianNB(), GaussianNB()]).comparison
     assert (tie.difference, tie.p_value, tie.ahead) == (0, 1, False)
+    assert tie.low < -0.02 < 0.02 < tie.high
     assert str(tie).startswith("GaussianNB 1 is not clearly ahead of GaussianNB 2")
 
 

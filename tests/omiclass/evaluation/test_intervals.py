@@ -37,7 +37,7 @@ def test_the_lead_is_mcnemars_test():
     first, second = (np.arange(2000) >= 10)[None], (np.arange(2000) < 1975)[None]
     lead, p_value = Design(np.arange(2000), False).lead(first, second, np.ones(2000))
     assert lead.estimate == pytest.approx(15 / 2000)
-    assert p_value == pytest.approx(stats.chi2.sf(15**2 / 35, 1), rel=0.01)
+    assert p_value == pytest.approx(stats.chi2.sf(15**2 / 36, 1), rel=0.01)
 
 
 @pytest.mark.parametrize("replicates", [1, 3])
