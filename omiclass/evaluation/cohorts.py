@@ -71,15 +71,16 @@ def between_cohorts(samples: Samples, y: Any, groups: Any, test: Any, layer: str
     groups, new_groups = np.split(numbers, [len(samples.rows)])
 
     seen = np.isin(new_groups, groups)
+    advice = "If the cohorts merely number their patients or groups alike, rename those of one."
     if seen.all():
         raise ValueError(
             "Every test sample is a copy of a training sample, or has the same patient or group; "
-            "test on other patients."
+            f"test on other patients. {advice}"
         )
     if seen.any():
         warn(
             f"Left out {seen.sum()} test sample(s) that are copies of training samples, or have "
-            f"the same patient or group: {a_few(new.rows[seen])}."
+            f"the same patient or group: {a_few(new.rows[seen])}. {advice}"
         )
     rows = np.flatnonzero(~seen)
     known = Factor(among[known.codes[rows]], classes.levels)

@@ -1,7 +1,7 @@
 """Find the samples that are not independent, and so must stay on one side of a split."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -37,8 +37,8 @@ def find_groups(
     X : any container of shape (n_samples, n_features)
     y : array-like of shape (n_samples,), or str
     groups : array-like of shape (n_samples,), str or False, optional
-        Each sample's patient or batch, or the heading of that column in the sheet. By default,
-        a column that plainly names the patient, if there is one. False groups nothing.
+        Each sample's patient or batch, or the heading of that column in the sheet. A column
+        that plainly names the patient counts in any case. False groups nothing.
     sheet : DataFrame, optional
         One row for each sample, in the order of `X`. By default AnnData's `obs`.
 
@@ -59,23 +59,27 @@ def group_cohorts(
     names = [name for cohort in cohorts for name in cohort.rows]
     if groups[0] is False:
         return np.arange(len(names))
-    patients = pd.factorize(np.concatenate(list(map(_patients, cohorts, classes, groups))))[0]
-    patients = np.where(patients < 0, len(names) + np.arange(len(names)), patients)
-    if any(not cohort.columns.equals(cohorts[0].columns) for cohort in cohorts):
-        sizes = [one.counts()[one.codes] for one in classes]
-        parts = [find_copies([cohort], size) for cohort, size in zip(cohorts, sizes, strict=True)]
-        copies = np.concatenate([part + at * len(names) for at, part in enumerate(parts)])
-    else:
-        copies = find_copies(cohorts, np.concatenate([one.counts()[one.codes] for one in classes]))
+    n, pairs = len(names), _same(map(_given, cohorts, groups))
+    found = [_patients(*one) for one in zip(cohorts, classes, strict=True)]
+    numbers, by_patient = connect(n, pairs), _same(patients for patients, _ in found)
+    if (numbers[by_patient[0]] != numbers[by_patient[1]]).any():
+        source = " and ".join(dict.fromkeys(source for _, source in found if source))
+        known = sum(pd.notna(patients).sum() for patients, _ in found)
+        warn(
+            f"By {source}, {known} samples come from {known - by_patient.shape[1]} patients. "
+            "Each patient's samples stay on one side of every split."
+        )
+    pairs = np.hstack([pairs, by_patient])
 
-    by_patient, by_copy = pair_up(patients), pair_up(copies)
-    if len(new := by_copy[:, patients[by_copy[0]] != patients[by_copy[1]]].T):
+    copies = _copies(cohorts, [one.counts()[one.codes] for one in classes])
+    numbers, by_copy = connect(n, pairs), pair_up(copies)
+    if len(new := by_copy[:, numbers[by_copy[0]] != numbers[by_copy[1]]].T):
         examples = "; ".join(f"{a_few([names[a]])} and {a_few([names[b]])}" for a, b in new[:3])
         warn(
             f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others "
             f"({examples}{'; ...' * (len(new) > 3)}). Each set stays on one side of every split."
         )
-    return connect(len(names), np.hstack([by_patient, by_copy]))
+    return connect(n, np.hstack([pairs, by_copy]))
 
 
 def count_groups(classes: Factor, groups: Ints) -> Ints:
@@ -90,35 +94,44 @@ def require_groups(classes: Factor, groups: Ints) -> None:
         raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
     if (small := count_groups(classes, groups) < LEAST_GROUPS).any():
         grouped = (classes.counts()[small] >= LEAST_GROUPS).all()
+        unit = "patients or other groups" if grouped else "samples"
         raise ValueError(
-            f"y has under 3 {'patients or other groups' if grouped else 'samples'} of "
-            f"class(es) {a_few(classes.levels[small])}, too few to train on two and test on one; "
-            "merge those classes or leave them out."
+            f"y has under {LEAST_GROUPS} {unit} of class(es) {a_few(classes.levels[small])}, too "
+            "few to train on two and test on one; merge those classes or leave them out."
         )
 
 
-def _patients(samples: Samples, classes: Factor, groups: Any) -> np.ndarray:
-    """Each sample's patient, or a missing value."""
-    if groups is not None:
-        return _given(samples, groups)
+def _same(keys: Iterable[np.ndarray]) -> Ints:
+    """Join the samples that have the same key, unless it is missing: 2 x pairs."""
+    codes = pd.factorize(np.concatenate(list(keys)))[0]
+    pairs = pair_up(codes)
+    return pairs[:, codes[pairs[0]] >= 0]
+
+
+def _copies(cohorts: Sequence[Samples], class_sizes: list[Ints]) -> Ints:
+    if all(cohort.columns.equals(cohorts[0].columns) for cohort in cohorts):
+        return find_copies(cohorts, np.concatenate(class_sizes))
+    # Spectra on different m/z axes can only be compared within their cohort.
+    parts = [find_copies([one], sizes) for one, sizes in zip(cohorts, class_sizes, strict=True)]
+    return np.concatenate([len(parts) * part + at for at, part in enumerate(parts)])
+
+
+def _patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
+    """Each sample's patient or a missing value, and where they were found."""
     for source, column in _candidates(samples):
         patients = _without_gaps(column)
         known = patients.notna().to_numpy()
         count = patients.nunique()
         # A column such as "patient: yes or no", or one that holds the classes, names no one.
         pairs = len(set(zip(patients[known], classes.codes[known], strict=True)))
-        if count <= 2 or count == pairs <= len(classes.levels):
-            continue
-        if count < known.sum():
-            warn(
-                f"By {source}, {known.sum()} samples come from {count} patients. Each patient's "
-                "samples stay on one side of every split."
-            )
-        return patients.to_numpy()
-    return np.full(len(samples.rows), None)
+        if count > 2 and not count == pairs <= len(classes.levels):
+            return patients.to_numpy(), source
+    return np.full(len(samples.rows), None), ""
 
 
 def _given(samples: Samples, groups: Any) -> np.ndarray:
+    if groups is None:
+        return np.full(len(samples.rows), None)
     if isinstance(groups, str) and samples.sheet is not None:
         if groups not in samples.sheet:
             raise ValueError(f"groups is {groups!r}; the columns are {a_few(samples.sheet, 20)}.")

@@ -1,5 +1,6 @@
 """Test classifiers, as they are used, on samples that played no part in their training."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -47,8 +48,8 @@ def evaluate(
         A dict's keys name the methods; otherwise their classes do.
     groups : array-like of shape (n_samples,), str or False, optional
         Each sample's patient or batch, given as `y` is. A group stays on one side of every split,
-        and is passed to any `fit` that takes it. By default, a column of `obs` that plainly names
-        the patient. Copies and near copies are kept together too. False groups nothing.
+        and is passed to any `fit` that takes it. Copies, near copies and the samples that a column
+        of `obs` plainly gives to one patient are kept together too. False groups nothing.
     test : (X, y) or (X, y, groups), optional
         A second cohort. The models are then trained once, on the features that both cohorts have.
         Test samples that share a group with a training sample are left out.
@@ -95,10 +96,7 @@ def evaluate(
     ]
     done = run_jobs(run_split, jobs, n_jobs, "Fits")
     outcomes = {name: done[at :: len(models)] for at, name in enumerate(models)}
-    for name, splits in outcomes.items():
-        if said := [one.warnings for one in splits if one.warnings]:
-            where = f", in {len(said)} of {len(splits)} splits, such as" * (len(splits) > 1)
-            warn(f"{name}{where}: {' '.join(dict.fromkeys(said[0]))}")
+    _pass_on_warnings(outcomes)
     return _report(plan, outcomes)
 
 
@@ -115,6 +113,17 @@ def _by_name(models: Any) -> dict[Any, Any]:
     for model in models.values():
         require_classifier(model, "One of models")
     return dict(models)
+
+
+def _pass_on_warnings(outcomes: dict[Any, list[Outcome]]) -> None:
+    """Give each method's warnings of one split, and those that methods share only once."""
+    methods = defaultdict(list)
+    for name, splits in outcomes.items():
+        if said := [one.warnings for one in splits if one.warnings]:
+            where = f", in {len(said)} of {len(splits)} splits, such as" * (len(splits) > 1)
+            methods[f"{where}: {' '.join(dict.fromkeys(said[0]))}"].append(str(name))
+    for message, names in methods.items():
+        warn(", ".join(names) + message)
 
 
 def _report(plan: Plan, outcomes: dict[Any, list[Outcome]]) -> Evaluation:

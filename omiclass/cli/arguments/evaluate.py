@@ -53,7 +53,7 @@ def add_groups_option(parser: argparse.ArgumentParser) -> None:
     either.add_argument(
         "--groups",
         metavar="COLUMN",
-        help="the sample sheet's column of patients or batches, whose samples are never split "
-        "(default: one that plainly names the patient); near copies are kept together too",
+        help="the sample sheet's column of patients or batches, whose samples are never split; "
+        "near copies, and a column that plainly names the patient, count in any case",
     )
     either.add_argument("--no-groups", action="store_true", help="take all samples as independent")

@@ -86,7 +86,9 @@ def test_a_column_that_names_the_patient(heading):
     with pytest.warns(UserWarning, match=f"By column '{heading}', 32 samples come from 30 pat"):
         assert sets(find_groups(X, Y, sheet=sheet)) == [[0, 1, 37]]
     assert find_groups(X, Y, False, sheet) is None
-    assert sets(find_groups(X, Y, "batch", sheet)) == sets(sheet["batch"])
+    with pytest.warns(UserWarning, match="30 patients"):  # Patient a is in batches 0 and 1.
+        joined = find_groups(X, Y, "batch", sheet)
+    assert sets(joined) == sets(sheet["batch"].replace(1, 0))
 
 
 @pytest.mark.parametrize(
