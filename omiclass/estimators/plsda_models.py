@@ -59,7 +59,8 @@ class Primal(Directions):
 class Dual(Directions):
     """Coefficients as combinations of the training samples, for when pairs outnumber those."""
 
-    samples: Annotated[np.ndarray, "samples used"]
+    samples: Annotated[Floats, "samples used"]
+    """float32 if the training data were."""
     codes: Annotated[Ints, "samples < classes"]
     duals: Annotated[Floats, "samples classes"]
     """Each sample's share in the pair of its own class with each other. A pair's sum to 0."""
@@ -67,7 +68,7 @@ class Dual(Directions):
     def project(self, centred: Floats) -> Floats:
         n_classes = self.duals.shape[1]
         products = np.empty((len(self.samples), len(centred)))
-        for part in blocks(len(self.samples), centred.shape[1], BULK):
+        for part in blocks(len(self.samples), centred.shape[1], least=64):
             products[part] = self.samples[part] @ centred.T
         members = (self.codes == code for code in range(n_classes))
         halves = np.array([self.duals[rows].T @ products[rows] for rows in members])
@@ -114,6 +115,13 @@ class PairModels(Method):
     """The margin halfway between the two classes' held-out samples."""
     bonus: Annotated[Floats, "classes"]
     """What priors add to each class's margin."""
+
+    def __post_init__(self) -> None:
+        n_classes, counts = len(self.centres), {len(self.offsets)}
+        if isinstance(self.directions, Primal):
+            counts.add(len(self.directions.weights))
+        if counts != {n_classes * (n_classes - 1) // 2}:
+            raise ValueError(f"its pairs are not those of {n_classes} classes")
 
     def predictions(self, values: Floats) -> Floats:
         """Samples x pairs: the PLS prediction of the 0/1 response, less its mean."""
@@ -168,7 +176,8 @@ class PairModels(Method):
         """With its own copy of any training samples, which is made last to keep the peak low."""
         if not isinstance(dual := self.directions, Dual):
             return self
-        return replace(self, directions=replace(dual, samples=dual.samples.copy()))
+        kind = np.float32 if dual.samples.dtype == np.float32 else np.float64
+        return replace(self, directions=replace(dual, samples=dual.samples.astype(kind, order="C")))
 
     @staticmethod
     def probabilities(scores: Floats) -> Floats:

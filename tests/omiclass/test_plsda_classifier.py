@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mpda_py import mpda, pda, pdaDim, predict_mpda, predict_pda, vipCriterion
-from omiclass import PLSDAClassifier, load_golub
+from omiclass import PLSDAClassifier, load_golub, load_model, save_model
 from omiclass.estimators import plsda_fit
 from tests.mpda_py.data import simulate
 
@@ -130,6 +130,18 @@ def test_many_classes_need_little_memory_and_do_not_share_it():
     assert peak < 2.5 * X.nbytes  # Coefficients and VIPs alone would take 2.9 times.
     new, X[:] = X[:30].copy(), 0
     assert_array_equal(model.predict(new), y[:30])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_a_model_in_dual_form_is_saved_only_on_request(dtype, monkeypatch, tmp_path):
+    monkeypatch.setattr(plsda_fit, "BULK", 600)
+    y, path = np.arange(40) % 8, tmp_path / "model.json"
+    X = cohort(y, 200, effect=3).astype(dtype)
+    model = PLSDAClassifier(normalize="never").fit(X, y)
+    with pytest.raises(ValueError, match="include_samples"):
+        save_model(model, path)
+    save_model(model, path, include_samples=True)
+    assert_allclose(load_model(path).explain(X), model.explain(X), atol=1e-12)
 
 
 def test_a_rare_class_is_found():
