@@ -82,23 +82,24 @@ def _call(model: Any, X: Any, levels: pd.Index) -> Calls:
         table[:, known] = values
         return table
 
-    if hasattr(model, "calls"):
+    chances = scores = np.full((n, len(levels)), np.nan)
+    if isinstance(model, Classifier):
         table = model.calls(X)
-        chances = by_class(table.drop(columns=["class", "note"]), 0.0)
-        chances[np.isnan(chances).any(axis=1)] = 1 / len(levels)
-        return Calls(
-            levels.get_indexer(table["class"]), chances, _odds(chances), table["note"].array
-        )
-    codes, notes = predict_codes(model, X, levels), np.full(n, "", dtype=object)
+        codes, notes = levels.get_indexer(table["class"]), table["note"].to_numpy(dtype=object)
+        if hasattr(model, "predict_proba"):
+            chances = by_class(table.drop(columns=["class", "note"]), 0.0)
+    else:
+        codes, notes = predict_codes(model, X, levels), np.full(n, "", dtype=object)
+        if hasattr(model, "predict_proba"):
+            chances = by_class(model.predict_proba(X), 0.0)
+
+    by_pairs = any(isinstance(x, str) and x == "ovo" for x in model.get_params().values())
     if hasattr(model, "predict_proba"):
-        chances = by_class(model.predict_proba(X), 0.0)
-        return Calls(codes, chances, _odds(chances), notes)
-    scores = chances = np.full((n, len(levels)), np.nan)
-    if hasattr(model, "decision_function"):
+        scores = _odds(chances)
+    elif hasattr(model, "decision_function") and not (by_pairs and len(known) > 2):
         decisions = np.asarray(model.decision_function(X))
         decisions = np.outer(decisions, [-1, 1]) if decisions.ndim == 1 else decisions
-        if decisions.shape[1] == len(known):  # Not so for scores of pairs of classes.
-            scores = by_class(decisions, decisions.min())
+        scores = by_class(decisions, decisions.min())
     return Calls(codes, chances, scores, notes)
 
 

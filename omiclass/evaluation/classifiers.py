@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn import get_config
-from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
@@ -80,25 +81,14 @@ def chosen_features(model: Any, width: int) -> Bools:
         return chosen_features(model.best_estimator_, width)
     if isinstance(model, Pipeline):
         for _, step in model.steps:
-            if step is None or step == "passthrough":
-                continue
-            chosen[chosen] = chosen_features(step, chosen.sum())
-            if not (hasattr(step, "get_support") or _keeps_features(step, chosen.sum())):
+            # Past a step that mixes the features or changes their number, they cannot be traced.
+            count = chosen.sum()
+            if hasattr(step, "components_") or getattr(step, "n_features_in_", count) != count:
                 break
+            chosen[chosen] = chosen_features(step, count)
         return chosen
     if hasattr(model, "get_support"):
         return np.asarray(model.get_support())
     weights = getattr(model, "feature_importances_", getattr(model, "coef_", chosen))
-    if np.shape(weights)[-1] != width:
-        return chosen
-    return np.ravel(abs(weights).reshape(-1, width).sum(axis=0)) != 0
-
-
-def _keeps_features(step: Any, width: int) -> bool:
-    """Whether a transformer's output is its input's features, one for one."""
-    if isinstance(step, OneToOneFeatureMixin):
-        return True
-    if not hasattr(step, "get_feature_names_out"):
-        return False
-    given = getattr(step, "feature_names_in_", [f"x{at}" for at in range(width)])
-    return np.array_equal(step.get_feature_names_out(), given)
+    weights = np.atleast_2d(weights.toarray() if issparse(weights) else weights)
+    return weights.any(axis=0) if weights.shape[1] == width else chosen

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csc_array
 from sklearn import config_context, metrics
+from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
@@ -14,7 +15,8 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
 from omiclass import CCMClassifier, LPSClassifier, PLSDAClassifier, evaluate, load_golub
@@ -101,6 +103,15 @@ def test_a_model_without_probabilities_has_an_auc_but_no_log_loss(result):
     assert np.isnan(result.overall.loc["ridge", "log_loss"])
 
 
+def test_scores_count_only_where_there_is_one_for_each_class():
+    X, y = simulate(effect=2)
+    models = {"bare": CCMClassifier(calibrate=False), "svm": SVC(kernel="linear")}
+    models["pairs"] = SVC(decision_function_shape="ovo")
+    found = evaluate(csc_array(X), y.tolist(), models, n_splits=5).overall
+    assert found["auc"][["bare", "svm"]].min() > 0.9
+    assert np.isnan(found["auc"]["pairs"])
+
+
 @pytest.mark.parametrize("model", [PLSDAClassifier(), CCMClassifier()])
 def test_many_clear_classes_are_found_as_by_the_model_that_users_get(model):
     with quietly():
@@ -174,6 +185,8 @@ def test_groups_follow_scikit_learns_routing_when_it_is_on():
         (make_pipeline(SimpleImputer(), StandardScaler(), LPSClassifier(10)), 10),
         (make_pipeline(SelectKBest(k=20), LPSClassifier(10)), 10),
         (GridSearchCV(make_pipeline(SelectKBest(), GaussianNB()), {"selectkbest__k": [12]}), 12),
+        (make_pipeline(FunctionTransformer(np.negative), "passthrough", LPSClassifier(10)), 10),
+        (make_pipeline(PCA(10), LPSClassifier(3)), 60),
         (GaussianNB(), 60),
     ],
 )
