@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     """Write the calls of a saved model."""
     model = omiclass.load_model(args.model)
     renamed = args.names or args.columns or args.gene_map or args.collapse or args.transpose
-    if is_spectra(args.test):
+    if is_spectra(args.test, model):
         new = load_new_spectra(args, model)
     elif args.test.lower().endswith(".h5ad") and not renamed:
         new = as_samples(args.test, args.sheet or model.layer)  # Stays on disk.

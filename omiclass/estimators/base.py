@@ -42,7 +42,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     feature_importances_ : ndarray of shape (n_features_in_,)
         0 for a feature that is not used.
     cv_accuracy_ : float
-        The balanced accuracy in the inner folds; NaN without calibration.
+        The balanced accuracy in the inner folds; NaN without calibration, or if only one class
+        has samples to spare.
     cv_recall_ : Series
         The same for each class.
     n_features_in_ : int
@@ -183,6 +184,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.fitted_.features.names[self.fitted_.features.used]
 
     @property
+    def _scored_features(self) -> pd.Index:
+        """The names of the values that the method scores."""
+        return self.selected_features_
+
+    @property
     def n_features_in_(self) -> int:
         return len(self.fitted_.features.names)
 
@@ -207,7 +213,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def cv_accuracy_(self) -> float:
-        return float(self.cv_recall_.mean())
+        recall = self.cv_recall_.dropna()
+        return float(recall.mean()) if len(recall) > 1 else np.nan
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

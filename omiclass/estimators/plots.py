@@ -130,7 +130,7 @@ def plot_signature(
     strip.set_yticks(range(len(bars)), list(bars))
     scaled = ((values - centres) / np.where(sds > 0, sds, 1))[order].T
     image = heat.imshow(scaled, "RdBu_r", aspect="auto", interpolation="nearest", vmin=-3, vmax=3)
-    heat.set_yticks(range(len(shown)), map(_label, model.selected_features_[shown]))
+    heat.set_yticks(range(len(shown)), map(_label, model._scored_features[shown]))
     named = calls.index[order] if len(order) <= _MOST_NAMED else []
     heat.set_xticks(range(len(named)), map(_label, named), rotation=90)
     for ax in (sure, strip, heat):

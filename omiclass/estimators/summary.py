@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 
 def summarise(model: "Classifier") -> str:
     """What was trained, on what, and how well it did in the inner folds."""
-    fitted, order = model.fitted_, np.argsort(-model.fitted_.method.importances(), kind="stable")
-    used = model.selected_features_[order]
+    fitted, importances = model.fitted_, model.fitted_.method.importances()
+    order = np.argsort(-importances, kind="stable")[: np.count_nonzero(importances)]
+    used = (float(f"{x:.6g}") if isinstance(x, float) else x for x in model._scored_features[order])
     lines = [
-        f"{type(model).__name__}, using {len(used)} of {len(fitted.features.names)} features.",
+        f"{type(model).__name__}, using {len(order)} of {model.n_features_in_} features.",
         f"Strongest: {a_few(used)}",
     ]
     if isinstance(scale := fitted.preparation, Scale):
@@ -28,7 +29,7 @@ def summarise(model: "Classifier") -> str:
         lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
     table = pd.DataFrame({"class": fitted.classes, "patients": fitted.sizes})
     if np.isnan(model.cv_accuracy_):
-        verdict = "Not validated: that needs calibration, and two patients in a class."
+        verdict = "Not validated: that needs calibration, and two classes of two patients."
     else:
         table["called right"] = model.cv_recall_.to_numpy()
         verdict = (

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,8 @@ def test_a_loaded_model_agrees_to_the_last_bit(name, absent, path):
 def test_a_model_of_spectra_agrees_to_the_last_bit(name, path):
     assert_round_trip(getattr(omiclass, name)().fit(*spectra()), spectra(4)[0], path)
     assert '"s1"' not in path.read_text()
+    strongest = re.search("Strongest: ([0-9.]+)", load_model(path).summary())[1]
+    assert min(abs(float(strongest) - mz) for mz in (2400, 2800)) < 20
 
 
 @pytest.mark.parametrize("labels", [[1, 2, 3], [1.0, 2.0, 5.0], [True, False, True], list('é="')])
