@@ -75,7 +75,7 @@ def _as_given_to(model: Any, samples: Samples) -> Any:
 
 def _call(model: Any, X: Any, levels: pd.Index) -> Calls:
     n = X.shape[0]
-    known = levels.get_indexer(getattr(model, "classes_", np.sort(levels)))
+    known = levels.get_indexer(getattr(model, "classes_", levels))
 
     def by_class(values: Any, unseen: float) -> Floats:
         table = np.full((n, len(levels)), unseen)

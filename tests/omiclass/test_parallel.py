@@ -7,7 +7,7 @@ import pytest
 from joblib.externals.loky import get_reusable_executor
 from sklearn.tree import ExtraTreeClassifier
 
-from omiclass import gibbs_cluster, repeated_holdout
+from omiclass import AutoClassifier, LPSClassifier, evaluate, gibbs_cluster, repeated_holdout
 
 
 def everything(n_jobs):
@@ -16,17 +16,19 @@ def everything(n_jobs):
     X = stream.normal(size=(90, 4)) @ stream.normal(size=(4, 1500)) + stream.normal(size=(90, 1500))
     X = pd.DataFrame(X + 0.5 * y[:, None]).add_prefix("g")
     options = {"seed": 7, "n_jobs": n_jobs}
+    models = [AutoClassifier(), LPSClassifier(), ExtraTreeClassifier()]
     results = [
         gibbs_cluster(X, n_chains=5, n_sweeps=8, max_clusters=4, **options),
         gibbs_cluster(X, 3, n_chains=5, n_sweeps=8, **options),
         repeated_holdout(X, y, n_iter=40, **options),
         repeated_holdout(X, y, ExtraTreeClassifier(), n_iter=4, **options),
+        evaluate(X, y, models, np.arange(90) // 2, n_splits=5, **options),
     ]
     return [field for result in results for field in result.values() if hasattr(field, "equals")]
 
 
 def assert_identical(found, expected):
-    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 24
+    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 30
 
 
 @pytest.fixture(scope="module")
