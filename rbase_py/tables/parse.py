@@ -41,17 +41,18 @@ def parse(
     """
     texts, numbers = list(map(str, as_text)), list(map(str, as_numbers))
     names = list(map(str, range(len(table.header))))
-    typed, untyped = (
+    # Each spelling of a gap has a cost in each column, so rare ones wait until they are needed.
+    first_try, typed, untyped = (
         csv.ConvertOptions(
             check_utf8=False,
             include_columns=texts + numbers,
             column_types=dict.fromkeys(texts, pa.string()) | dict.fromkeys(numbers, kind),
             decimal_point=decimal,
-            null_values=["NA"] if bare_na_is_null else sorted(GAPS),
+            null_values=["NA"] if bare_na_is_null else sorted(gaps),
             strings_can_be_null=bare_na_is_null,
             quoted_strings_can_be_null=not bare_na_is_null,
         )
-        for kind in (pa.float64(), pa.string())
+        for kind, gaps in ((pa.float64(), {"", "NA"}), (pa.float64(), GAPS), (pa.string(), GAPS))
     )
 
     def read(content: bytes, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
@@ -71,8 +72,9 @@ def parse(
 
     for block in _blocks(table):
         content, lines = block.content, np.arange(block.numbers.start, block.numbers.stop)
-        columns = None if _needs_tidying(content, table) else read(content, typed, len(lines))
+        columns = None if _needs_tidying(content, table) else read(content, first_try, len(lines))
         if columns is None:
+            first_try = typed
             content, lines = _tidied(block, table)
             if not len(lines):
                 continue
