@@ -94,6 +94,11 @@ class Samples:
         sheet = None if self.sheet is None else self.sheet.iloc[rows]
         return replace(self, values=self.loaded().values[rows], rows=self.rows[rows], sheet=sheet)
 
+    def thinned(self, count: int) -> "Samples":
+        """The samples with every few features, of which `count` or more remain."""
+        kept = slice(None, None, max(1, len(self.columns) // count))
+        return replace(self, values=self.loaded().values[:, kept], columns=self.columns[kept])
+
     def loaded(self) -> "Samples":
         """The samples in memory, if they were on disk or on a cluster. Sparse ones stay sparse."""
         if _is_dask(self.values):

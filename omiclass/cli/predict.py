@@ -15,6 +15,7 @@ from omiclass.estimators.base import Classifier
 from omiclass.readers.align import align_labels
 from omiclass.samples import as_samples
 from rbase_py.graphics import new_figure
+from rbase_py.messages import quietly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,12 +42,12 @@ def write_calls(
     args: Namespace, model: Classifier, new: Any, known: pd.Series | None = None, **more: Content
 ) -> None:
     """Deliver the table of calls and, if asked for, the figure."""
-    calls = model.calls(new, args.cut)
-    if isinstance(model, omiclass.CCMClassifier):
-        scores = model._answer(new, lambda scored: scored.scores, allow_empty=True).values
-        for k, name in enumerate(model.classes_):
-            calls.insert(1 + k, f"score_{name}", scores[:, k])
+    if args.explain is not None and args.plot is None:
+        raise ValueError("--explain picks the sample for the figure; add --plot FILE.")
+    options = {"scores": True} if isinstance(model, omiclass.CCMClassifier) else {}
+    calls = model.calls(new, args.cut, **options)
 
+    @quietly()  # The calls have given every warning.
     def draw() -> Figure:
         if len(calls) == 1:
             return omiclass.plot_call(model, new, args.explain)

@@ -56,7 +56,7 @@ def fit(
         X = on_panel(X, args.features)
     if args.weights:
         model.set_params(weights=omiclass.read_matrix(args.weights, like=X.columns))
-    model.fit(X, y, groups)
+    model.fit(X, y, False if groups is None else groups)  # They have been sought already.
     return X
 
 

@@ -69,7 +69,7 @@ def calls(fitted: Fitted, log_odds: Answer, cut: float) -> pd.DataFrame:
 
 def name_calls(classes: np.ndarray, codes: Ints, left_open: np.ndarray) -> np.ndarray:
     """Each sample's class, or "UNCLASS"."""
-    if left_open.any() and UNCLASS in classes.tolist():
+    if UNCLASS in classes.tolist():
         raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
     return np.where(left_open, UNCLASS, classes.astype(object)[codes])
 
@@ -79,6 +79,8 @@ def parts(scored: Scored, scores: Floats, factor: Floats) -> Floats:
     called, other = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
     rows = np.arange(len(scores))
     shares = scored.method.parts(scored.values, called, other) * factor[:, None]
+    if scored.gaps is not None:
+        shares[scored.gaps] = 0
     rest = scores[rows, called] - scores[rows, other] - shares.sum(axis=1)
     sizes = np.abs(shares)
     sizes[~sizes.any(axis=1)] = 1

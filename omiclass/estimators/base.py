@@ -19,12 +19,16 @@ from omiclass.estimators.fitted import Fitted, Scored, freeze
 from omiclass.estimators.steps import Method, Preparation, Trained
 from omiclass.estimators.summary import summarise
 from omiclass.estimators.training import Training
+from omiclass.evaluation.groups import find_groups
 from omiclass.samples import Samples, as_samples, is_large_container
 from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats
+from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import align_samples
 from rbase_py.matrix import as_pandas
 from rbase_py.messages import a_few
+
+_MOST_SEARCHED = 5000
+"""The search for near copies compares every pair of samples."""
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -82,8 +86,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
             May have gaps.
         y : array-like of shape (n_samples,), or str
             A Series is aligned by sample name. A string names a column of AnnData's `obs`.
-        groups : array-like of shape (n_samples,), or str, optional
-            Replicates, such as one patient's samples, stay together in every inner fold.
+        groups : array-like of shape (n_samples,), str or False, optional
+            Replicates, such as one patient's samples, stay together in every inner fold. By
+            default they are sought as `evaluate` seeks them, among up to 5000 samples.
         """
         self.__dict__.pop("fitted_", None)  # A fit that fails leaves no model.
         if not isinstance(self.calibrate, bool | np.bool_):
@@ -92,7 +97,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         classes, codes = np.unique(self._labels(y, samples), return_inverse=True)
         if len(classes) < 2:
             raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
-        groups = np.arange(len(codes)) if groups is None else samples.labels(groups, "groups").codes
+        groups = self._groups(groups, samples, codes)
         training = Training(samples, classes, codes, groups, bool(self.calibrate), *survey(samples))
         self.fitted_ = freeze(self._fit(training))
         return self
@@ -113,7 +118,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             training.samples.columns,
             training.samples.is_frame,
             used,
-            training.means[used],
+            training.means[used] if self._fill_by_rank else training.neutral(used),
             self._fill_by_rank,
             training.most_gaps,
             self._most_absent,
@@ -243,7 +248,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
         own = pd.DataFrame | np.ma.MaskedArray | Samples | str | os.PathLike
         if not (isinstance(X, own) or hasattr(X, "obs_names") or is_large_container(X)):
             X = check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
-        return as_samples(X, self.layer)
+        # A model that was trained on a layer may be given plain tables later.
+        is_plain = not (hasattr(X, "layers") or isinstance(X, str | os.PathLike))
+        return as_samples(X, None if is_plain and hasattr(self, "fitted_") else self.layer)
+
+    def _groups(self, groups: Any, samples: Samples, codes: Ints) -> Ints:
+        if groups is not None and groups is not False:
+            return samples.labels(groups, "groups").codes
+        found = None
+        if groups is None and self.calibrate and len(codes) <= _MOST_SEARCHED:
+            found = find_groups(samples.thinned(1000), codes)
+        return np.arange(len(codes)) if found is None else found
 
     def _labels(self, y: Any, samples: Samples) -> np.ndarray:
         if y is None:

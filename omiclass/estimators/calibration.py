@@ -8,7 +8,15 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from omiclass.estimators.distance import Centroids
-from omiclass.estimators.notes import BLANK, DISTANT, MAPPED, SMALL_CLASS, Notes, with_effect
+from omiclass.estimators.notes import (
+    DISTANT,
+    MAPPED,
+    NO_CLASS,
+    SMALL_CLASS,
+    UNLIKE,
+    Notes,
+    with_effect,
+)
 from omiclass.estimators.training import Training
 from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
@@ -59,15 +67,18 @@ class Calibration(Record):
         factor = np.full(len(scores), self.slope)
         factor[notes.get(MAPPED, [])] *= self.mapped
         reliable = sizes >= _FEWEST_FOR_SURE
-        added = {SMALL_CLASS: ~reliable[scores.argmax(axis=1)] | (reliable.sum() < 2)}
+        codes, called = scores.argmax(axis=1), ~with_effect(notes, "unclass", len(scores))
+        added = {SMALL_CLASS: called & (~reliable[codes] | (reliable.sum() < 2))}
         if self.centroids is not None:
             remoteness = np.maximum(self.centroids.remoteness(values), 1)
             factor /= remoteness**_DISTANCE_POWER
-            added[DISTANT] = (remoteness > _FAR) & ~notes.get(BLANK, np.False_)
+            added[DISTANT] = (remoteness > _FAR) & called
+            unlike = notes.get(UNLIKE, np.False_)
+            added[NO_CLASS] = called & ~unlike & ~self.centroids.resemble(values, codes)
         unsure = with_effect(notes | added, "unsure", len(scores))
         second, first = np.partition(scores[unsure], -2, axis=1)[:, -2:].T
         factor[unsure] /= np.hypot(1, factor[unsure] * (first - second) / _UNSURE)
-        factor[with_effect(notes, "unclass", len(scores))] *= _FAINT
+        factor[~called] *= _FAINT
         return factor[:, None] * (scores - scores.mean(axis=1, keepdims=True)), factor, added
 
 

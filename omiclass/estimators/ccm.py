@@ -8,12 +8,14 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from ccm_py._for_omiclass import METHODS, Summary, read_summary
+from omiclass.estimators import answers
 from omiclass.estimators.correlations import Correlations, fit_correlations
 from omiclass.estimators.expression import ExpressionClassifier
 from omiclass.estimators.fitted import Scored
+from omiclass.estimators.notes import with_effect
 from omiclass.estimators.steps import Trained
 from omiclass.estimators.training import Training
-from rbase_py.arguments import as_choice
+from rbase_py.arguments import as_choice, as_number
 from rbase_py.arrays import Floats
 
 
@@ -64,13 +66,17 @@ class CCMClassifier(ExpressionClassifier):
         """The probability of each class (column), if all classes are equally common."""
         return super().predict_proba(X)
 
-    def calls(self, X: Any, cut: float = 0.0) -> pd.DataFrame:
-        """As for every classifier; without calibration, less the probabilities."""
-        if self.calibrate:
-            return super().calls(X, cut)
-        if cut:
+    def calls(self, X: Any, cut: float = 0.0, scores: bool = False) -> pd.DataFrame:
+        """As for every classifier. `scores` adds the correlations, as `score_CLASS`."""
+        if as_number(cut, "cut", 0, 1) and not self.calibrate:
             raise ValueError("cut needs probabilities, which CCM has only with calibrate=True.")
-        return super().calls(X)[["class", "note"]]
+        found = self._answer(X, lambda one: np.stack([one.log_odds, one.scores], 1), True)
+        table = answers.calls(self.fitted_, found._replace(values=found.values[:, 0]), cut)
+        table = table if self.calibrate else table[["class", "note"]].copy()
+        blank = with_effect(found.notes, "unclass", len(table))
+        for k, name in enumerate(self.classes_ if scores else []):
+            table.insert(1 + k, f"score_{name}", np.where(blank, np.nan, found.values[:, 1, k]))
+        return table
 
     def _train(self, training: Training) -> Trained:
         method = as_choice(self.method, METHODS, "method", partial=True)

@@ -5,10 +5,12 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.estimators.training import Training
-from rbase_py.arrays import Floats, Ints
+from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.record import Record
 
 _MOST_FEATURES = 2000
+_CHANCE = 2.33
+"""In standard errors: what one sample of noise in a hundred reaches."""
 
 
 class Centroids(Record):
@@ -20,6 +22,8 @@ class Centroids(Record):
     """Within classes, and moderated so that a feature that hardly varies cannot decide alone."""
     usual: float
     """The squared distance from its own centroid that most training samples stay within."""
+    least_likeness: float
+    """The correlation with a centroid that chance reaches; -1 if training samples fall short."""
 
     def remoteness(self, values: Floats) -> Floats:
         """Each sample's squared distance from the nearest centroid, as a multiple of `usual`."""
@@ -28,6 +32,10 @@ class Centroids(Record):
         samples /= self.sds
         rest = np.vecdot(centroids, centroids) - 2 * samples @ centroids.T
         return (np.einsum("ij,ij->i", samples, samples) + rest.min(axis=1)) / self.usual
+
+    def resemble(self, values: Floats, called: Ints) -> Bools:
+        """Whether each sample correlates with its class's centroid more than noise would."""
+        return _likeness(values[:, self.features], self.means[called]) >= self.least_likeness
 
 
 def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> Centroids:
@@ -40,10 +48,23 @@ def fit_centroids(training: Training, used: Ints, importances: Floats | None = N
     counts = np.bincount(codes, minlength=n_classes)
     values = np.concatenate([block for _, block in training.samples.blocks(rows, used[features])])
     means = (codes == np.c_[:n_classes]) / counts[:, None] @ values
+    # Without the sample's own share in its centroid, which would make noise look alike.
+    alike = _likeness(values, (means * counts[:, None])[codes] - values)
+    chance = _CHANCE / np.sqrt(len(features))
     squares = np.square(np.subtract(values, means[codes], out=values), out=values)
     variances = squares.sum(axis=0) / max(len(rows) - n_classes, 1)
     varying = variances[variances > 1e-20 * (means**2).max()]
     sds = np.sqrt(variances + (np.median(varying) if len(varying) else means.var() or 1))
     # A sample draws its class's centroid towards itself; a new one does not.
     own = squares @ sds**-2 * (counts / np.maximum(counts - 1, 1))[codes] ** 2
-    return Centroids(features, means, sds, float(np.quantile(own, 0.75)) or float(len(features)))
+    usual = float(np.quantile(own, 0.75)) or float(len(features))
+    return Centroids(features, means, sds, usual, chance if np.median(alike) > chance else -1.0)
+
+
+def _likeness(first: Floats, second: Floats) -> Floats:
+    """The correlation of each row with its partner; 0 if either is constant."""
+    first, second = (rows - rows.mean(axis=1, keepdims=True) for rows in (first, second))
+    lengths = np.sqrt(np.einsum("ij,ij->i", first, first) * np.einsum("ij,ij->i", second, second))
+    return (np.einsum("ij,ij->i", first, second) / np.where(lengths > 0, lengths, np.inf)).clip(
+        -1, 1
+    )

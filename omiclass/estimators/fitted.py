@@ -31,6 +31,8 @@ class Scored(NamedTuple):
     factor: Floats
     """From a difference of scores to one of log-odds."""
     notes: Notes
+    gaps: Bools | None = None
+    """Which of the values were filled in, if any."""
 
 
 class Fitted(Record):
@@ -46,11 +48,17 @@ class Fitted(Record):
 
     def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
         """Score new samples, given where each feature stands and the method for those present."""
-        values, notes = self._prepare(self._matched(block, samples, columns))
+        values, notes, gaps = self._prepare(self._matched(block, samples, columns))
+        return self.scored(values, notes, method, self.calibration)._replace(gaps=gaps)
+
+    def scored(
+        self, values: Floats, notes: Notes, method: Method, calibration: Calibration | None
+    ) -> Scored:
+        """Score prepared samples."""
         scores = method.scores(values)
-        if self.calibration is None:
+        if calibration is None:
             return Scored(values, method, scores, scores, np.ones(len(scores)), notes)
-        log_odds, factor, more = self.calibration.apply(scores, values, notes, self.sizes)
+        log_odds, factor, more = calibration.apply(scores, values, notes, self.sizes)
         return Scored(values, method, scores, log_odds, factor, notes | more)
 
     def probabilities(self, log_odds: Floats) -> Floats:
@@ -60,11 +68,7 @@ class Fitted(Record):
 
     def trial(self) -> Floats:
         """The log-odds of a sample at the training means."""
-        values = self.features.means[None]
-        scores = self.method.scores(values)
-        if self.calibration is None:
-            return scores
-        return self.calibration.apply(scores, values, {}, self.sizes)[0]
+        return self.scored(self.features.means[None], {}, self.method, self.calibration).log_odds
 
     def anonymous(self) -> Self:
         """Without any training samples that the method keeps but can do without."""
@@ -82,7 +86,7 @@ class Fitted(Record):
             block = np.where(infinite, np.nan, block)
         return block
 
-    def _prepare(self, block: Floats) -> tuple[Floats, Notes]:
+    def _prepare(self, block: Floats) -> tuple[Floats, Notes, Bools]:
         features = self.features
         notes: Notes
         if self.preparation is None:
@@ -100,10 +104,14 @@ class Fitted(Record):
             values = features.fill(values)
         # Nothing else is worth saying of a sample that gets no call.
         called = ~with_effect(notes, "unclass", len(values))
-        return values, {
-            note: marks if note.effect == "unclass" else marks & called
-            for note, marks in notes.items()
-        }
+        return (
+            values,
+            {
+                note: marks if note.effect == "unclass" else marks & called
+                for note, marks in notes.items()
+            },
+            gaps,
+        )
 
 
 def _constant(block: Floats) -> Bools:

@@ -32,6 +32,7 @@ UNMAPPED = Note(
     "are not on the training scale and have too few features to map, so get no sure call",
 )
 UNLIKE = Note("does not follow the training samples' profile", "unsure")
+NO_CLASS = Note("resembles no class", "unsure")
 DISTANT = Note("far from the training samples")
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
 BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")

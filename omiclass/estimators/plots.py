@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators.base import Classifier
+from omiclass.estimators.fitted import Scored
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import align_samples
@@ -83,7 +84,7 @@ def plot_signature(
     model : a fitted classifier of omiclass
     X : container of shape (n_samples, n_features)
     y : array-like of shape (n_samples,), optional
-        Known classes, which may have gaps.
+        Known classes, which may have gaps; or that column of AnnData's `obs`.
     top : int, default 30
         The number of features, shared among the classes in which they are highest.
     figure : Figure or SubFigure, optional
@@ -100,9 +101,15 @@ def plot_signature(
     samples, fitted = model._samples(X), model.fitted_
     calls = model.calls(samples)
     shown = _strongest(model, as_count(top, "top"))
-    values = model._answer(samples, lambda one: one.values[:, shown], allow_empty=True).values
+
+    def measured(scored: Scored) -> Floats:
+        return np.ma.array(
+            scored.values, mask=False if scored.gaps is None else scored.gaps
+        ).filled(np.nan)[:, shown]
+
+    values = model._answer(samples, measured, allow_empty=True).values
     if fitted.calibration is None or (centroids := fitted.calibration.centroids) is None:
-        centres, sds = values.mean(axis=0), values.std(axis=0)
+        centres, sds = pd.DataFrame(values).agg(["mean", "std"]).to_numpy()
     else:
         at = centroids.features.searchsorted(shown)
         centres, sds = centroids.means[:, at].mean(axis=0), centroids.sds[at]
@@ -112,6 +119,7 @@ def plot_signature(
     order = np.lexsort((np.where(codes == 1, chances, -chances), codes % (len(model.classes_) + 1)))
     bars = {"Call": calls["class"].to_numpy(object)}
     if y is not None:
+        y = samples.sheet[y] if isinstance(y, str) and samples.sheet is not None else y
         bars["Known"] = np.asarray(align_samples(y, "y", calls.index), dtype=object)
 
     figure = new_figure(10, 2.6 + 0.15 * len(shown)) if figure is None else figure
@@ -130,6 +138,7 @@ def plot_signature(
     strip.set_yticks(range(len(bars)), list(bars))
     scaled = ((values - centres) / np.where(sds > 0, sds, 1))[order].T
     image = heat.imshow(scaled, "RdBu_r", aspect="auto", interpolation="nearest", vmin=-3, vmax=3)
+    heat.set_facecolor(_OPEN)  # Shows through the gaps.
     heat.set_yticks(range(len(shown)), map(_label, model._scored_features[shown]))
     named = calls.index[order] if len(order) <= _MOST_NAMED else []
     heat.set_xticks(range(len(named)), map(_label, named), rotation=90)

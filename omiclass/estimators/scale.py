@@ -7,6 +7,7 @@ samples. The reference is the mean of the sorted training samples (Bolstad et al
 from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 
 from omiclass.estimators.notes import MAPPED, UNLIKE, UNMAPPED, Notes
 from omiclass.estimators.steps import Method, Preparation
@@ -27,8 +28,8 @@ class Scale(Preparation):
     profile: Annotated[Floats, "features"]
     """The reference's values, given out to the features in the order of their means. The
     reference for any subset of the features is therefore their sorted profile."""
-    reach: Annotated[Floats, "features"]
-    """How far each feature strays from its mean."""
+    reach: float
+    """How far the features that vary most stray from their means."""
     bounds: Annotated[Floats, "2 6"]
     """2 x levels: how far a sample's quantiles may lie below and above the reference's."""
     likeness: float
@@ -100,7 +101,7 @@ class Scale(Preparation):
             shifts = _shifts(_comparable(found, self.unlogged), profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
-            slack = self.reach[checked].mean() * (absent**2 + np.sqrt(absent / len(checked)))
+            slack = self.reach * (absent**2 + np.sqrt(absent / len(checked)))
             low, high = self.bounds
             off[rows] = ((shifts < low - slack) | (shifts > high + slack)).any(axis=1)
             # Chance gives a correlation of 3 standard errors to one sample in 700.
@@ -130,31 +131,29 @@ def fit_scale(
     log = log and unlogged
 
     reference, totals, shares = np.zeros((3, len(samples.columns)))
-    low, high = np.full(len(totals), np.inf), np.full(len(totals), -np.inf)
     few = spread_over_classes(codes, max(10, _IN_REFERENCE // (codes.max() + 1)))
     weights = 1 / np.bincount(codes[few])[codes[few]]
     weights /= weights.sum()
     for part, block in samples.blocks(rows[few]):
         block = log_values(block) if log else block
         reference += weights[part] @ _sorted(block)
-        gaps = np.isnan(block)
-        totals += weights[part] @ (np.where(gaps, 0, block) if gaps.any() else block)
+        if (gaps := np.isnan(block)).any():
+            block = np.where(gaps, 0, block)
+        totals += weights[part] @ block
         shares += weights[part] @ ~gaps if gaps.any() else weights[part].sum()
-        low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
-    seen = shares > 0
-    means = np.where(seen, totals / np.where(seen, shares, 1), np.median(reference))
+    means = np.divide(totals, shares, np.full(len(totals), np.median(reference)), where=shares > 0)
     profile = np.empty_like(reference)
     profile[np.argsort(means, kind="stable")] = reference
 
-    low, means, high = _comparable(np.array([low, means, high]), unlogged and not log)
-    reach = np.where(seen, np.maximum(high - means, means - low), 0)
     typical = _comparable(profile[checked], unlogged and not log)
     shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
     for at, columns in _gap_patterns(found):
         values = found[np.ix_(at, columns)]
         shifts[at] = _shifts(_comparable(values, unlogged), typical[columns])
         likeness[at] = _likeness(values, typical[columns])
-    bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))))
+    bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))), unlogged)
+    sds = pd.DataFrame(_comparable(found[few], unlogged)).std().fillna(0)
+    reach = float(2 * sds.quantile(0.9))
     return Scale(profile, reach, bounds, float(np.quantile(likeness, 0.05)), unlogged, log, always)
 
 
@@ -227,8 +226,8 @@ def _likeness(values: Floats, profile: Floats) -> Floats:
     return ranks @ wanted / np.sqrt(np.maximum(np.vecdot(ranks, ranks) * (wanted @ wanted), 1e-9))
 
 
-def _bounds(shifts: Floats, codes: Ints, spread: float) -> Floats:
-    """A wide prediction interval for each quantile, widened to take in the training samples.
+def _bounds(shifts: Floats, codes: Ints, spread: float, unlogged: bool) -> Floats:
+    """A prediction interval for each quantile, widened to take in the training samples.
 
     It also leaves room for a sample that differs from the other classes more than its own does.
     """
@@ -238,7 +237,10 @@ def _bounds(shifts: Floats, codes: Ints, spread: float) -> Floats:
     centres = np.array([shifts[codes == code].mean(axis=0) for code in np.unique(codes)])
     df = max(n - len(centres), 2)
     sd = np.sqrt(((shifts - centres[np.unique(codes, return_inverse=True)[1]]) ** 2).sum(0) / df)
-    margin = min(stdtrit(df, 0.99999), 6) * sd + np.minimum(np.ptp(centres, axis=0), spread)
+    room = np.minimum(np.ptp(centres, axis=0), spread)
+    margin = min(stdtrit(df, 0.99999), 6) * sd + room
+    if unlogged:  # Library size multiplies the scores, so even a mild change is undone.
+        margin = min(stdtrit(df, 0.995), 3.5) * sd + np.where(room > 3 * sd, room, 0)
     low = np.minimum(centres.min(axis=0) - margin, shifts.min(axis=0))
     high = np.maximum(centres.max(axis=0) + margin, shifts.max(axis=0))
     # Data that were quantile-normalised leave no range at all.

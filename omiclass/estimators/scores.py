@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from lps_py._for_omiclass import UNCLASS, Family, Signature, as_criteria, as_weights
+from lps_py._for_omiclass import Family, Signature, as_criteria, as_weights
+from omiclass.estimators.answers import name_calls
 from omiclass.estimators.expression import ExpressionClassifier
 from omiclass.estimators.signature_fit import Choice, Plan, fit_signatures
 from omiclass.estimators.signatures import Contrast, Signatures
@@ -55,13 +56,10 @@ class _ScoreClassifier(ExpressionClassifier):
 
         cut = as_number(cut, "cut", 0, 1)
         found = self._answer(X, lambda one: np.c_[one.scores.max(axis=1), one.log_odds]).values
-        if UNCLASS in self.classes_.tolist():
-            raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
-        calls = self.classes_.astype(object)[found[:, 1:].argmax(axis=1)]
-        calls[self.fitted_.probabilities(found[:, 1:]).max(axis=1) < cut] = UNCLASS
+        unsure = self.fitted_.probabilities(found[:, 1:]).max(axis=1) < cut
         if len(self.classes_) > 2:
-            calls[expit(found[:, 0]) < (0.5 if self._method.linear else cut)] = UNCLASS
-        return calls
+            unsure |= expit(found[:, 0]) < (0.5 if self._method.linear else cut)
+        return name_calls(self.classes_, found[:, 1:].argmax(axis=1), unsure)
 
     def raw_scores(self, X: Any) -> pd.DataFrame:
         """The R package's score of each sample (row), with the columns of `weights_`.

@@ -49,12 +49,14 @@ def fit_signatures(training: Training, plan: Plan) -> Trained:
     contrasts = []
     for k, (values, ranking) in enumerate(_moments(table, ranks, None)):
         choice = plan.given[k] if plan.given else _select(training, plan, k, values, ranking)
-        contrasts.append(_contrast(values, *choice))
+        contrasts.append(_contrast(plan, values, *choice))
     models = [Signatures(plan.family, tuple(contrasts), table.scaling, training.validate)]
     _require_usable(training, models[0])
     for fold in folds:
         refitted = (
-            _contrast(values, *(plan.given[k] if plan.given else _strongest(plan, ranking, whole)))
+            _contrast(
+                plan, values, *(plan.given[k] if plan.given else _strongest(plan, ranking, whole))
+            )
             for k, (whole, (values, ranking)) in enumerate(
                 zip(contrasts, _moments(table, ranks, fold), strict=True)
             )
@@ -66,14 +68,45 @@ def fit_signatures(training: Training, plan: Plan) -> Trained:
     for part, block in training.samples.blocks(rows):
         raw[:, part] = [model.raw_scores(block) for model in models]
     codes, held_out = training.codes[rows], None
+    model = _described(models[0], raw[0], codes)
     if training.validate:
-        scores = np.empty((len(rows), len(training.classes)))
-        for fold, model, found in zip(folds, models[1:], raw[1:], strict=True):
+        relative = np.empty(raw.shape[1:])
+        for fold, refitted, found in zip(folds, models[1:], raw[1:], strict=True):
             out = training.folds[rows] == fold
-            scores[out] = _described(model, found[~out], codes[~out]).from_raw(found[out])
+            fold_model = _described(refitted, found[~out], codes[~out])
+            relative[out] = _rescaled(found[out], fold_model, model)
         tested = training.folds[rows] >= 0
-        held_out = HeldOut(rows[tested], scores[tested])
-    return Trained(*_on_used_features(_oriented(_described(models[0], raw[0], codes))), held_out)
+        model = _deflated(model, relative[tested], codes[tested])
+        held_out = HeldOut(rows[tested], model.from_raw(relative[tested]))
+    return Trained(*_on_used_features(_oriented(model)), held_out)
+
+
+def _rescaled(raw: Floats, source: Signatures, target: Signatures) -> Floats:
+    """Move scores from one model's scale to another's, by their groups' training means."""
+    (test, ref), (new_test, new_ref) = (
+        np.transpose([one.score_means for one in model.contrasts]) for model in (source, target)
+    )
+    return new_ref + (raw - ref) * (new_test - new_ref) / np.where(test == ref, np.inf, test - ref)
+
+
+def _deflated(model: Signatures, held_out: Floats, codes: Ints) -> Signatures:
+    """Move each group's mean score most of the way to that of its held-out samples.
+
+    Features are chosen for parting the training samples, so those lie further out than new ones
+    will, a small class most of all. The folds have fewer samples, and overstate this a little.
+    """
+    if not len(codes):
+        return model
+    honest = _described(model, held_out, codes)
+    contrasts = []
+    for one, other in zip(model.contrasts, honest.contrasts, strict=True):
+        gap = one.score_means[0] - one.score_means[1]
+        # A group's mean only moves inwards, and the groups stay apart.
+        inwards = (one.score_means - other.score_means) * [1, -1] / (gap or 1)
+        inwards = 0.75 * inwards.clip(0, 1)
+        inwards *= min(1, 0.8 / max(inwards.sum(), 1e-9))
+        contrasts.append(replace(one, score_means=one.score_means - inwards * [gap, -gap]))
+    return replace(model, contrasts=tuple(contrasts))
 
 
 def _moments(table: Spreads, ranks: Spreads, fold: int | None) -> Iterator[tuple[Moments, Moments]]:
@@ -116,9 +149,10 @@ def _strongest(plan: Plan, moments: Moments, whole: Contrast) -> Choice:
     return features, weights[features]
 
 
-def _contrast(moments: Moments, features: Ints, weights: Floats) -> Contrast:
+def _contrast(plan: Plan, moments: Moments, features: Ints, weights: Floats) -> Contrast:
     means = moments.shift[features] + moments.offsets[:, features]
     sds, unknown = np.sqrt(moments.variances[:, features]), np.full(2, np.nan)
+    sds *= plan.family == "PRPS"
     return Contrast(features, weights, means, sds, moments.counts[:, 0].copy(), unknown, unknown)
 
 

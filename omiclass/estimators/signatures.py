@@ -20,6 +20,7 @@ class Contrast(Record):
     weights: Annotated[Floats, "chosen"]
     means: Annotated[Floats, "2 chosen"]
     sds: Annotated[Floats, "2 chosen"]
+    """0 but for PRPS, which alone needs them."""
     counts: Annotated[Floats, "2"]
     score_means: Annotated[Floats, "2"]
     score_sds: Annotated[Floats, "2"]
@@ -112,6 +113,10 @@ class Signatures(Method):
         for column, one in zip(weights.T, self.contrasts, strict=True):
             column[one.features] = one.weights
         return weights
+
+    def holds_samples(self) -> bool:
+        """The mean and sd of two values give both away."""
+        return self.family == "PRPS" and any(one.counts.min() < 3 for one in self.contrasts)
 
     def importances(self) -> Floats:
         return np.abs(self.weights()).max(axis=1)

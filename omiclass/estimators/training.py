@@ -74,6 +74,13 @@ class Training:
         """The rows that validation looks at. More would hardly change what it finds."""
         return np.arange(len(self.codes)) if len(self.codes) <= 1000 else self.subsample(1000)
 
+    def neutral(self, features: Ints) -> Floats:
+        """What fills new samples' gaps. The plain means would speak for the largest class."""
+        if not self.validate or np.ptp(np.bincount(self.codes)) == 0:
+            return self.means[features]
+        weights, parts = self.weights(self.checked), self.samples.blocks(self.checked, features)
+        return np.sum([weights[part] @ block for part, block in parts], axis=0)
+
     def weights(self, rows: Ints) -> Floats:
         """Weights that sum to 1, and are equal for each class and for each group within it."""
         codes = self.codes[rows]

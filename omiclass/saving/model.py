@@ -15,9 +15,11 @@ from omiclass.saving.records import decode, encode
 from omiclass.saving.settings import decode_setting, encode_setting
 from rbase_py.files import MEGABYTE, FilePath, read_bytes, whole_file
 from rbase_py.messages import a_few
+from rbase_py.record import Record
 
 FORMAT, FORMAT_VERSION = "omiclass model", 1
 MOST_BYTES = 512 * MEGABYTE
+_SIZES = {"slope", "mapped", "usual", "sizes", "counts", "sds", "score_sds", "most_absent"}
 _ESTIMATORS = [name for name in omiclass.__all__ if name.endswith("Classifier")]
 
 
@@ -94,7 +96,7 @@ def load_model(path: FilePath) -> Classifier:
 def _anonymous(fitted: Fitted) -> Fitted:
     advice = "To save it all the same, set include_samples=True (--include-samples)."
     if fitted.method.holds_samples():
-        raise ValueError(f"This model cannot work without every training sample's values. {advice}")
+        raise ValueError(f"This model cannot work without the values of training samples. {advice}")
     if len(alone := fitted.classes[fitted.sizes == 1]):
         raise ValueError(
             f"Class {a_few(alone)} has one patient, whose values would be in the file. {advice}"
@@ -141,8 +143,18 @@ def _try_out(model: Classifier) -> None:
     try:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             log_odds = fitted.trial()
+            model.summary()
         fits = log_odds.shape == (1, len(fitted.classes)) and np.isfinite(log_odds).all()
+        fits &= not _has_negative_size(fitted)
     except Exception:
         fits = False
     if not fits or len(set(fitted.classes.tolist())) < max(2, len(fitted.classes)):
         raise ValueError("its arrays do not fit together")
+
+
+def _has_negative_size(state: Any, name: str = "") -> bool:
+    if isinstance(state, Record):
+        return any(_has_negative_size(item, field) for field, item in state.items())
+    if isinstance(state, list | tuple):
+        return any(map(_has_negative_size, state))
+    return name in _SIZES and bool(np.any(state < 0))

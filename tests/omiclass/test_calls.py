@@ -127,8 +127,10 @@ def test_replicates_do_not_inflate_the_probabilities(name):
     (patients, y), rng = cohort((12, 12), effect=0), np.random.default_rng(0)
     X = patients.to_numpy().repeat(4, axis=0) + rng.normal(0, 0.05, (96, 200))
     y, groups = y.to_numpy().repeat(4), np.arange(96) // 4
-    assert make(name).fit(X, y).cv_accuracy_ > 0.9
+    assert make(name).fit(X, y, groups=False).cv_accuracy_ > 0.9
     model = make(name).fit(X, y, groups)
+    with pytest.warns(UserWarning, match="96 samples are copies or near copies"):
+        assert make(name).fit(X, y).cv_accuracy_ == model.cv_accuracy_
     assert model.cv_accuracy_ < 0.75
     assert not sure(model, cohort(effect=0, seed=1)[0].to_numpy()).any()
 
@@ -164,6 +166,42 @@ def test_a_rare_class_is_found(name):
     new, truth = cohort((50, 50), effect=1, seed=1)
     calls = make(name).fit(*cohort((95, 5), effect=1)).predict(new)
     assert (calls == truth).groupby(truth).mean().min() > 0.7
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_a_rare_class_is_found_although_its_training_scores_are_inflated(name):
+    new, truth = cohort((100, 100), genes=500, effect=0.6, seed=1)
+    assert make(name).fit(*cohort((95, 5), genes=500, effect=0.6)).score(new, truth) > 0.9
+
+
+@quiet
+@each_estimator
+def test_a_gap_is_an_absent_gene_and_speaks_for_no_class(name):
+    model, (new, truth) = make(name).fit(*cohort((90, 10))), cohort(seed=1)
+    markers = new.columns[np.arange(200) % 10 < 2][:18]
+    gappy = new.drop(columns=markers).reindex(columns=new.columns)
+    assert model.score(gappy, truth) > 0.95
+    assert not model.explain(gappy).filter(markers).to_numpy().any()
+    if name != "CCMClassifier":  # It leaves absent genes out, as R does.
+        assert_allclose(model.predict_proba(gappy), model.predict_proba(gappy.dropna(axis=1)))
+
+
+@quiet
+@each_estimator
+def test_noise_is_not_sure_where_genes_are_centred(name):
+    X, y = cohort((60, 20))
+    model, rng = make(name).fit(X - X.mean(), y), np.random.default_rng(0)
+    assert sure(model, cohort(seed=1)[0] - X.mean()).mean() > 0.8
+    for sd in (0.01, 1):
+        assert sure(model, rng.normal(0, sd, (400, 200))).mean() <= 0.02
+
+
+@quiet
+@each_estimator
+def test_a_shallower_library_is_mapped(name):
+    depths = 2 ** np.random.default_rng(0).normal(0, 0.7, (40, 1))
+    calls = make(name).fit((2**X * depths).round(), Y).calls((2**NEW / 10).round())
+    assert calls["note"].str.contains("mapped").all()
 
 
 def test_prps_keeps_a_marker_that_is_zero_throughout_one_class():

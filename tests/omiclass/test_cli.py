@@ -236,6 +236,13 @@ def test_training_is_limited_to_a_panel(run, heading):
     assert omiclass.load_model("model.json").feature_names_in_.tolist() == X.columns[:30].tolist()
 
 
+def test_classify_takes_a_small_panel_that_is_named(run):
+    X[1::2].T[:30].to_csv("test.tsv", sep="\t")
+    Path("panel.txt").write_text(", ".join(X.columns[:30]))
+    assert "only 30 genes" in run(CLASSIFY, 1).err
+    assert len(table(run(f"{CLASSIFY} --features panel.txt").out)) == 19
+
+
 def test_a_published_signature_is_read_from_a_file(run):
     weights = omiclass.LPSClassifier(5).fit(X, Y).weights_["AML"].rename("weight").round(2)
     weights.rename_axis("gene").to_csv("weights.csv")

@@ -59,6 +59,7 @@ def test_anndata_gives_a_layer_and_labels():
     data = annotated(X, kind=Y, donor=pairs)
     model = omiclass.LPSClassifier(layer="logs").fit(data, "kind", groups="donor")
     pd.testing.assert_frame_equal(model.calls(annotated(NEW.iloc[:, ::-1])), expected)
+    pd.testing.assert_frame_equal(model.calls(NEW), expected)
     with pytest.raises(ValueError, match="obs has 'kind', 'donor'"):
         model.fit(data, "type")
     with pytest.raises(ValueError, match="the AnnData has 'logs'"):

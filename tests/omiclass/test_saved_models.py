@@ -96,8 +96,9 @@ def test_the_file_holds_no_sample_and_does_not_grow_with_them(name, path):
 @pytest.mark.parametrize(
     ("model", "sizes", "message"),
     [
-        (omiclass.CCMClassifier(func="median"), (5, 5), "every training sample's values"),
-        (omiclass.CCMClassifier("kendall"), (5, 5), "every training sample's values"),
+        (omiclass.CCMClassifier(func="median"), (5, 5), "the values of training samples"),
+        (omiclass.CCMClassifier("kendall"), (5, 5), "the values of training samples"),
+        (omiclass.PRPSClassifier(), (5, 2), "the values of training samples"),
         (omiclass.CCMClassifier(), (5, 1), "Class 'B' has one patient"),
     ],
 )
@@ -107,6 +108,16 @@ def test_patients_values_are_saved_only_on_request(model, sizes, message, path):
         save_model(model, path)
     assert not path.exists()
     assert_round_trip(model, NEW.iloc[:, 3:], path, include_samples=True)
+
+
+@each_estimator
+def test_no_number_in_the_file_is_a_patients_value(name, path):
+    X, y = cohort((5, 2 + (name == "PRPSClassifier")), genes=40)
+    save_model(getattr(omiclass, name)().fit(X, y), path)
+    numbers = np.unique(np.array(re.findall(r"\d+\.\d{9,}", path.read_text()), float))
+    # Nor is the sum of two, as a mean and a distance from it would be.
+    sums = np.add.outer(numbers[::3], np.r_[0, numbers, numbers / np.sqrt(2)])
+    assert not np.isin(X.to_numpy().round(11), sums.round(11)).any()
 
 
 def test_the_bare_ccm_is_saved_without_its_samples(path):
@@ -161,6 +172,9 @@ def changed(place, value):
         (changed("fitted.method.contrasts", []), "do not fit together"),
         (changed("fitted.calibration.slope", np.inf), "slope holds .* not finite"),
         (changed("fitted.calibration.centroids.sds.0", 0), "do not fit together"),
+        (changed("fitted.calibration.slope", -1), "do not fit together"),
+        (changed("fitted.method.contrasts.0.score_sds.0", -1), "do not fit together"),
+        (changed("estimator", "PPCClassifier"), "not those of PPCClassifier"),
         (changed("fitted.classes", ["A", "A", "B"]), "do not fit together"),
     ],
 )

@@ -6,7 +6,7 @@ import pandas as pd
 from omiclass.estimators.auto.linear import Linear
 from omiclass.estimators.calibration import Calibration
 from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.notes import MAPPED, UNLIKE, Notes
+from omiclass.estimators.notes import MAPPED, UNLIKE
 from omiclass.estimators.scale import Scale
 from omiclass.estimators.steps import Method
 from rbase_py.arrays import Bools, Floats, Ints
@@ -27,8 +27,8 @@ class FittedWithTransfer(Fitted):
 
     def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
         block = self._matched(block, samples, columns)
-        values, notes = self._prepare(block)
-        own = calibrated(values, notes, method, self.calibration, self.sizes)
+        values, notes, gaps = self._prepare(block)
+        own = self.scored(values, notes, method, self.calibration)
         foreign, centroids = notes[MAPPED], self.calibration.centroids
         if self.ranks_suffice and centroids is not None:
             # Another study may have the same quantiles, and yet other levels feature by feature.
@@ -37,31 +37,22 @@ class FittedWithTransfer(Fitted):
                 mapped = self.preparation.map(block[unmapped])
                 values[unmapped] = self.features.fill(mapped[:, self.features.used])
         if not foreign.any():
-            return own
-        transfer = self.transfer.over(columns[self.features.used] >= 0)
-        other = calibrated(values, notes, transfer, self.transfer_calibration, self.sizes)
+            return own._replace(gaps=gaps)
+        other = self.scored(values, notes, self.transfer, self.transfer_calibration)
         return Scored(
             values,
-            _Either(method, transfer, foreign),
+            _Either(method, self.transfer, foreign),
             np.where(foreign[:, None], other.scores, own.scores),
             np.where(foreign[:, None], other.log_odds, own.log_odds),
             np.where(foreign, other.factor, own.factor),
             {note: np.where(foreign, other.notes[note], own.notes[note]) for note in own.notes},
+            gaps,
         )
 
     def trial(self) -> Floats:
         values = self.features.means[None]
-        other = calibrated(values, {}, self.transfer, self.transfer_calibration, self.sizes)
+        other = self.scored(values, {}, self.transfer, self.transfer_calibration)
         return super().trial() + other.log_odds
-
-
-def calibrated(
-    values: Floats, notes: Notes, method: Method, calibration: Calibration, sizes: Ints
-) -> Scored:
-    """Score prepared samples."""
-    scores = method.scores(values)
-    log_odds, factor, more = calibration.apply(scores, values, notes, sizes)
-    return Scored(values, method, scores, log_odds, factor, notes | more)
 
 
 class _Either(Method):

@@ -1,12 +1,11 @@
 """Three linear classifiers, and the one weight per feature and class that they add up to."""
 
-from dataclasses import replace
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from omiclass.estimators.steps import Method
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.arrays import Floats, Ints
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")
 _RIDGE = 0.25
@@ -31,14 +30,6 @@ class Linear(Method):
 
     def importances(self) -> Floats:
         return np.ptp(self.weights, axis=1) * self.sds
-
-    def over(self, present: Bools) -> Self:
-        """Absent features take their part of the intercepts along, or those would decide."""
-        sizes = self.importances() ** 2
-        if present.all() or not sizes.any():
-            return self
-        intercepts = self.intercepts * sizes[present].sum() / sizes.sum()
-        return replace(self, weights=self.weights * present[:, None], intercepts=intercepts)
 
 
 class Members(NamedTuple):

@@ -6,7 +6,6 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.auto.fitted import calibrated
 from omiclass.estimators.calibration import Calibration
 from omiclass.estimators.features import survey
 from omiclass.estimators.fitted import Fitted, Scored
@@ -41,7 +40,7 @@ class FittedOnSpectra(Fitted):
             for text in dict.fromkeys(found)
             if text
         }
-        return calibrated(values, notes, method, self.calibration, self.sizes)
+        return self.scored(values, notes, method, self.calibration)
 
     def trial(self) -> Floats:
         spectrum = np.ones((1, len(self.given)))
