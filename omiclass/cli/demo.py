@@ -65,9 +65,9 @@ def run(args: Namespace) -> None:
 
     def draw() -> Figure:
         figure = new_figure(14, 9)
-        top, bottom = figure.subfigures(2, height_ratios=[3, 2]).flat
-        signature, groups = top.subfigures(1, 2, width_ratios=[4, 3]).flat
-        ranks, call = bottom.subfigures(1, 2, width_ratios=[1, 2]).flat
+        top, bottom = figure.subfigures(2, height_ratios=[3, 2], squeeze=False).flat
+        signature, groups = top.subfigures(1, 2, width_ratios=[4, 3], squeeze=False).flat
+        ranks, call = bottom.subfigures(1, 2, width_ratios=[1, 2], squeeze=False).flat
         omiclass.plot_signature(model, new, y, top=20, figure=signature)
         omiclass.plot_pairwise(clusters.pairwise, y, main="Clusters, without labels", figure=groups)
         plot_ranking(ranking, ranks.subplots())

@@ -52,7 +52,7 @@ def write_calls(
         if len(calls) == 1:
             return omiclass.plot_call(model, new, args.explain)
         figure = new_figure(10, 11.5)
-        above, below = figure.subfigures(2, height_ratios=[7, 4.5]).flat
+        above, below = figure.subfigures(2, height_ratios=[7, 4.5], squeeze=False).flat
         omiclass.plot_signature(model, new, known, figure=above)
         return omiclass.plot_call(model, new, args.explain, figure=below)
 

@@ -94,7 +94,7 @@ def fit_calibration(
     weights, validated = training.weights(rows), np.unique(codes)
     slope = fit_slope(scores, codes, weights, training.groups[rows]) if len(rows) else 1.0
     right = scores.argmax(axis=1) == codes
-    recall = np.bincount(codes, weights * right)[validated] * len(validated)
+    recall = np.bincount(codes, weights * right)[validated].astype(float) * len(validated)
     kept = np.array([i for c in validated for i in np.flatnonzero(codes == c)[:_KEPT]], np.intp)
     log_odds = slope * (scores[kept] - scores[kept].mean(axis=1, keepdims=True))
     order = np.lexsort((log_odds[:, 0], codes[kept]))  # Hides which sample each was.

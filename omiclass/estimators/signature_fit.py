@@ -71,9 +71,9 @@ def fit_signatures(training: Training, plan: Plan) -> Trained:
     model = _described(models[0], raw[0], codes)
     if training.validate:
         relative = np.empty(raw.shape[1:])
-        for fold, refitted, found in zip(folds, models[1:], raw[1:], strict=True):
+        for fold, fold_model, found in zip(folds, models[1:], raw[1:], strict=True):
             out = training.folds[rows] == fold
-            fold_model = _described(refitted, found[~out], codes[~out])
+            fold_model = _described(fold_model, found[~out], codes[~out])
             relative[out] = _rescaled(found[out], fold_model, model)
         tested = training.folds[rows] >= 0
         model = _deflated(model, relative[tested], codes[tested])

@@ -144,11 +144,11 @@ def _try_out(model: Classifier) -> None:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             log_odds = fitted.trial()
             model.summary()
-        fits = log_odds.shape == (1, len(fitted.classes)) and np.isfinite(log_odds).all()
-        fits &= not _has_negative_size(fitted)
+        fits = log_odds.shape == (1, len(fitted.classes)) and bool(np.isfinite(log_odds).all())
     except Exception:
         fits = False
-    if not fits or len(set(fitted.classes.tolist())) < max(2, len(fitted.classes)):
+    distinct = len(set(fitted.classes.tolist())) >= max(2, len(fitted.classes))
+    if not (fits and distinct) or _has_negative_size(fitted):
         raise ValueError("its arrays do not fit together")
 
 

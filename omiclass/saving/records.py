@@ -5,7 +5,6 @@ says that its values are positions along another. Axes of the same name must be 
 throughout a model for those in `_MODEL_AXES`, and otherwise within one record.
 """
 
-import dataclasses
 import math
 from collections import ChainMap
 from collections.abc import Iterator
@@ -90,7 +89,7 @@ def _record(value: dict[str, Any], kind: type[Record], place: str, axes: Axes) -
     if found is None:
         raise ValueError(f"{place} is no record of the kind {kind.__name__}")
     types = get_type_hints(found, include_extras=True)
-    names = [field.name for field in dataclasses.fields(found)]
+    names = list(found.__dataclass_fields__)
     if odd := sorted(set(names) ^ (set(value) - {"record"})):
         raise ValueError(f"{place} {'lacks' if odd[0] in names else 'has no'} field {odd[0]!r}")
     own: Axes = ChainMap({}, axes.maps[-1])

@@ -155,7 +155,7 @@ def test_a_blank_spectrum_is_left_out_and_gets_no_call():
         assert model.calls(known[2:4])["class"].tolist() == [0, "UNCLASS"]
     known[y == 1] = 0
     with pytest.warns(UserWarning, match="Left 10"), pytest.raises(ValueError, match="no usable"):
-        AutoClassifier().fit(known, y)
+        AutoClassifier().fit(known, y, groups=False)
 
 
 def test_a_folder_of_spectra_is_read(tmp_path):
@@ -170,5 +170,5 @@ def test_a_folder_of_spectra_is_read(tmp_path):
 def test_a_saved_model_gives_the_same_calls(kind, tmp_path):
     known, y = load_spectra() if kind == "spectra" else (X, Y)
     new = known if kind == "spectra" else pd.concat([NEW[:5], ELSEWHERE[5:]])
-    save_model(model := AutoClassifier().fit(known, y), tmp_path / "model.json")
+    save_model(model := AutoClassifier().fit(known, y, False), tmp_path / "model.json")
     assert load_model(tmp_path / "model.json").calls(new).equals(model.calls(new))

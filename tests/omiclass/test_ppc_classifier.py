@@ -145,7 +145,9 @@ def test_replicates_under_random_labels_give_no_sure_call():
     new = pd.DataFrame(own[16:], columns=table.columns)
     classifier = PPCClassifier().fit(table, groups % 2, groups)
     assert classifier.predict_proba(new).max() < 0.9
-    assert classifier.cv_accuracy_ < 0.8 < PPCClassifier().fit(table, groups % 2).cv_accuracy_
+    assert (
+        classifier.cv_accuracy_ < 0.8 < PPCClassifier().fit(table, groups % 2, False).cv_accuracy_
+    )
 
 
 def test_blanks_and_foreign_spectra_get_no_class(fitted):

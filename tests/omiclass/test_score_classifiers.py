@@ -158,7 +158,7 @@ def test_a_grid_search_on_golub_scores_as_training_and_testing_do():
 def test_a_fit_that_cannot_work_is_refused(model, scale, message):
     X, y = cohort()
     with pytest.raises(ValueError, match=message):
-        model.fit(X * scale, y)
+        model.fit(X * scale, y, groups=False)
 
 
 def test_unfit_labels_are_refused():
