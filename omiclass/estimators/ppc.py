@@ -25,7 +25,7 @@ from omiclass.estimators.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
 from omiclass.spectra.read import spectra_if_path
-from omiclass.spectra.step import require_kind
+from omiclass.spectra.step import are_joined_lists, require_columns, require_kind
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
 from rbase_py.arrays import Floats, Ints
@@ -226,7 +226,8 @@ class PPCClassifier(Classifier):
         heights = as_samples(model.ppc_fit.ht.T)
         labels = training.classes, training.codes[rows], training.groups[rows]
         by_site = Training(heights, *labels, training.validate, *survey(heights))
-        gaps = training.most_gaps, self._most_absent
+        listed = is_table and not numbered and are_joined_lists(axis.mz, values)
+        gaps = training.most_gaps, 1.0 if listed else self._most_absent
         return PeakFitted(
             classes=training.classes,
             sizes=by_site.sizes,
@@ -295,6 +296,8 @@ class PPCClassifier(Classifier):
             return fitted, fitted.features.locate(new, type(self).__name__)
         if self.peaks is None:
             require_kind(new, axis, fitted.mz, is_raw=finder.mz is not None)
+        if finder.mz is None and fitted.features.most_absent < 1:
+            require_columns(axis.mz, fitted.mz, fitted.method.mz[fitted.method.chosen()])
         return fitted.on(new, axis), np.arange(len(axis.mz))
 
     def _samples(self, X: Any) -> Samples:

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from omiclass.spectra.axis import find_axis
-from omiclass.spectra.files import Spectrum, find_spectra, name_patients
+from omiclass.spectra.files import find_spectra, name_patients
 from omiclass.spectra.table import as_table, join_batches
 from ppc_py._for_omiclass import are_even, as_vector
-from rbase_py.arrays import Floats
 from rbase_py.files import FilePath
 
 
@@ -45,7 +44,9 @@ def read_spectra(
     mz  100.0  101.0  102.0
     p1    1.0    3.0    2.0
     """
-    return _read(find_spectra(path), None if mz is None else as_vector(mz, "mz"), peaks, batches)
+    spectra = find_spectra(path)
+    table = as_table(spectra, None if mz is None else as_vector(mz, "mz"), peaks)
+    return join_batches(table, spectra, name_patients(spectra)) if batches else table
 
 
 def read_like(path: FilePath, model: Any) -> pd.DataFrame:
@@ -57,7 +58,9 @@ def read_like(path: FilePath, model: Any) -> pd.DataFrame:
     grid = np.unique(axis.mz[(axis.mz >= low) & (axis.mz <= high)])
     # Raw spectra that were put on a table's positions would pass for peak lists.
     mz = grid if are_even([grid]) else None
-    return _read(find_spectra(path), mz, getattr(model, "peaks", None), bool(axis.batches))
+    spectra = find_spectra(path)
+    table = as_table(spectra, mz, getattr(model, "peaks", None), grid)
+    return join_batches(table, spectra, name_patients(spectra)) if axis.batches else table
 
 
 def spectra_if_path(X: Any, model: Any) -> Any:
@@ -67,10 +70,3 @@ def spectra_if_path(X: Any, model: Any) -> Any:
     if hasattr(model, "fitted_"):
         return read_like(X, model)
     return read_spectra(X, peaks=getattr(model, "peaks", None))
-
-
-def _read(
-    spectra: list[Spectrum], mz: Floats | None, peaks: bool | None, batches: bool
-) -> pd.DataFrame:
-    table = as_table(spectra, mz, peaks)
-    return join_batches(table, spectra, name_patients(spectra)) if batches else table

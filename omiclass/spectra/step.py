@@ -16,11 +16,13 @@ from ppc_py._for_omiclass import (
     fit_preprocessing,
     merge_neighbours,
 )
-from rbase_py.arrays import Floats
+from rbase_py.arrays import Bools, Floats
 from rbase_py.matrix import Matrix, require_finite
+from rbase_py.messages import a_few, warn
 from rbase_py.record import Record
 
 NO_PEAK = "blank: it has none of the model's peaks"
+MOST_ABSENT = 0.05
 
 
 class PeakBins(Record):
@@ -64,7 +66,9 @@ class SpectrumStep(Record):
     def prepare(self, data: Samples, model: str = "the model") -> Prepared:
         """Prepare new spectra, each by itself. Those with a fault should get no call."""
         axis = new_axis(data, self.mz, self.batches, self.is_raw, model)
-        values = finite_values(data)
+        values, kept = finite_values(data), np.concatenate([part.mz for part in self.parts])
+        if not self.is_raw and len(kept) == np.count_nonzero(self.mz > 0):
+            require_columns(axis.mz, kept)
         pairs = zip(self.parts, axis.parts(self.batches), strict=True)
         return _side_by_side([part.apply(axis.mz[at], values[:, at]) for part, at in pairs])
 
@@ -100,6 +104,43 @@ def require_kind(data: Samples, axis: Axis, mz: Floats, is_raw: bool) -> None:
         raise ValueError("The model was trained on {}, but the new ones are {}.".format(*kinds))
 
 
+def are_joined_lists(mz: Floats, spectra: Floats) -> bool:
+    """Whether one peak is spread over many columns of a table, as it is in lists from files."""
+    counts = np.median(np.count_nonzero(spectra[:, mz > 0] > 0, axis=0))
+    steps = np.diff(np.log(np.unique(mz[mz > 0])))
+    crowded = len(steps) > 0 and np.median(steps) < Parms().peak_gap / 5
+    return bool(counts <= 1 or (crowded and counts < len(spectra) / 4))
+
+
+def require_columns(given: Floats, wanted: Floats, needed: Floats | None = None) -> None:
+    """Refuse a table that lacks many columns of the training table: they would pass for no peak.
+
+    A table with other m/z values lacks only those that are beyond its range. None that is
+    at one of the `needed` peaks may be left out.
+    """
+    own = _among(given, wanted).all()
+    reach = 1 + Parms().peak_gap / 2
+    beyond = (wanted * reach < given.min()) | (wanted > given.max() * reach)
+    absent = wanted[~_among(wanted, given) if own else beyond]
+    found = (
+        f"The new table lacks {len(absent)} of the model's {len(wanted)} columns "
+        f"(m/z {a_few(absent.round(2))})"
+    )
+    vital = own and needed is not None and (abs(np.log(absent[:, None] / needed)) < reach - 1).any()
+    if vital or len(absent) > MOST_ABSENT * len(wanted):
+        raise ValueError(
+            f"{found}. If they were measured and hold no peak, add them with zeros; "
+            "otherwise train on the shared columns."
+        )
+    if own and len(absent):
+        warn(f"{found}; they count as holding no peak.")
+
+
+def _among(values: Floats, others: Floats) -> Bools:
+    """Which values are among the others, apart from how a file rounded them."""
+    return np.isclose(values, others[Candidates(others).nearest(values, None)], rtol=1e-5, atol=0)
+
+
 def finite_values(data: Samples) -> Floats:
     """All the values, which may be missing but not infinite."""
     values = data.read()
@@ -108,11 +149,9 @@ def finite_values(data: Samples) -> Floats:
 
 
 def _fit_bins(mz: Floats, spectra: Floats) -> tuple[PeakBins, Prepared]:
-    """A table keeps its columns, unless one peak is spread over many, as in lists from files."""
-    counts = np.median(np.count_nonzero(spectra[:, mz > 0] > 0, axis=0))
+    """A table keeps its columns, unless they are the positions of lists."""
     logs = np.log(positions := np.unique(mz[mz > 0]))
-    crowded = len(logs) > 1 and np.median(np.diff(logs)) < Parms().peak_gap / 5
-    if counts <= 1 or (crowded and counts < len(spectra) / 4):
+    if are_joined_lists(mz, spectra):
         positions = np.exp(cut_into_sites(logs, *merge_neighbours(logs), Parms())[0][:, 0])
     bins = PeakBins(positions)
     return bins, bins.apply(mz, spectra)

@@ -17,10 +17,18 @@ _ODD_SIZE = 4
 _WIDE_GAP = 50
 
 
-def as_table(spectra: Sequence[Spectrum], mz: Floats | None, peaks: bool | None) -> pd.DataFrame:
-    """Spectra x m/z. Raw spectra go onto `mz`, if it is given; peak lists never do."""
+def as_table(
+    spectra: Sequence[Spectrum],
+    mz: Floats | None,
+    peaks: bool | None,
+    positions: Floats | None = None,
+) -> pd.DataFrame:
+    """Spectra x m/z. Raw spectra go onto `mz`, if it is given; peak lists never do.
+
+    They get a column for each of `positions` too, to show that they have no peak there.
+    """
     if _are_peak_lists(spectra) if peaks is None else peaks:
-        grid, values = _peak_table(spectra)
+        grid, values = _peak_table(spectra, np.empty(0) if positions is None else positions)
     else:
         grid, values = _raw_table(spectra, mz)
     return pd.DataFrame(values, name_spectra(spectra), pd.Index(grid, name="mz"), copy=False)
@@ -77,7 +85,7 @@ def _are_peak_lists(spectra: Sequence[Spectrum]) -> bool:
     return peaks
 
 
-def _peak_table(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
+def _peak_table(spectra: Sequence[Spectrum], positions: Floats) -> tuple[Floats, Floats]:
     """A column for each position, and 0 for no peak. Very many positions are rounded."""
     rows = np.repeat(np.arange(len(spectra)), [len(one.scan.mz) for one in spectra])
     mz = np.concatenate([one.scan.mz for one in spectra])
@@ -88,7 +96,8 @@ def _peak_table(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
         step = np.log(grid[-1] / grid[0]) / _MOST_POSITIONS
         grid, places = np.unique(np.exp(np.round(np.log(grid) / step) * step), return_inverse=True)
         columns = places[columns]
-    values = _empty_table(spectra, grid)
+    listed, grid = grid[columns], np.union1d(grid, positions)
+    values, columns = _empty_table(spectra, grid), grid.searchsorted(listed)
     np.maximum.at(values, (rows[kept], columns), heights[kept])
     return grid, values
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ppc_py
-from omiclass import PPCClassifier, load_model, save_model
+from omiclass import AutoClassifier, PPCClassifier, load_model, save_model
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 
 X, Y = planted_spectra(40)
@@ -159,6 +159,28 @@ def test_blanks_and_foreign_spectra_get_no_class(fitted):
     assert calls["class"].tolist() == ["UNCLASS"] * 4 + [TRUTH.iloc[4]]
     assert calls["note"].str.partition(":")[0].tolist() == ["blank"] * 3 + ["foreign", ""]
     assert (calls["prob_c0"][:4] == 0.5).all()
+
+
+@pytest.mark.parametrize("kind", [PPCClassifier, AutoClassifier])
+def test_a_table_that_lacks_columns_is_not_taken_to_lack_peaks(kind, tmp_path):
+    classifier, (new, truth) = kind().fit(*peak_table(0, PEAK_MZ)), peak_table(1, PEAK_MZ)
+    shifted = new.set_axis(PEAK_MZ * 1.0005, axis=1)
+    for part in (new.iloc[:, :200], new.iloc[:, ::2], shifted.iloc[:, :200]):
+        with pytest.raises(ValueError, match="lacks 200 of the model's 400 columns"):
+            classifier.predict(part)
+    with pytest.warns(UserWarning, match="lacks 1 of"):
+        assert classifier.score(new.iloc[:, :-1], truth) > 0.9
+    peaks = new.iloc[0]
+    peaks[peaks > 0].to_csv(
+        tmp_path / "list.csv", header=False
+    )  # A list leaves out what it does not have.
+    assert classifier.predict(tmp_path) == classifier.predict(new[:1])
+
+
+def test_a_table_must_have_every_discriminating_peak():
+    classifier = PPCClassifier().fit(*peak_table(0, PEAK_MZ))
+    with pytest.raises(ValueError, match="lacks 1 of"):
+        classifier.predict(peak_table(1, PEAK_MZ)[0].iloc[:, 1:])
 
 
 def test_lists_that_are_mostly_noise_are_not_foreign():
