@@ -10,7 +10,7 @@ import pandas as pd
 from omiclass.evaluation.groups import group_cohorts, require_groups
 from omiclass.evaluation.jobs import spawn_seeds
 from omiclass.evaluation.measures import Truth
-from omiclass.evaluation.splits import FOLDS, default_rounds, draw_folds
+from omiclass.evaluation.splits import draw_folds, plan_rounds
 from omiclass.readers.align import align_features
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import holds_spectra
@@ -38,10 +38,9 @@ def within_cohort(samples: Samples, y: Any, groups: Any, n_splits: Any, seed: An
     classes = samples.labels(y, "y")
     groups = group_cohorts([samples], [classes], [groups])
     require_groups(classes, groups)
-    rounds = default_rounds(groups)
-    if n_splits is not None:
-        rounds = -(-as_count(n_splits, "n_splits") // FOLDS)
-    folds = draw_folds(classes, groups, spawn_seeds(seed, rounds))
+    n_splits = None if n_splits is None else as_count(n_splits, "n_splits")
+    rounds, n_folds = plan_rounds(classes, groups, n_splits)
+    folds = draw_folds(classes, groups, n_folds, spawn_seeds(seed, rounds))
     width = folds.max() + 1
     splits = [
         (np.flatnonzero(row != k), np.flatnonzero(row == k)) for row in folds for k in range(width)

@@ -38,15 +38,17 @@ class Design(NamedTuple):
         patients = 1 / self._sum_of_squares(weights[None])
         doubt = 0.25 / patients
         size = (share * (1 - share) + doubt) / (variance + doubt / patients)
-        return self._wilson(share, np.clip(size, patients, 1 / (weights @ weights)))
+        size = np.clip(size, patients, 1 / (weights @ weights))
+        return _wilson(share, size / self._inflation(hits, weights))
 
-    def auc(self, area: float, member: Bools) -> Interval:
+    def auc(self, area: float, member: Bools, hits: Bools) -> Interval:
         """By Hanley and McNeil's variance, for the numbers of patients on each side."""
         if np.isnan(area):
             return Interval(np.nan, np.nan, np.nan)
         cases, controls = (len(np.unique(self.groups[side])) for side in (member, ~member))
         overlap = ((cases + controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
-        return self._wilson(area, cases * controls / (1 + overlap))
+        inflation = self._inflation(hits, np.where(member, 1 / cases, 1 / controls))
+        return _wilson(area, cases * controls / (1 + overlap) / inflation)
 
     def lead(self, first: Bools, second: Bools, weights: Floats) -> tuple[Interval, float]:
         """The difference of two shares of hits on the same samples, and its two-sided p-value.
@@ -58,27 +60,37 @@ class Design(NamedTuple):
         shares = [float(hits.mean(axis=0) @ weights) for hits in (first, second)]
         variance = self._sum_of_squares(weights * first - weights * second)
         variance += self._sum_of_squares(weights[None]) ** 2
-        lead, error = shares[0] - shares[1], np.sqrt(variance * self._inflation(sum(shares) / 2))
+        variance *= (self._inflation(first, weights) + self._inflation(second, weights)) / 2
+        lead, error = shares[0] - shares[1], np.sqrt(variance)
         t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
         margin = float(t.ppf(0.975) * error)
         p_value = float(2 * t.sf(abs(lead) / error))
         return Interval(lead, lead - margin, lead + margin), p_value
 
-    def _inflation(self, share: float) -> float:
+    def _inflation(self, hits: Bools, weights: Floats) -> float:
         """In cross-validation each sample also trains the models that call the others.
 
-        That adds most variance where calls are least sure. The 3 comes from simulation, in which
-        the variance near chance was up to twice the binomial one.
+        That adds variance as far as the calls depend on the training samples, which shows in how
+        they change between rounds. A single round is judged by how unsure it is. The factors come
+        from simulation, where the variance was up to twice the binomial one.
         """
-        return 1 + 3 * share * (1 - share) * self.cross_validated
-
-    def _wilson(self, share: float, size: float) -> Interval:
-        """SciPy's takes only whole sizes."""
-        pull = _Z**2 * self._inflation(share) / size
-        centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
-        low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
-        return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
+        if not self.cross_validated:
+            return 1.0
+        share = float(np.average(hits.mean(axis=0), weights=weights))
+        binomial = share * (1 - share)
+        if len(hits) == 1:
+            return 1 + 3 * binomial
+        between_rounds = float(np.average(hits.var(axis=0, ddof=1), weights=weights))
+        return 1 + 2 * between_rounds / (binomial + 0.25 / np.count_nonzero(weights))
 
     def _sum_of_squares(self, terms: Floats) -> float:
         """Of the groups' totals, in the mean round."""
         return float(np.mean([np.square(np.bincount(self.groups, one)).sum() for one in terms]))
+
+
+def _wilson(share: float, size: float) -> Interval:
+    """SciPy's takes only whole sizes."""
+    pull = _Z**2 / size
+    centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
+    low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+    return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))

@@ -44,10 +44,7 @@ def by_class(truth: Truth, calls: Calls) -> pd.DataFrame:
         for held in splits == np.unique(splits)[:, None]
     ]
     by_split = np.array([measure(*part) for part in parts])  # Splits x classes x measures.
-    # Scores of different fits are not comparable, so only samples of one split are paired.
-    pairs = np.array([inside.sum(axis=1) * (~inside).sum(axis=1) for inside, *_ in parts])
-    with np.errstate(invalid="ignore"):
-        areas = (by_split[..., -1] * pairs).sum(axis=0, where=pairs > 0) / pairs.sum(axis=0)
+    areas = measure(members, called, calls.scores.transpose(0, 2, 1))[..., -1].mean(axis=0)
     spreads = (
         pd.DataFrame(by_split.reshape(len(parts), -1)).std().to_numpy().reshape(len(levels), -1)
     )
@@ -67,7 +64,7 @@ def by_class(truth: Truth, calls: Calls) -> pd.DataFrame:
                 **{f"{name}_sd": sd for name, sd in zip(MEASURES, spreads[k], strict=True)},
                 **_bounds("sensitivity", sensitivity),
                 **_bounds("specificity", specificity),
-                **_bounds("auc", design.auc(areas[k], member)),
+                **_bounds("auc", design.auc(areas[k], member, right)),
             }
         )
     table = pd.DataFrame(rows, levels.rename("class"))

@@ -6,15 +6,26 @@ from rbase_py.arrays import Bools, Ints
 from rbase_py.factor import Factor
 from rbase_py.messages import a_few
 
-FOLDS = 5
+_LARGE_COHORT = 500
 
 
-def default_rounds(groups: Ints) -> int:
-    """More rounds for few patients, whose result depends most on how they were split."""
-    return int(np.clip(500 // (groups.max() + 1), 1, 5))
+def plan_rounds(classes: Factor, groups: Ints, n_splits: int | None) -> tuple[int, int]:
+    """The numbers of rounds and of folds.
+
+    Ten folds train on nearly as many samples as the final model, and a second round shows how
+    much the calls depend on them. Small classes would be missing from most of ten folds.
+    """
+    patients = int(groups.max()) + 1
+    folds = int(np.clip(patients // len(classes.levels), 5, 10))
+    if n_splits is None:
+        n_splits = 5 if patients > _LARGE_COHORT else 2 * folds
+    folds = min(folds, max(n_splits, 5))
+    return -(-n_splits // folds), folds
 
 
-def draw_folds(classes: Factor, groups: Ints, seeds: list[np.random.SeedSequence]) -> Ints:
+def draw_folds(
+    classes: Factor, groups: Ints, n_folds: int, seeds: list[np.random.SeedSequence]
+) -> Ints:
     """Each sample's fold in each round (rounds x samples).
 
     The shuffled groups are dealt out class by class. Unlike `StratifiedGroupKFold`, that takes
@@ -23,7 +34,7 @@ def draw_folds(classes: Factor, groups: Ints, seeds: list[np.random.SeedSequence
     strata = _strata(classes, groups)
     folds = np.empty((len(seeds), len(strata)), dtype=np.intp)
     for row, stream in zip(folds, map(np.random.default_rng, seeds), strict=True):
-        row[np.lexsort((stream.random(len(row)), strata))] = np.arange(len(row)) % FOLDS
+        row[np.lexsort((stream.random(len(row)), strata))] = np.arange(len(row)) % n_folds
     return folds[:, groups]
 
 

@@ -32,7 +32,7 @@ def evaluate(
     seed: int | None = None,
     n_jobs: int | None = 1,
 ) -> Evaluation:
-    """Compare classifiers by five-fold cross-validation on shared splits, or on a second cohort.
+    """Compare classifiers by cross-validation on shared splits, or on a second cohort.
 
     Each model is cloned and fitted whole in every split, so its normalising, selection and
     calibration never see a held-out sample.
@@ -56,8 +56,8 @@ def evaluate(
     layer : str, optional
         The layer of an AnnData to use.
     n_splits : int, optional
-        Rounded up to whole rounds of five folds. By default, from 25 splits for up to 100
-        patients down to 5 for over 250.
+        Rounded up to whole rounds of five to ten folds. By default two rounds of ten, or for
+        over 500 patients one of five.
     seed : int, optional
         Fixes the splits, and any `random_state` of a model that is None. Without one, the result
         is still the same on every run.

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--splits",
         metavar="N",
         type=whole(1),
-        help="rounded up to whole rounds of 5 folds (default: 25, and fewer for over 100 patients)",
+        help="rounded up to whole rounds of folds (default: 20, or 5 for over 500 patients)",
     )
     add_groups_option(parser)
     add("--test", metavar="MATRIX", type=source, help="a second cohort to test on, without splits")

@@ -46,7 +46,7 @@ def replicates(noise, patients=60, times=3):
 def result():
     models = {"bayes": GaussianNB(), "lps": LPSClassifier(5), "ridge": RidgeClassifier()}
     with quietly():
-        return evaluate(*simulate(), models, n_splits=10)
+        return evaluate(*simulate(), models)
 
 
 def test_the_calls_are_those_of_the_model_trained_on_the_other_folds(result):
@@ -64,7 +64,7 @@ def test_all_models_share_stratified_splits_that_hold_each_sample_out_once_a_rou
     assert splits.shape == (2 * 43, 3)
     assert (splits.nunique(axis=1) == 1).all()
     sizes = pd.crosstab(*result.predictions.query("method == 'lps'")[["split", "truth"]].T.values)
-    assert len(sizes) == 10
+    assert len(sizes) == 20
     assert (sizes.max() - sizes.min() <= 1).all()
 
 
@@ -83,11 +83,22 @@ def test_the_measures_are_scikit_learns(result):
     first = result.summary.loc["bayes", "c0"]
     assert first["sensitivity"] == pytest.approx(metrics.recall_score(truth == "c0", calls == "c0"))
     assert first["specificity"] == pytest.approx(metrics.recall_score(truth != "c0", calls != "c0"))
-    folds = [fold for _, fold in table.groupby("split")]
-    areas = [metrics.roc_auc_score(fold["truth"] == "c0", fold["prob_c0"]) for fold in folds]
-    pairs = [(fold["truth"] == "c0").value_counts().prod() for fold in folds]
-    assert first["auc"] == pytest.approx(np.average(areas, weights=pairs))
-    assert first["auc_sd"] == pytest.approx(np.std(areas, ddof=1))
+    by_round, by_split = (
+        [metrics.roc_auc_score(x["truth"] == "c0", x["prob_c0"]) for _, x in table.groupby(key)]
+        for key in ("round", "split")
+    )
+    assert first["auc"] == pytest.approx(np.mean(by_round))
+    assert first["auc_sd"] == pytest.approx(np.std(by_split, ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "asked", "drawn"),
+    [((3, 3), None, 10), ((20, 20), 1, 5), ((20, 20), 21, 30), ((300, 300), None, 5)],
+)
+def test_splits_come_in_whole_rounds(sizes, asked, drawn):
+    found = evaluate(*simulate(sizes), GaussianNB(), n_splits=asked)
+    assert found.predictions["split"].nunique() == drawn
+    assert found.overall.notna().all(axis=None)
 
 
 def test_the_best_comes_first_and_the_result_pickles(result):
@@ -95,7 +106,7 @@ def test_the_best_comes_first_and_the_result_pickles(result):
     for methods in (result.summary.index.unique(0), result.predictions["method"].unique()):
         assert list(methods) == list(result.overall.index)
     assert str(pickle.loads(pickle.dumps(result))) == str(result)
-    assert str(result).startswith("Tested on 43 samples, by 10 splits")
+    assert str(result).startswith("Tested on 43 samples, by 20 splits")
 
 
 def test_a_model_without_probabilities_has_an_auc_but_no_log_loss(result):
@@ -218,7 +229,7 @@ def test_a_models_warnings_are_summed_up_once():
             return super().fit(X, y)
 
     with pytest.warns(
-        UserWarning, match=r"^Noisy, in 25 of 25 splits, such as: Only 34\.$"
+        UserWarning, match=r"^Noisy, in 20 of 20 splits, such as: Only 38\.$"
     ) as said:
         evaluate(*simulate(), Noisy())
     assert len(said) == 1

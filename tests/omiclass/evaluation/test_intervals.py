@@ -17,10 +17,17 @@ def test_independent_samples_get_wilsons_interval(count):
 
 @pytest.mark.parametrize("count", [31, 40])
 def test_repeating_the_samples_or_the_rounds_narrows_nothing(count):
-    hits = (np.arange(40) < count)[None]
+    hits = np.tile(np.arange(40) < count, (2, 1))
     expected = Design(np.arange(40), True).share(hits, np.ones(40))
     found = Design(np.tile(np.arange(40), 3), True).share(np.tile(hits, (5, 3)), np.ones(120))
     assert found == pytest.approx(expected)
+
+
+def test_calls_that_change_between_rounds_widen_the_interval():
+    design, hits = Design(np.arange(40), True), np.arange(40) < 30
+    steady, changing = (design.share(np.array([hits, x]), np.ones(40)) for x in (hits, hits[::-1]))
+    assert changing.estimate == steady.estimate
+    assert changing.low < steady.low - 0.05
 
 
 def test_the_width_follows_the_patients_and_not_the_splits():
@@ -29,7 +36,7 @@ def test_the_width_follows_the_patients_and_not_the_splits():
         found = evaluate(X, y, GaussianNB(), n_splits=n_splits).overall
         return (found["accuracy_high"] - found["accuracy_low"]).item()
 
-    assert width(40, 100) == pytest.approx(width(40, 5), rel=0.1)
+    assert width(40, 100) == pytest.approx(width(40, 20), rel=0.1)
     assert width(400, 5) < 0.4 * width(40, 100)
 
 
