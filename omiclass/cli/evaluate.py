@@ -48,7 +48,7 @@ def _load_tables(args: Namespace) -> tuple[Labelled, Labelled | None]:
     cohort, new = load_cohort_and_new(args, least=2)
     path, tab = (args.test_labels, None) if args.test_labels else (args.labels, args.labels_sheet)
     sheet = read_columns(path, args.encoding, tab, list(filter(None, (args.column, args.groups))))
-    test = as_cohort(new.T, sheet, args.column, args.samples, args.groups)
+    test = as_cohort(new.T, sheet, args.column, args.samples, args.groups, training=True)
     return _labelled(args, cohort), _labelled(args, Cohort(*(x[test.y.notna()] for x in test)))
 
 

@@ -85,7 +85,7 @@ def chosen_features(model: Any, width: int) -> Bools:
             count = chosen.sum()
             if hasattr(step, "components_") or getattr(step, "n_features_in_", count) != count:
                 break
-            chosen[chosen] = chosen_features(step, count)
+            chosen[chosen] = chosen_features(step, int(count))
         return chosen
     if hasattr(model, "get_support"):
         return np.asarray(model.get_support())
