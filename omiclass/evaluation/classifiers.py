@@ -89,6 +89,6 @@ def chosen_features(model: Any, width: int) -> Bools:
         return chosen
     if hasattr(model, "get_support"):
         return np.asarray(model.get_support())
-    weights = getattr(model, "feature_importances_", getattr(model, "coef_", chosen))
+    weights: Any = getattr(model, "feature_importances_", getattr(model, "coef_", chosen))
     weights = np.atleast_2d(weights.toarray() if issparse(weights) else weights)
     return weights.any(axis=0) if weights.shape[1] == width else chosen
