@@ -17,7 +17,7 @@ _REFERENCES = 3
 _LEAST_GAP = 0.08
 _LEAST_GAP_SDS = 3
 _LEAST_STABILITY = 0.5
-_GAP_WEIGHT = 0.5
+_CLEAR_GAP = 0.5
 _ALWAYS_TRIED = 10
 _PATIENCE = 3
 _MOST_PAIRED = 1000
@@ -77,7 +77,8 @@ def tabulate(trials: Mapping[int, Trial]) -> tuple[pd.DataFrame, pd.DataFrame]:
         )
         cdf[row], last_area = weights @ (shares[:, None] <= _SHARES.to_numpy()), area
     evidence = pd.DataFrame(measures, ks, columns)
-    evidence["score"] = evidence.stability + _GAP_WEIGHT * evidence.gap
+    # Skew and heavy tails give a small gap at any k, so only a clear one counts in full.
+    evidence["score"] = evidence.stability + evidence.gap * (evidence.gap / _CLEAR_GAP).clip(0, 1)
     return evidence, pd.DataFrame(cdf, ks, _SHARES)
 
 

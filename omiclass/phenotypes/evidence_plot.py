@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
 _LINES = {"score": "Score", "stability": "Stability", "gap": "Gap"}
-_CONSENSUS_LINES = {"pac": "Ambiguous pairs (PAC)", "delta_area": "Change in area under CDF"}
+_CONSENSUS_LINES = {"pac": "PAC", "delta_area": "Delta area"}
 
 
 def draw_evidence(
@@ -23,7 +23,7 @@ def draw_evidence(
     """Draw what decided the number, above the plots of consensus clustering (Monti et al. 2003)."""
     top, middle, bottom = figure.subplots(3)
     top.errorbar(evidence.index, evidence.gap, evidence.gap_sd, fmt="none", color=CLASS_COLOURS[2])
-    top.set_title(f"{chosen} clusters score best" if chosen > 1 else "No evidence of clusters")
+    figure.suptitle(f"{chosen} clusters score best" if chosen > 1 else "No evidence of clusters")
     _draw_by_count(top, evidence, _LINES, CLASS_COLOURS, chosen)
     _draw_by_count(middle, evidence, _CONSENSUS_LINES, CLASS_COLOURS[3:], chosen)
     _draw_distributions(bottom, cdf, chosen)
@@ -39,8 +39,7 @@ def _draw_by_count(
     ax.axvline(chosen, color="0.85", linewidth=6, zorder=0)
     for (column, name), colour, marker in zip(names.items(), colours, "os^", strict=False):
         ax.plot(evidence[column], color=colour, marker=marker, markersize=4, label=name)
-    ax.set_ylim(top=1.3 * ax.get_ylim()[1])  # Room for the legend.
-    ax.legend(loc="upper right", ncols=3, frameon=False, fontsize=8, columnspacing=1)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel("Number of clusters")
 
@@ -55,4 +54,6 @@ def _draw_distributions(ax: Axes, cdf: pd.DataFrame, chosen: int) -> None:
         ax.plot(cdf.loc[k], drawstyle="steps-post", color=colour, linewidth=3 if k == chosen else 1)
     ax.set(xlabel="Share of chains that join a pair", ylabel="CDF", xlim=(0, 1), ylim=(0, 1.02))
     ticks = MaxNLocator(5, integer=True, min_n_ticks=1)
-    ax.figure.colorbar(key, ax=ax, label="Number of clusters", ticks=ticks)
+    ax.figure.colorbar(
+        key, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label="Number of clusters", ticks=ticks
+    )
