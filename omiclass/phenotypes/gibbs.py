@@ -13,6 +13,7 @@ from omiclass.phenotypes.describe import MARKER_COLUMNS, firmness, marker_genes
 from omiclass.phenotypes.evidence import best_count, tabulate, weigh_evidence
 from omiclass.phenotypes.evidence_plot import draw_evidence
 from omiclass.phenotypes.heatmap import plot_pairwise
+from omiclass.phenotypes.outliers import measure_isolation
 from omiclass.phenotypes.partitions import (
     consensus_partition,
     pairwise_posterior,
@@ -20,7 +21,7 @@ from omiclass.phenotypes.partitions import (
 )
 from omiclass.phenotypes.prepare import FEWEST_GENES, prepare
 from omiclass.phenotypes.sampler import run_chain
-from omiclass.phenotypes.views import Views, measure_isolation, unit_lengths
+from omiclass.phenotypes.views import Views, unit_lengths
 from omiclass.samples import as_samples
 from rbase_py.arguments import as_choice, as_count, as_number
 from rbase_py.graphics import new_figure
@@ -49,7 +50,7 @@ class Clustering(Record):
     firmness: pd.Series
     """Each sample's mean `pairwise` share with the rest of its cluster; 0 for an outlier."""
     outlier: pd.Series
-    """Whether a sample is far from all others. It is still given a cluster."""
+    """Whether a sample is far from all others. It takes the cluster of the nearest."""
     markers: pd.DataFrame
     """Up to 50 genes that are high in each cluster: `cluster`, `gene`, `difference` and `t`."""
     evidence: pd.DataFrame
@@ -147,20 +148,25 @@ def gibbs_cluster(
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
     data = prepare(samples.loaded(), normalize, scale)
-    shrinkage, outlier = measure_isolation(data.values)
+    shrinkage, outlier, stand_in = measure_isolation(data.values)
+    values = data.values
     if outlier.any():
         warn(
             f"{outlier.sum()} sample(s) are far from all others, and are marked as outliers: "
             f"{a_few(samples.rows[outlier])}."
         )
-    scalings = [shrinkage]
+        values = values[~outlier]
+        values -= values.mean(axis=0, dtype=float)
+        if not np.ptp(values, axis=0).any():
+            raise ValueError("X has only constant genes, apart from its outliers.")
+    scalings = [shrinkage[~outlier]]
     if not scale and samples.shape[1] >= FEWEST_GENES:
-        scalings.append(unit_lengths(data.values))
-    views = partial(Views, data.values, scalings, depth=effective_dim, select_genes=not scale)
+        scalings.append(unit_lengths(values))
+    views = partial(Views, values, scalings, depth=effective_dim, select_genes=not scale)
 
     evidence, cdf = tabulate({})
     if n_clusters is None:
-        most = min(max_clusters, n // 2)
+        most = min(max_clusters, len(values) // 2)
         evidence, cdf = weigh_evidence(views(most), most, n_sweeps, seeds, n_jobs)
         n_clusters = best_count(evidence)
         if n_clusters == max_clusters > 1:
@@ -170,7 +176,8 @@ def gibbs_cluster(
     jobs = [(points, n_clusters, n_sweeps, seed) for points, seed in zip(seen, seeds, strict=True)]
     fits = run_jobs(run_chain, jobs, n_jobs, "Chains")
     chains = pd.RangeIndex(len(fits), name="chain")
-    kept = np.array([pd.factorize(fit.labels)[0] for fit in fits])
+    places = np.cumsum(~outlier)[stand_in] - 1
+    kept = np.array([pd.factorize(fit.labels[places])[0] for fit in fits])
     partitions = pd.DataFrame(kept, index=chains, columns=samples.rows)
     pairwise = pairwise_posterior(partitions)
     labels = consensus_partition(pairwise, n_clusters)

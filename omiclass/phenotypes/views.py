@@ -10,30 +10,12 @@ from itertools import cycle
 import numpy as np
 
 from omiclass.phenotypes.prepare import FEWEST_GENES, Singles
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import progress
 
 _GENE_SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
 _POWER_STEPS = 5
 _SPARE_COMPONENTS = 10
-
-
-def measure_isolation(values: Singles) -> tuple[Singles, Bools]:
-    """The factor that shrinks each sample towards the centre, and whether it is an outlier.
-
-    Both follow from the distance to the second nearest sample, so that a noisy sample, or a pair
-    of them, is told from a class that lies far out together.
-    """
-    gram = values @ values.T
-    lengths = gram.diagonal().copy()
-    squares = np.empty_like(lengths)
-    for rows in blocks(len(gram), len(gram)):
-        squares[rows] = np.partition(lengths - 2 * gram[rows], 2)[:, 2]  # The nearest is itself.
-    distances = np.sqrt((squares + lengths).clip(0))
-    # Among few features, or replicates, neighbours are so close that the cohort's size must count.
-    usual, radius = np.median(distances), np.sqrt(np.median(lengths[lengths > 0]))
-    allowed = max(usual, radius)
-    return allowed / np.maximum(distances, allowed), distances > max(2 * usual, 1.5 * radius)
 
 
 def unit_lengths(values: Singles) -> Singles:

@@ -93,23 +93,24 @@ def test_sparse_and_annotated_counts_give_the_same_clusters():
     assert found.markers.gene.tolist() == [f"g{gene}" for gene in expected.markers.gene]
 
 
-@pytest.mark.parametrize("normalize", ["auto", "never"])
+@pytest.mark.parametrize(("k", "normalize"), [(2, "auto"), (2, "never"), (None, "auto")])
 @pytest.mark.parametrize(("n", "noisy"), [(12, 1), (60, 3)])
-def test_noisy_samples_are_marked_and_take_no_cluster(n, noisy, normalize):
+def test_noisy_samples_are_marked_and_take_no_cluster(n, noisy, k, normalize):
     X, classes = cohort(n, k=2, effect=3, genes=60)
     X[:noisy] += 12 * np.random.default_rng(1).normal(size=(noisy, 60))
     with pytest.warns(UserWarning, match=f"^{noisy} sample.*outliers: 0"):
-        found = gibbs_cluster(X, 2, normalize=normalize)
+        found = gibbs_cluster(X, k, normalize=normalize)
     assert_array_equal(found.outlier, np.arange(n) < noisy)
+    assert found.labels[noisy:].nunique() == found.n_clusters == 2
     assert not found.firmness[:noisy].any()
     assert adjusted_rand_index(found.labels[noisy:].to_numpy(), classes[noisy:]) == 1
 
 
 def test_a_small_distant_class_is_no_outlier():
     X, _ = cohort(40, k=1)
-    X[:3] += 5 * np.random.default_rng(1).normal(size=X.shape[1])
+    X[:2] += 5 * np.random.default_rng(1).normal(size=X.shape[1])
     found = gibbs_cluster(X, 2)
-    assert_array_equal(found.labels, np.arange(40) >= 3)
+    assert_array_equal(found.labels, np.arange(40) >= 2)
     assert not found.outlier.any()
 
 
