@@ -11,7 +11,7 @@ from omiclass.estimators.scale import fit_scale
 from omiclass.samples import Samples
 from rbase_py.arrays import BULK, blocks
 from rbase_py.matrix import Matrix, require_finite
-from rbase_py.messages import a_few, warn
+from rbase_py.messages import a_few, progress, warn
 
 Singles = NDArray[np.float32]
 
@@ -49,7 +49,7 @@ def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
     origin = np.nan_to_num(np.fmin.reduce(first[1]))
     unit = float(np.nan_to_num(first[1] - origin).max()) or 1.0
     values = np.empty(samples.shape, dtype=np.float32)
-    for rows, block in chain([first], parts):
+    for rows, block in progress(chain([first], parts), "Normalising"):
         values[rows] = (block - origin) / unit
 
     n_gaps = sum(_centre(values[:, genes], scale) for genes in blocks(*values.shape[::-1], BULK))
