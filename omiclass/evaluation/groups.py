@@ -1,6 +1,5 @@
 """Find the samples that are not independent, and so must stay on one side of a split."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,16 +8,12 @@ import numpy as np
 import pandas as pd
 
 from omiclass.evaluation.copies import connect, find_copies, pair_up
+from omiclass.readers.headings import names_patients
 from omiclass.samples import Samples, as_samples
 from rbase_py.arrays import Ints
 from rbase_py.factor import Factor, as_factor
 from rbase_py.messages import a_few, warn
 
-_ID = r"(id|identifier|name|no|nr|num|number|code|barcode)"
-_PATIENT_HEADING = re.compile(
-    rf"(bcr)?(patient|subject|donor|individual|participant|person|animal|mouse){_ID}?(ch1)?"
-    rf"|(case|pat|pt)(submitter)?{_ID}"
-)
 _NO_PATIENT = ["", "na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "--", "?", "."]
 _TCGA_PATIENT = r"^(TCGA[-._]\w\w[-._]\w{4})[-._]"
 LEAST_GROUPS = 3
@@ -148,7 +143,7 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
     found = [
         (f"column {heading!r}", column)
         for heading, column in columns
-        if _PATIENT_HEADING.fullmatch(re.sub(r"[\W_]", "", str(heading).lower()))
+        if names_patients(str(heading))
     ]
     if rows.inferred_type == "string":
         found.append(("their TCGA barcodes", rows.str.extract(_TCGA_PATIENT, expand=False)))

@@ -61,7 +61,7 @@ def as_cohort(
     Where one table holds both, the classes and the `groups` are left out of the genes.
     """
     names, columns = split_names(sheet, samples, matrix.columns, column)
-    labels, others = take_labels(names, columns, column, sheet.path)
+    labels, others = take_labels(names, columns, column, sheet.path, groups)
     known = match_names(matrix.columns, labels.dropna().index, None) >= 0
     # Only training leaves the unlabelled samples out, which is what `align_labels` says of them.
     asked = matrix if training or not known.any() else matrix.iloc[:0, known]

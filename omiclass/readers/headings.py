@@ -50,6 +50,16 @@ READ_TALLIES = [
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
 """HTSeq and STAR list the reads that belong to no gene as if they were genes."""
+_ID = r"(id|identifier|name|no|nr|num|number|code|barcode)"
+_PATIENT_HEADING = re.compile(
+    rf"(bcr)?(patient|subject|donor|individual|participant|person|animal|mouse){_ID}?(ch1)?"
+    rf"|(case|pat|pt)(submitter)?{_ID}"
+)
+
+
+def names_patients(heading: str) -> bool:
+    """Whether a sample sheet's column is headed like one of patients, donors or animals."""
+    return bool(_PATIENT_HEADING.fullmatch(re.sub(r"[\W_]", "", heading.lower())))
 
 
 def plain(heading: str) -> str:

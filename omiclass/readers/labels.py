@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from omiclass.readers.headings import NAMES_HEADING, TOTALS, plain
+from omiclass.readers.headings import NAMES_HEADING, TOTALS, names_patients, plain
 from omiclass.readers.matching import best_match
 from omiclass.readers.sheet import Columns, Sheet, read_columns
 from rbase_py.files import FilePath
@@ -149,12 +149,12 @@ def split_names(
 
 
 def take_labels(
-    names: pd.Index, columns: Columns, column: str | None, path: FilePath
+    names: pd.Index, columns: Columns, column: str | None, path: FilePath, groups: str | None = None
 ) -> tuple[pd.Series, Columns]:
     """The labels by sample, and the other columns."""
     headings = [heading for heading, _ in columns]
     at = (
-        _only_choice(columns, path)
+        _only_choice(columns, path, groups)
         if column is None
         else find_heading(headings, column, "column", path)
     )
@@ -211,10 +211,18 @@ def _without_placeholders(cells: list[str]) -> list[str]:
     return ["" if cell in gaps else cell for cell in cells] if gaps else cells
 
 
-def _only_choice(columns: Columns, path: FilePath) -> int:
-    """The one column that could hold classes: the others are empty, or the same throughout."""
+def _only_choice(columns: Columns, path: FilePath, groups: str | None) -> int:
+    """The one column that could hold classes: the others never vary, or hold groups or patients."""
     kinds = [len(set(cells) - {""}) for _, cells in columns]
     found = [at for at, count in enumerate(kinds) if count > 1] or range(len(columns))
+    # With few values, such as yes and no, a column headed "patient" may hold the classes.
+    grouping = {
+        at
+        for at, (heading, _) in enumerate(columns)
+        if (groups and plain(heading) == plain(groups))
+        or (names_patients(heading) and kinds[at] > 4)
+    }
+    found = [at for at in found if at not in grouping] or found
     if not found:
         raise ValueError(f"{path} has only sample names; add a column of labels.")
     if len(found) > 1:

@@ -189,3 +189,11 @@ def test_cls_labels_follow_the_columns():
 def test_standard_input_needs_no_device(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(Path("new").read_bytes())))
     assert_clean(test=source("-"))
+
+
+def test_a_column_of_groups_or_of_patients_is_not_taken_for_the_labels():
+    Y.to_frame().assign(cage=np.arange(12) // 4, patient_id=np.arange(12) // 2).to_csv("labels")
+    assert_clean(groups="Cage")
+    Y.to_frame().assign(patient=["yes"] * 6 + ["no"] * 6).to_csv("labels")
+    with pytest.raises(ValueError, match="'class', 'patient'"):
+        assert_clean()
