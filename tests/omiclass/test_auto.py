@@ -36,13 +36,15 @@ def test_scikit_learn_checks(estimator, check):
 
 
 @pytest.mark.parametrize("level", [None, 8.0])
-def test_the_lda_member_solves_its_normal_equations(level):
-    values = X.to_numpy()[:, :80]
-    members = fit_members(values.copy(), Y, np.full(60, 1 / 60), np.zeros((80, 3)), level)
+@pytest.mark.parametrize("genes", [30, 80])
+def test_the_lda_member_solves_its_normal_equations(genes, level):
+    values = X.to_numpy()[:, :genes]
+    members = fit_members(values.copy(), Y, np.full(60, 1 / 60), np.zeros((genes, 3)), level)
     scaled = (values - members.centre) / members.sds
     means = np.array([scaled[code == Y].mean(axis=0) for code in range(3)])
     covariance = (scaled - means[Y]).T @ (scaled - means[Y]) / 60
-    covariance += np.eye(80) * (0.25 if level is None else 2) * (scaled**2).sum() / 60**2
+    penalty = 0.25 / 60 if level is None else 2 / min(genes, 60)
+    covariance += np.eye(genes) * penalty * (scaled**2).sum() / 60
     if level is not None:
         nuisance = (members.centre - level) / members.sds
         covariance += np.outer(nuisance, nuisance)

@@ -12,7 +12,7 @@ from omiclass.estimators.steps import Method
 from rbase_py.arrays import Bools, Floats, Ints
 
 _UNUSUAL = 1.5
-"""The remoteness that about one in twenty samples of the training study exceeds."""
+"""A remoteness that few samples of the training study exceed."""
 
 
 class FittedWithTransfer(Fitted):

@@ -58,8 +58,6 @@ def fit_members(
     Each platform shifts each feature, which a stronger penalty averages out. Another platform also
     reproduces the features' usual levels only in part, so the weights avoid that direction.
     """
-    from sklearn.linear_model import ridge_regression
-
     n_classes = signatures.shape[1]
     targets = np.eye(n_classes)[codes]
     means = (targets.T * weights * n_classes) @ values
@@ -80,9 +78,9 @@ def fit_members(
         _shrink_along(values, avoided)
         _shrink_along(means, avoided)
 
-    ridge = ridge_regression(
-        values, targets - 1 / n_classes, penalty, sample_weight=weights, check_input=False
-    )
+    roots = np.sqrt(weights)[:, None]
+    values *= roots
+    ridge = _ridge(values, (targets - 1 / n_classes) * roots, penalty)
     # By the Woodbury identity, the same solution gives LDA's: (within + penalty)^-1 means.
     lda = np.linalg.solve(np.eye(n_classes) - ridge @ means.T, ridge)
     lps = signatures.T
@@ -94,6 +92,19 @@ def fit_members(
     intercepts = [np.zeros(n_classes), -np.vecdot(lda, means) / 2, -scale * (own + rest) / 2]
     _shrink_along(members.reshape(-1, len(sds)), avoided)
     return Members(centre, sds, (members / sds).transpose(0, 2, 1), np.array(intercepts))
+
+
+def _ridge(values: Floats, targets: Floats, penalty: float) -> Floats:
+    """Targets x features, from the smaller Gram matrix. scikit-learn's would copy the values."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    wide = len(values) < values.shape[1]
+    gram = values @ values.T if wide else values.T @ values
+    gram[np.diag_indices_from(gram)] += penalty
+    factor = cho_factor(gram.T, overwrite_a=True)
+    return (
+        cho_solve(factor, targets).T @ values if wide else cho_solve(factor, values.T @ targets).T
+    )
 
 
 def _moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:
