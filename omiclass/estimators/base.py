@@ -12,13 +12,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from omiclass.estimators import answers
-from omiclass.estimators.calibration import fit_calibration
-from omiclass.estimators.distance import fit_centroids
-from omiclass.estimators.features import Features, survey
-from omiclass.estimators.fitted import Fitted, Scored, freeze
-from omiclass.estimators.steps import Method, Preparation, Trained
+from omiclass.estimators.steps.calibration import fit_calibration
+from omiclass.estimators.steps.distance import fit_centroids
+from omiclass.estimators.steps.features import Features, survey
+from omiclass.estimators.steps.fitted import Fitted, Scored, freeze
+from omiclass.estimators.steps.interfaces import Method, Preparation, Trained
+from omiclass.estimators.steps.training import Training
 from omiclass.estimators.summary import summarise
-from omiclass.estimators.training import Training
 from omiclass.evaluation.groups import find_groups
 from omiclass.samples import Samples, as_samples, is_large_container
 from rbase_py.arguments import as_number

@@ -9,12 +9,12 @@ from sklearn.utils.metaestimators import available_if
 
 from ccm_py._for_omiclass import METHODS, Summary, read_summary
 from omiclass.estimators import answers
-from omiclass.estimators.correlations import Correlations, fit_correlations
 from omiclass.estimators.expression import ExpressionClassifier
-from omiclass.estimators.fitted import Scored
-from omiclass.estimators.notes import with_effect
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.correlations import Correlations, fit_correlations
+from omiclass.estimators.steps.fitted import Scored
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.notes import with_effect
+from omiclass.estimators.steps.training import Training
 from rbase_py.arguments import as_choice, as_number
 from rbase_py.arrays import Floats
 

@@ -1,8 +1,8 @@
 """What the classifiers of expression data add: the setting `normalize`."""
 
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.scale import FEWEST_TO_MAP, Scale, fit_scale
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.estimators.steps.training import Training
 from rbase_py.arguments import as_choice
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.fitted import Scored
+from omiclass.estimators.steps.fitted import Scored
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import align_samples

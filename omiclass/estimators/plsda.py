@@ -8,11 +8,11 @@ import pandas as pd
 
 from mpda_py._for_omiclass import as_prior, as_validation, pair_names
 from omiclass.estimators.expression import ExpressionClassifier
-from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.plsda_fit import fit_pair_models
-from omiclass.estimators.plsda_models import PairModels, Primal
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.plsda_fit import fit_pair_models
+from omiclass.estimators.methods.plsda_models import PairModels, Primal
+from omiclass.estimators.steps.fitted import Fitted, Scored
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Floats
 
 

@@ -10,18 +10,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from omiclass.estimators import answers
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.calibration import Calibration, HeldOut, fit_calibration
-from omiclass.estimators.distance import fit_centroids
-from omiclass.estimators.features import Features, fill_gaps, survey
-from omiclass.estimators.fitted import Scored
-from omiclass.estimators.ppc_fitted import (
+from omiclass.estimators.methods.ppc_fitted import (
     PeakFitted,
     PeakRule,
     SiteMeans,
     least_likeness,
     peak_rule,
 )
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import Calibration, HeldOut, fit_calibration
+from omiclass.estimators.steps.distance import fit_centroids
+from omiclass.estimators.steps.features import Features, fill_gaps, survey
+from omiclass.estimators.steps.fitted import Scored
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples, as_samples
 from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
 from omiclass.spectra.read import spectra_if_path

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omiclass.estimators.ppc_fitted import PeakFitted
+from omiclass.estimators.methods.ppc_fitted import PeakFitted
 from omiclass.samples import Samples
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omiclass.estimators.features import Features
-from omiclass.estimators.fitted import Fitted, freeze
+from omiclass.estimators.steps.features import Features
+from omiclass.estimators.steps.fitted import Fitted, freeze
 
 if TYPE_CHECKING:
     from omiclass.estimators.base import Classifier

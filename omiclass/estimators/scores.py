@@ -8,10 +8,10 @@ import pandas as pd
 from lps_py._for_omiclass import Family, Signature, as_criteria, as_weights
 from omiclass.estimators.answers import name_calls
 from omiclass.estimators.expression import ExpressionClassifier
-from omiclass.estimators.signature_fit import Choice, Plan, fit_signatures
-from omiclass.estimators.signatures import Contrast, Signatures
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.signature_fit import Choice, Plan, fit_signatures
+from omiclass.estimators.methods.signatures import Contrast, Signatures
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.training import Training
 from rbase_py.arguments import as_number
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import a_few, warn

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.scale import Scale
+from omiclass.estimators.steps.scale import Scale
 from rbase_py.messages import a_few
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omiclass.estimators.scale import fit_scale
+from omiclass.estimators.steps.scale import fit_scale
 from omiclass.samples import Samples
 from rbase_py.arrays import BULK, blocks
 from rbase_py.matrix import Matrix, require_finite

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import omiclass
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.fitted import Fitted, freeze
+from omiclass.estimators.steps.fitted import Fitted, freeze
 from omiclass.saving.records import decode, encode
 from omiclass.saving.settings import decode_setting, encode_setting
 from rbase_py.files import MEGABYTE, FilePath, read_bytes, whole_file

@@ -14,13 +14,13 @@ from omiclass.estimators.auto.screen import screen
 from omiclass.estimators.auto.spectra import FittedOnSpectra, prepare_spectra
 from omiclass.estimators.auto.stack import fit_stack
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.calibration import Calibration, fit_calibration
-from omiclass.estimators.distance import fit_centroids
-from omiclass.estimators.features import fill_gaps
-from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.scale import FEWEST_TO_MAP, Scale, fit_scale
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import Calibration, fit_calibration
+from omiclass.estimators.steps.distance import fit_centroids
+from omiclass.estimators.steps.features import fill_gaps
+from omiclass.estimators.steps.fitted import Fitted, Scored
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import holds_spectra
 from omiclass.spectra.read import spectra_if_path

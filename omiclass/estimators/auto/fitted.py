@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators.auto.linear import Linear
-from omiclass.estimators.calibration import Calibration
-from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.notes import MAPPED, UNLIKE
-from omiclass.estimators.scale import Scale
-from omiclass.estimators.steps import Method
+from omiclass.estimators.steps.calibration import Calibration
+from omiclass.estimators.steps.fitted import Fitted, Scored
+from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.steps.notes import MAPPED, UNLIKE
+from omiclass.estimators.steps.scale import Scale
 from rbase_py.arrays import Bools, Floats, Ints
 
 _UNUSUAL = 1.5

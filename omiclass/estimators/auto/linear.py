@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from omiclass.estimators.steps import Method
+from omiclass.estimators.steps.interfaces import Method
 from rbase_py.arrays import Floats, Ints
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")

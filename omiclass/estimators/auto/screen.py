@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lps_py._for_omiclass import statistic_by_moments
-from omiclass.estimators.moments import Spreads
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.moments import Spreads
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Floats, Ints
 
 _KEPT = 2000

@@ -6,12 +6,12 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.calibration import Calibration
-from omiclass.estimators.features import survey
-from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.notes import Note, Notes
-from omiclass.estimators.steps import Method
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import Calibration
+from omiclass.estimators.steps.features import survey
+from omiclass.estimators.steps.fitted import Fitted, Scored
+from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.steps.notes import Note, Notes
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import Axis, find_axis, is_peak_table
 from omiclass.spectra.step import SpectrumStep, fit_spectrum_step

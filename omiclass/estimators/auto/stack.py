@@ -6,8 +6,8 @@ import numpy as np
 
 from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_members
 from omiclass.estimators.auto.screen import Selection
-from omiclass.estimators.calibration import HeldOut, fit_slope
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import HeldOut, fit_slope
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import progress
 

@@ -4,9 +4,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from omiclass.estimators.calibration import HeldOut
-from omiclass.estimators.notes import Notes
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import HeldOut
+from omiclass.estimators.steps.notes import Notes
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.record import Record
 

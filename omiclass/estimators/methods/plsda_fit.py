@@ -31,10 +31,10 @@ from mpda_py._for_omiclass import (
     too_short,
     two_classes,
 )
-from omiclass.estimators.calibration import HeldOut
-from omiclass.estimators.plsda_models import Directions, Dual, PairModels, Primal
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.plsda_models import Directions, Dual, PairModels, Primal
+from omiclass.estimators.steps.calibration import HeldOut
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from rbase_py.arrays import BULK, Floats, Ints, blocks, runs
 from rbase_py.factor import Factor

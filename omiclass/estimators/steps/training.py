@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from omiclass.estimators.features import fill_gaps, survey
+from omiclass.estimators.steps.features import fill_gaps, survey
 from omiclass.samples import Samples
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.folds import deal_folds

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from lps_py._for_omiclass import Family, Signature, log_odds, standardize
-from omiclass.estimators.steps import Method
+from omiclass.estimators.steps.interfaces import Method
 from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
 

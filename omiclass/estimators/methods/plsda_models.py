@@ -17,7 +17,7 @@ from mpda_py._for_omiclass import (
     posteriors,
     two_classes,
 )
-from omiclass.estimators.steps import Method
+from omiclass.estimators.steps.interfaces import Method
 from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.factor import Factor
 from rbase_py.matrix import Matrix

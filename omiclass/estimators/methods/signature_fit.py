@@ -15,11 +15,11 @@ from lps_py._for_omiclass import (
     statistic_by_moments,
     with_spread,
 )
-from omiclass.estimators.calibration import HeldOut
-from omiclass.estimators.moments import Spreads
-from omiclass.estimators.signatures import Contrast, Signatures
-from omiclass.estimators.steps import Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.methods.moments import Spreads
+from omiclass.estimators.methods.signatures import Contrast, Signatures
+from omiclass.estimators.steps.calibration import HeldOut
+from omiclass.estimators.steps.interfaces import Trained
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.messages import a_few

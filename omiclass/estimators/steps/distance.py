@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.record import Record
 

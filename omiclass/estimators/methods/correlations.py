@@ -15,9 +15,9 @@ from ccm_py._for_omiclass import (
     unit_columns,
     warn_of_constant,
 )
-from omiclass.estimators.calibration import HeldOut
-from omiclass.estimators.steps import Method, Trained
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.calibration import HeldOut
+from omiclass.estimators.steps.interfaces import Method, Trained
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import ALL, Samples
 from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
 

@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from omiclass.estimators.distance import Centroids
-from omiclass.estimators.notes import (
+from omiclass.estimators.steps.distance import Centroids
+from omiclass.estimators.steps.notes import (
     DISTANT,
     MAPPED,
     NO_CLASS,
@@ -17,7 +17,7 @@ from omiclass.estimators.notes import (
     Notes,
     with_effect,
 )
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.training import Training
 from rbase_py.arrays import Floats, Ints
 from rbase_py.record import Record
 

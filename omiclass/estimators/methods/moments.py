@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lps_py._for_omiclass import Moments
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from rbase_py.arrays import Floats, Ints
 

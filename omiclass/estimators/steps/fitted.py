@@ -9,10 +9,10 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.calibration import Calibration
-from omiclass.estimators.features import Features
-from omiclass.estimators.notes import BLANK, EMPTY, Notes, lacking, with_effect
-from omiclass.estimators.steps import Method, Preparation
+from omiclass.estimators.steps.calibration import Calibration
+from omiclass.estimators.steps.features import Features
+from omiclass.estimators.steps.interfaces import Method, Preparation
+from omiclass.estimators.steps.notes import BLANK, EMPTY, Notes, lacking, with_effect
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.matrix import Matrix, require_finite
 from rbase_py.record import Record

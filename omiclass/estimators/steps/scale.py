@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.notes import MAPPED, UNLIKE, UNMAPPED, Notes
-from omiclass.estimators.steps import Method, Preparation
-from omiclass.estimators.training import Training, spread_over_classes
+from omiclass.estimators.steps.interfaces import Method, Preparation
+from omiclass.estimators.steps.notes import MAPPED, UNLIKE, UNMAPPED, Notes
+from omiclass.estimators.steps.training import Training, spread_over_classes
 from omiclass.samples import Samples
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.rank import rank_rows

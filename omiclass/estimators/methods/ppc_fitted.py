@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators import distance
-from omiclass.estimators.fitted import Fitted, Scored
-from omiclass.estimators.notes import Note, Notes
-from omiclass.estimators.steps import Method
-from omiclass.estimators.training import Training
+from omiclass.estimators.steps import distance
+from omiclass.estimators.steps.fitted import Fitted, Scored
+from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.steps.notes import Note, Notes
+from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import Axis, as_data
 from omiclass.spectra.step import NO_PEAK

@@ -1,0 +1,1 @@
+"""The fitted state of each published method, and its fitting."""

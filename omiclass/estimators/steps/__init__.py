@@ -1,0 +1,1 @@
+"""The steps that every sample takes, each with its fitted state. Start at `fitted`."""
