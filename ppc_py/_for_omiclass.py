@@ -6,7 +6,15 @@ from ppc_py._api.splits import get_splits
 from ppc_py._api.train import peak_finder, peak_table, validate
 from ppc_py._api.train_spectra import require_measured, true_positions
 from ppc_py._data import as_vector, labels_as_mz
-from ppc_py._files.folders import SUBFOLDERS, list_folder, subfolder_kind, unpacked, without_suffix
+from ppc_py._files.folders import (
+    REPLICATE,
+    SAMPLE,
+    SUBFOLDERS,
+    list_folder,
+    subfolder_kind,
+    unpacked,
+    without_suffix,
+)
 from ppc_py._files.points import are_even, read_points
 from ppc_py._kernels.centroids import Centroids, probabilities
 from ppc_py._kernels.grid import interpolate
@@ -18,6 +26,8 @@ from ppc_py._parms import Parms, as_parms
 
 __all__ = [
     "BLANK",
+    "REPLICATE",
+    "SAMPLE",
     "SUBFOLDERS",
     "Candidates",
     "Centroids",

@@ -20,6 +20,8 @@ def make_classifiers(methods: list[str], args: Namespace) -> dict[str, Classifie
         model = models[method] = getattr(omiclass, CLASSIFIERS[method])()
         defaults = model.get_params()
         known |= defaults.keys() - _OWN_OPTIONS
+        if method == "ppc":  # --ppc takes all of `user_parms`, also what only `ppc_fdr` reads.
+            known.add("nperms")
         given = settings | dict(args.ppc) | {"seed": args.seed} if method == "ppc" else settings
         model.set_params(**{name: value for name, value in given.items() if name in defaults})
     if unknown := [name for name in settings | dict(args.ppc) if name not in known]:

@@ -1,14 +1,16 @@
 """Find and name the spectra under a folder."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from omiclass.spectra.bruker import read_bruker
-from omiclass.spectra.formats import Scan, read_scans
+from omiclass.spectra.formats import Scan, has_spectrum_suffix, read_scans
 from ppc_py._for_omiclass import list_folder, without_suffix
 from rbase_py.files import FilePath, expand
 from rbase_py.messages import a_few, progress, warn
@@ -16,6 +18,16 @@ from rbase_py.names import repeated
 
 _DEEPEST = 8
 _BRUKER_LEVELS = 2  # The folders below a spot, such as 1/1SLin.
+_DOCUMENT = re.compile(r"(?i)^readme\b|\.(md|pdf|docx?|pptx?|html?|json|log|png|jpe?g|svg|tiff?)$")
+
+
+class _Place(NamedTuple):
+    """A file, or one of Bruker's folders with its file of `settings`."""
+
+    path: str
+    parts: tuple[str, ...]
+    settings: str | None = None
+    beside_folders: bool = False
 
 
 class Spectrum(NamedTuple):
@@ -39,15 +51,18 @@ class Spectrum(NamedTuple):
 def find_spectra(top: FilePath, skip: Collection[FilePath] = ()) -> list[Spectrum]:
     """Read a file, or in order of name all the files under a folder but those in `skip`."""
     top = os.fspath(top)
-    places: list[tuple[str, tuple[str, ...], str | None]]
+    if expand(top).name == "fid" and expand(top).is_file():
+        top = str(PurePath(top).parent)
     if expand(top).is_file():
-        places = [(top, (expand(top).name,), None)]
+        places = [_Place(top, (expand(top).name,))]
     else:
         places = list(_walk(top.rstrip("/") or "/", (), {expand(path).resolve() for path in skip}))
     spectra: list[Spectrum] = []
-    for path, parts, settings in progress(places, "Reading"):
+    strays = []
+    for path, parts, settings, beside_folders in progress(places, "Reading"):
         if settings is None:
-            scans = read_scans(path)
+            if not (scans := _scans(path, beside_folders)):
+                strays.append("/".join(parts))
             titles = _titles([scan.title for scan in scans])
             where = parts[:-1], without_suffix(parts[-1])
             found = [Spectrum(path, *where, *one) for one in zip(titles, scans, strict=True)]
@@ -61,10 +76,21 @@ def find_spectra(top: FilePath, skip: Collection[FilePath] = ()) -> list[Spectru
             spectra.append(one)
     if not spectra:
         raise ValueError(f"{top} holds no spectrum files.")
+    if strays:
+        warn(f"Left out {len(strays)} file(s) of {top} that hold no spectrum: {a_few(strays)}.")
     spots = [(one.folders, one.stem) for one in spectra if one.is_bruker]
     if len(set(spots)) == len(spots):
         return [one._replace(title="") if one.is_bruker else one for one in spectra]
     return spectra
+
+
+def in_folders(spectra: list[Spectrum]) -> list[Spectrum]:
+    """Where the top folders are classes or batches, leave out the files that lie beside them."""
+    loose = list(dict.fromkeys(one.path for one in spectra if not one.folders))
+    if not (loose and (kept := [one for one in spectra if one.folders])):
+        return spectra
+    warn(f"Left out {len(loose)} file(s) beside the folders: {a_few(loose)}.")
+    return kept
 
 
 def name_spectra(spectra: Sequence[Spectrum]) -> list[str]:
@@ -87,25 +113,33 @@ def name_patients(spectra: Sequence[Spectrum]) -> list[str]:
     return ["/".join((*above, name)) for above, name in places]
 
 
-def _walk(
-    folder: str, parts: tuple[str, ...], skip: set[os.PathLike[str]]
-) -> Iterator[tuple[str, tuple[str, ...], str | None]]:
-    """Each file with its place, or each of Bruker's folders with its file of settings."""
+def _scans(path: str, beside_folders: bool) -> list[Scan]:
+    """None for a document, or for a table such as a sample sheet that lies beside folders."""
+    if _DOCUMENT.search(PurePath(path).name):
+        return []
+    try:
+        return read_scans(path)
+    except ValueError:
+        if beside_folders and not has_spectrum_suffix(path):
+            return []
+        raise
+
+
+def _walk(folder: str, parts: tuple[str, ...], skip: set[os.PathLike[str]]) -> Iterator[_Place]:
     files, folders = list_folder(folder)
     settings = next((name for name in ("acqu", "acqus") if name in files), None)
     if settings or "fid" in files:
         if not (settings and "fid" in files):
             raise ValueError(f"{folder} lacks its {'fid' if settings else 'acqu'}; copy it again.")
-        yield folder, parts, settings
+        yield _Place(folder, parts, settings)
         return
     if len(parts) > _DEEPEST:
         raise ValueError(f"{folder} lies over {_DEEPEST} folders deep; is a link going round?")
     files = [name for name in files if expand(f"{folder}/{name}").resolve() not in skip]
     below = [one for name in folders for one in _walk(f"{folder}/{name}", (*parts, name), skip)]
-    if not below:
-        yield from ((f"{folder}/{name}", (*parts, name), None) for name in files)
-    elif files and not all(settings for *_, settings in below):  # Bruker keeps notes in between.
-        warn(f"Left out {len(files)} file(s) beside the folders of {folder}: {a_few(files)}.")
+    if below and all(one.settings for one in below):  # Bruker keeps its notes in between.
+        files = list(filter(has_spectrum_suffix, files))
+    yield from (_Place(f"{folder}/{name}", (*parts, name), None, bool(below)) for name in files)
     yield from below
 
 

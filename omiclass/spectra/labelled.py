@@ -8,9 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from omiclass.readers.align import align_labels
-from omiclass.spectra.files import Spectrum, find_spectra, name_patients
+from omiclass.spectra.files import Spectrum, find_spectra, in_folders, name_patients
 from omiclass.spectra.table import as_table, join_batches
-from ppc_py._for_omiclass import subfolder_kind
+from ppc_py._for_omiclass import REPLICATE, SAMPLE, subfolder_kind
 from rbase_py.files import FilePath
 from rbase_py.messages import warn
 from rbase_py.names import match_names
@@ -63,7 +63,8 @@ def read_labelled_spectra(
         spectra = [one for one, key in zip(spectra, keys, strict=True) if key in found.index]
         keys = [key for key in keys if key in found.index]
         classes = found[keys].tolist()
-    elif all(one.folders for one in spectra):
+    elif any(one.folders for one in spectra):
+        spectra = in_folders(spectra)
         classes = [one.folders[0] for one in spectra]
     else:
         raise ValueError(
@@ -110,12 +111,13 @@ def _kind(
 ) -> str | None:
     """What the innermost folders are, if they are more than the classes."""
     homes = {(label, one.folders) for label, one in zip(classes, spectra, strict=True)}
-    if not all(one.folders for one in spectra) or (keys is None and len(spectra[0].folders) < 2):
+    depths = {len(one.folders) for one in spectra}
+    if max(depths) < (2 if keys is None else 1):
         return None
-    if given is None and len(homes) == len(set(classes)) and len(spectra[0].folders) < 2:
+    if given is None and len(homes) == len(set(classes)) and max(depths) < 2:
         return None
-    if given is None and any(one.is_bruker for one in spectra):
-        return "replicates"
+    if len(depths) > 1 or (given is None and any(one.is_bruker for one in spectra)):
+        return given or "replicates"
     if given is None and keys is not None and len(set(keys)) < len(keys):
         by_folder = len({(key, one.folders) for key, one in zip(keys, spectra, strict=True)})
         return "batches" if by_folder == len(keys) else None
@@ -131,11 +133,41 @@ def _kind(
 def _samples(
     spectra: Sequence[Spectrum], classes: list[str], keys: list[str] | None, kind: str | None
 ) -> list[str]:
-    """The sample of each spectrum: its folder, its row of the sheet, or its file."""
-    if kind == "replicates" and (keys is None or len(set(keys)) == len(keys)):
-        return ["/".join(one.folders) for one in spectra]
-    if keys is not None:
+    """The sample of each spectrum: its row of the sheet, its folder, its file, or its name."""
+    if keys is not None and len(set(keys)) < len(keys):
         return keys
     files = ["/".join((*one.folders, one.stem)) for one in spectra]
-    several = pd.Series(files).groupby(classes).nunique().min() > 1
-    return files if several else ["/".join(one.parts) for one in spectra]
+    names = ["/".join(one.parts) for one in spectra]
+    if keys is None and _are_samples(files, classes):
+        names = files
+    if _are_samples(stems := [REPLICATE.sub("", name) for name in names], classes):
+        names = stems
+    if kind != "replicates":
+        return names
+    above = 1 if keys is None else 0  # The class folder.
+    inner = [at for at, one in enumerate(spectra) if len(one.folders) > above]
+    folders = _sample_folders([spectra[at].folders for at in inner], [classes[at] for at in inner])
+    for at, folder in zip(inner, folders, strict=True):
+        names[at] = folder
+    return names
+
+
+def _are_samples(names: list[str], classes: list[str]) -> bool:
+    """Not if a class has only one, as in control_rep1, control_rep2."""
+    return bool(pd.Series(names).groupby(classes).nunique().min() > 1)
+
+
+def _sample_folders(paths: list[tuple[str, ...]], classes: list[str]) -> list[str]:
+    """Of nested folders, such as PATIENT/VISIT or PLATE/PATIENT, those that stand for samples.
+
+    They are the outermost that are named like samples, or else the innermost whose names do not
+    recur in another class.
+    """
+    levels = pd.DataFrame(paths).dropna(axis=1)
+    varied = [at for at in levels if levels[at].groupby(classes).nunique().max() > 1]
+    named = [at for at in varied if levels[at].str.match(SAMPLE).all()]
+    own = [at for at in varied if pd.Series(classes).groupby(levels[at]).nunique().max() == 1]
+    level = next(iter(named + own[::-1]), None)
+    if level in own:
+        return levels[level].tolist()
+    return ["/".join(path if level is None else path[: level + 1]) for path in paths]

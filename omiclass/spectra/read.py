@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from omiclass.spectra.axis import find_axis
-from omiclass.spectra.files import find_spectra, name_patients
+from omiclass.spectra.files import find_spectra, in_folders, name_patients
 from omiclass.spectra.table import as_table, join_batches
 from ppc_py._for_omiclass import are_even, as_vector
+from rbase_py.arrays import Floats
 from rbase_py.files import FilePath
 
 
@@ -44,9 +45,7 @@ def read_spectra(
     mz  100.0  101.0  102.0
     p1    1.0    3.0    2.0
     """
-    spectra = find_spectra(path)
-    table = as_table(spectra, None if mz is None else as_vector(mz, "mz"), peaks)
-    return join_batches(table, spectra, name_patients(spectra)) if batches else table
+    return _read(path, batches, None if mz is None else as_vector(mz, "mz"), peaks)
 
 
 def read_like(path: FilePath, model: Any) -> pd.DataFrame:
@@ -58,9 +57,7 @@ def read_like(path: FilePath, model: Any) -> pd.DataFrame:
     grid = np.unique(axis.mz[(axis.mz >= low) & (axis.mz <= high)])
     # Raw spectra that were put on a table's positions would pass for peak lists.
     mz = grid if are_even([grid]) else None
-    spectra = find_spectra(path)
-    table = as_table(spectra, mz, getattr(model, "peaks", None), grid)
-    return join_batches(table, spectra, name_patients(spectra)) if axis.batches else table
+    return _read(path, bool(axis.batches), mz, getattr(model, "peaks", None), grid)
 
 
 def spectra_if_path(X: Any, model: Any) -> Any:
@@ -70,3 +67,15 @@ def spectra_if_path(X: Any, model: Any) -> Any:
     if hasattr(model, "fitted_"):
         return read_like(X, model)
     return read_spectra(X, peaks=getattr(model, "peaks", None))
+
+
+def _read(
+    path: FilePath,
+    batches: bool,
+    mz: Floats | None,
+    peaks: bool | None,
+    positions: Floats | None = None,
+) -> pd.DataFrame:
+    spectra = in_folders(find_spectra(path)) if batches else find_spectra(path)
+    table = as_table(spectra, mz, peaks, positions)
+    return join_batches(table, spectra, name_patients(spectra)) if batches else table

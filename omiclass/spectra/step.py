@@ -22,6 +22,7 @@ from rbase_py.messages import a_few, warn
 from rbase_py.record import Record
 
 NO_PEAK = "blank: it has none of the model's peaks"
+FOREIGN = "foreign: it matches few of the model's peaks"
 MOST_ABSENT = 0.05
 
 

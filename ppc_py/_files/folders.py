@@ -12,8 +12,8 @@ from rbase_py.messages import a_few
 
 SUBFOLDERS = ("batches", "replicates")
 _BATCH = re.compile(r"(?i)batch|fraction")
-_SAMPLE = re.compile(r"(?i)sample|patient|subject|isolate")
-_REPLICATE = re.compile(r"(?i)(?<![a-z])(rep|replicate)[ _.-]?\d+$")
+SAMPLE = re.compile(r"(?i)sample|patient|subject|donor|isolate|strain|culture")
+REPLICATE = re.compile(r"(?i)(?<![a-z])(rep|replicate)[ _.-]?\d+$")
 _LEFT_BY_SYSTEMS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
 
@@ -56,12 +56,12 @@ def subfolder_kind(places: Sequence[tuple[Any, str, str]], given: str | None, to
     recur = len(patients) < len(places)
     if len(folders) == 1 or all(map(_BATCH.match, folders)):
         return "batches"
-    if all(map(_SAMPLE.match, folders)) or all(map(_REPLICATE.search, names)):
+    if all(map(SAMPLE.match, folders)) or all(map(REPLICATE.search, names)):
         return "replicates"
-    if len(in_class) == len(folders) and (len(classes) > 1 or not recur):
-        return "replicates"
-    if recur and len(patients) == len(names):
-        return "batches"
+    own_folders = len(in_class) == len(folders) and (len(classes) > 1 or not recur)
+    own_names = recur and len(patients) == len(names)
+    if own_folders != own_names:
+        return "replicates" if own_folders else "batches"
     raise ValueError(
         f"The names in {top} do not show what the folders {a_few(sorted(folders), 3)} hold. Give "
         "subfolders (--subfolders): 'replicates' if each is one sample's, or 'batches' if each has "

@@ -16,6 +16,7 @@ from rbase_py.record import Record
 BLANK = "blank: no peak stands out from the noise"
 _CLEAR_PEAK = 5  # Times the mean step between neighbouring points. White noise reaches about 4.
 _LEAST_COVER = 0.8
+_RARE_DIPS = 0.01
 _SMOOTHING_WIDTHS, _BASELINE_WIDTHS = 2, 8  # The default windows, in widths of a peak.
 _SPECTRA_TO_MEASURE, _PEAKS_FOR_WIDTH = 20, 10
 
@@ -162,7 +163,14 @@ def _square_roots(mz: Floats, spectra: Floats, grid: Floats) -> Iterator[tuple[F
                     continue
                 y, (low, high) = interpolate(mz, y, grid, "A spectrum")
                 covered = slice(grid.searchsorted(low), grid.searchsorted(high, side="right"))
-            yield np.sqrt(np.maximum(y[covered], 0)), covered
+            yield np.sqrt(_lifted(y[covered])), covered
+
+
+def _lifted(y: Floats) -> Floats:
+    """A baseline below 0 is raised to 0, with the peaks on it. Rare dips are only cut off."""
+    if y.min(initial=0) >= 0:
+        return y
+    return np.maximum(y - min(np.quantile(y, _RARE_DIPS), 0), 0)
 
 
 def _peak_width(mz: Floats, spectra: Floats, grid: Floats) -> float:

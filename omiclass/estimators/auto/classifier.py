@@ -11,7 +11,7 @@ from omiclass.estimators import answers
 from omiclass.estimators.auto.fitted import FittedWithTransfer
 from omiclass.estimators.auto.linear import MEMBERS, Linear
 from omiclass.estimators.auto.screen import screen
-from omiclass.estimators.auto.spectra import FittedOnSpectra, prepare_spectra
+from omiclass.estimators.auto.spectra import FittedOnSpectra, mean_spectrum, prepare_spectra
 from omiclass.estimators.auto.stack import fit_stack
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.steps.calibration import Calibration, fit_calibration
@@ -119,7 +119,8 @@ class AutoClassifier(Classifier):
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[selections[0].features], own.held_out)
         fitted = self._fitted(training, None, trained)
-        return FittedOnSpectra(**fitted, step=step, given=given.samples.columns)
+        mean = mean_spectrum(training)
+        return FittedOnSpectra(**fitted, step=step, mean=mean, given=given.samples.columns)
 
     def _fit_expression(self, training: Training) -> Fitted:
         given, rows = training.samples, training.subsample(_FOR_THE_SCALE)

@@ -7,17 +7,45 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators.steps.calibration import Calibration
+from omiclass.estimators.steps.distance import likeness
 from omiclass.estimators.steps.features import survey
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Method
-from omiclass.estimators.steps.notes import Note, Notes
+from omiclass.estimators.steps.notes import fault_notes
 from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import Axis, find_axis, is_peak_table
-from omiclass.spectra.step import SpectrumStep, fit_spectrum_step
+from omiclass.spectra.step import FOREIGN, SpectrumStep, fit_spectrum_step
 from ppc_py._for_omiclass import report_left_out
 from rbase_py.arrays import Floats, Ints
 from rbase_py.messages import a_few
+from rbase_py.record import Record
+
+_RARE, _UNRELATED = 0.05, 0.1
+_FOREIGN = 1 / 3  # Times the correlation that all but the rarest training spectra reach.
+
+
+class MeanSpectrum(Record):
+    """Tells spectra of the training kind from foreign ones, and from noise that has peaks."""
+
+    heights: Floats
+    least_likeness: float
+    """The correlation under which a spectrum is foreign; -1 if the training ones are unrelated."""
+
+    def foreign(self, spectra: Floats) -> np.ndarray:
+        return likeness(spectra, np.broadcast_to(self.heights, spectra.shape)) < self.least_likeness
+
+
+def mean_spectrum(training: Training) -> MeanSpectrum:
+    """Each spectrum is compared with the mean of the other groups, as a new one would be."""
+    spectra, groups = training.samples.read(), training.groups
+    total, alike = spectra.sum(axis=0), np.empty(len(spectra))
+    for rows in pd.Series(groups).groupby(groups).indices.values():
+        own = spectra[rows]
+        alike[rows] = likeness(own, np.broadcast_to(total - own.sum(axis=0), own.shape))
+    # A small class can be unlike all the others.
+    low = min(np.quantile(alike, _RARE), pd.Series(alike).groupby(training.codes).median().min())
+    return MeanSpectrum(total / len(spectra), float(_FOREIGN * low) if low > _UNRELATED else -1.0)
 
 
 class FittedOnSpectra(Fitted):
@@ -25,6 +53,7 @@ class FittedOnSpectra(Fitted):
 
     calibration: Calibration
     step: SpectrumStep
+    mean: MeanSpectrum
     given: pd.Index
     """The columns of the spectra themselves."""
 
@@ -34,13 +63,10 @@ class FittedOnSpectra(Fitted):
 
     def score(self, block: Floats, samples: pd.Index, columns: Ints, method: Method) -> Scored:
         values, found = self.step.prepare(Samples(block, samples, self.given), "AutoClassifier")
-        values, faults = _stabilised(values, self.step)[:, self.features.used], np.array(found)
-        notes: Notes = {
-            Note(text, "unclass", f"should get no call ({text})"): faults == text
-            for text in dict.fromkeys(found)
-            if text
-        }
-        return self.scored(values, notes, method, self.calibration)
+        values, faults = _stabilised(values, self.step), np.array(found, dtype=object)
+        faults[(faults == "") & self.mean.foreign(values)] = FOREIGN
+        used = values[:, self.features.used]
+        return self.scored(used, fault_notes(faults), method, self.calibration)
 
     def trial(self) -> Floats:
         spectrum = np.ones((1, len(self.given)))

@@ -9,11 +9,11 @@ import pandas as pd
 from omiclass.estimators.steps import distance
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Method
-from omiclass.estimators.steps.notes import Note, Notes
+from omiclass.estimators.steps.notes import fault_notes
 from omiclass.estimators.steps.training import Training
 from omiclass.samples import Samples
 from omiclass.spectra.axis import Axis, as_data
-from omiclass.spectra.step import NO_PEAK
+from omiclass.spectra.step import FOREIGN, NO_PEAK
 from ppc_py import PPCModel
 from ppc_py._for_omiclass import (
     Candidates,
@@ -29,7 +29,6 @@ from ppc_py._for_omiclass import (
 )
 from rbase_py.arrays import Floats, Ints
 
-FOREIGN = "foreign: it matches few of the model's peaks"
 _FOREIGN = 0.6  # Times the likeness that all but the rarest training spectra reach.
 _RARE, _ANY_PEAK = 0.05, 1e-12
 
@@ -144,11 +143,7 @@ class PeakFitted(Fitted):
         heights = self.method.heights(peaklist)
         unlike = (faults == "") & (self._likeness(heights, peaklist) < self.least_likeness)
         faults[unlike] = np.where(heights[unlike].any(axis=1), FOREIGN, NO_PEAK)
-        notes: Notes = {
-            Note(str(text), "unclass", f"should get no call ({text})"): faults == text
-            for text in dict.fromkeys(faults)
-            if text
-        }
+        notes = fault_notes(faults)
         scores = self.method.scores(heights)
         if self.calibration is None:
             return Scored(heights, method, scores, scores, np.ones(len(scores)), notes)

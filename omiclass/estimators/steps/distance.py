@@ -35,7 +35,7 @@ class Centroids(Record):
 
     def resemble(self, values: Floats, called: Ints) -> Bools:
         """Whether each sample correlates with its class's centroid more than noise would."""
-        return _likeness(values[:, self.features], self.means[called]) >= self.least_likeness
+        return likeness(values[:, self.features], self.means[called]) >= self.least_likeness
 
 
 def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> Centroids:
@@ -49,7 +49,7 @@ def fit_centroids(training: Training, used: Ints, importances: Floats | None = N
     values = np.concatenate([block for _, block in training.samples.blocks(rows, used[features])])
     means = (codes == np.c_[:n_classes]) / counts[:, None] @ values
     # Without the sample's own share in its centroid, which would make noise look alike.
-    alike = _likeness(values, (means * counts[:, None])[codes] - values)
+    alike = likeness(values, (means * counts[:, None])[codes] - values)
     chance = _CHANCE / np.sqrt(len(features))
     squares = np.square(np.subtract(values, means[codes], out=values), out=values)
     variances = squares.sum(axis=0) / max(len(rows) - n_classes, 1)
@@ -61,7 +61,7 @@ def fit_centroids(training: Training, used: Ints, importances: Floats | None = N
     return Centroids(features, means, sds, usual, chance if np.median(alike) > chance else -1.0)
 
 
-def _likeness(first: Floats, second: Floats) -> Floats:
+def likeness(first: Floats, second: Floats) -> Floats:
     """The correlation of each row with its partner; 0 if either is constant."""
     first, second = (rows - rows.mean(axis=1, keepdims=True) for rows in (first, second))
     lengths = np.sqrt(np.einsum("ij,ij->i", first, first) * np.einsum("ij,ij->i", second, second))

@@ -52,3 +52,12 @@ def with_effect(notes: Notes, effect: str, count: int) -> Bools:
     """Which of `count` samples have a note with this effect."""
     marks = [samples for note, samples in notes.items() if note.effect == effect]
     return np.any(marks, axis=0) if marks else np.zeros(count, dtype=bool)
+
+
+def fault_notes(faults: np.ndarray) -> Notes:
+    """No call for the spectra that have a fault. The others have "" for one."""
+    return {
+        Note(str(text), "unclass", f"should get no call ({text})"): faults == text
+        for text in dict.fromkeys(faults)
+        if text
+    }

@@ -83,7 +83,7 @@ def test_a_sheet_names_files_with_or_without_their_suffix(run, suffix):
 
 def test_the_settings_give_the_published_method(run):
     write_all("known/{label}/{name}.txt")
-    settings = "--ppc span=51 --ppc preprocess=false --ppc calibrate=false"
+    settings = "--ppc span=51 --ppc nperms=5 --ppc preprocess=false --ppc calibrate=false"
     calls = table(run(f"classify known known/c0 --method ppc {settings}").out)
     model = ppc_train(ppc_load("known"), {"span": 51}, preprocess=False)
     assert_allclose(calls.filter(like="prob_"), model.predict_proba("known/c0"), rtol=1e-5)

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from omiclass import SpectrumPreprocessor
+from omiclass import AutoClassifier, PPCClassifier, SpectrumPreprocessor
 from omiclass.samples import as_samples
 from omiclass.spectra.axis import find_axis, holds_spectra
 from omiclass.spectra.step import fit_spectrum_step
@@ -123,3 +123,21 @@ def test_a_centred_table_is_not_taken_for_peak_heights():
     table = pd.DataFrame(np.random.default_rng(0).random((9, 3)), columns=[90.1, 130.2, 400.7])
     assert holds_spectra(as_samples(table))
     assert not holds_spectra(as_samples(table - 0.5))
+
+
+def test_a_baseline_below_zero_keeps_its_peaks():
+    low, lower = (SpectrumPreprocessor().fit_transform(X - X.max(axis=None) * k) for k in (1, 2))
+    assert_allclose(low, lower, atol=1e-5)
+    assert low.corrwith(SpectrumPreprocessor().fit_transform(X), axis=1).min() > 0.9
+
+
+@pytest.mark.parametrize("classifier", [AutoClassifier, PPCClassifier])
+def test_a_smoothed_blank_and_a_foreign_spectrum_get_no_call(classifier):
+    noise = np.random.default_rng(0).normal(100, 10, X.shape[1] + 14)
+    blank = np.convolve(noise, np.hanning(15), "valid")
+    new = pd.DataFrame(
+        [NEW.iloc[0].to_numpy(), blank, NEW.iloc[0].to_numpy()[::-1]], columns=X.columns
+    )
+    with pytest.warns(UserWarning, match="should get no call"):
+        calls = classifier().fit(X, Y).calls(new)
+    assert calls["class"].tolist() == [TRUTH.iloc[0], "UNCLASS", "UNCLASS"]

@@ -141,6 +141,11 @@ def sheet(key):
         ("{c}/{c}{i}/{j}", "{c}{i}"),
         ("{c}/sample{i}/rep{j}", "{c}/sample{i}/rep{j}.txt"),
         ("{c}{i}/{c}{i}_{j}", "{c}{i}_{j}"),
+        ("{c}/{c}{i}_rep{j}", None),
+        ("{c}{i}_rep{j}", "{c}{i}_rep{j}"),
+        ("{c}/strain{i}/{c}_spot{j}", None),
+        ("{c}/patient{i}/visit{j}/rep1", None),
+        ("{c}/{c}{i}/visit{j}/rep1", None),
     ],
 )
 def test_replicates_are_grouped(layout, key):
@@ -169,7 +174,12 @@ def test_batches_are_joined(layout, key):
 
 @pytest.mark.parametrize(
     ("layout", "key"),
-    [("{c}/{i}{j}", None), ("{c}/{i}{j}", "{c}/{i}{j}"), ("day{j}/{c}{i}{j}", "{c}{i}{j}")],
+    [
+        ("{c}/{i}{j}", None),
+        ("{c}/{i}{j}", "{c}/{i}{j}"),
+        ("day{j}/{c}{i}{j}", "{c}{i}{j}"),
+        ("{c}/{c}_rep{i}{j}", None),
+    ],
 )
 def test_classes_and_days_are_neither_replicates_nor_batches(layout, key):
     write_layout(layout)
@@ -183,6 +193,45 @@ def test_names_that_leave_the_layout_open_are_asked_about():
         read_labelled_spectra("d")
     assert read_labelled_spectra("d", subfolders="batches").X.shape == (4, 300)
     assert read_labelled_spectra_quietly("d", subfolders="replicates").groups.nunique() == 6
+
+
+def test_files_that_recur_in_the_folders_of_one_class_are_asked_about():
+    write_layout("{c}/{c}day{j}/{c}{i}")
+    with pytest.raises(ValueError, match="--subfolders"):
+        read_labelled_spectra("d")
+
+
+def test_a_sample_that_recurs_on_several_plates_is_one_group():
+    write_layout("{c}/plate{j}/{c}{i}/rep1")
+    groups = read_labelled_spectra_quietly("d").groups
+    assert groups.factorize()[0].tolist() == [0, 1, 2, 0, 1, 2, 3, 4, 5, 3, 4, 5]
+
+
+def test_samples_with_and_without_a_folder_of_replicates_may_be_mixed():
+    for name in ["A/a1", "A/a2", "B/b1", "B/b2/x", "B/b2/y"]:
+        write(f"d/{name}.txt", MZ, HEIGHTS)
+    assert read_labelled_spectra_quietly("d").groups.factorize()[0].tolist() == [0, 1, 2, 3, 3]
+
+
+def test_spectra_beside_folders_are_read_and_documents_are_left_out():
+    for name in ["a", "old/b"]:
+        write(f"d/{name}.txt", MZ, HEIGHTS)
+    for name in ["sheet.csv", "old/README.txt", "old/report.pdf"]:
+        Path("d", name).write_text("sample,class\na,x\n")
+    with pytest.warns(UserWarning, match="Left out 3 file"):
+        assert read_spectra("d").index.tolist() == ["a", "b"]
+
+
+def test_a_spectrum_beside_the_class_folders_is_left_out():
+    write_layout("{c}/{i}{j}")
+    write("d/calibrant.txt", MZ, HEIGHTS)
+    with pytest.warns(UserWarning, match="beside the folders: 'd/calibrant.txt'"):
+        assert len(read_labelled_spectra("d").X) == 12
+
+
+def test_a_fid_stands_for_its_folder():
+    write_bruker("d/0_A1", [5, 6, 7])
+    assert read_spectra("d/0_A1/1/1SLin/fid").equals(read_spectra("d"))
 
 
 def test_a_classifier_takes_folders():
