@@ -19,12 +19,14 @@ from ppc_py._for_omiclass import without_suffix
 from rbase_py.files import expand, opened
 from rbase_py.names import match_names
 
+_INTENSITY = re.compile(rb"(?i)\b(intensity|height|abundance)\b")
+
 
 def is_spectra(path: str, model: Any = None) -> bool:
     """Whether a path names a folder of spectra, or a file in one of their formats.
 
-    For a `model` that was trained on such files, so does a text file with the two columns of one
-    spectrum. One with more may be a table of several.
+    For a `model` that was trained on such files, so does a text file with two columns, or with one
+    that is headed as the intensity. Any other may be a table of several spectra.
     """
     if expand(path).is_dir() or has_spectrum_suffix(path):
         return True
@@ -36,7 +38,10 @@ def is_spectra(path: str, model: Any = None) -> bool:
         return False
     with opened(path) as source:
         lines = next(source.chunks(4096), b"").splitlines()[:-1]
-    return bool(lines) and len(re.findall(rb"[-\d][-+\d.eE]*", lines[-1])) == 2
+    if len(_INTENSITY.findall(b"\n".join(lines))) == 1:
+        return True
+    cells = re.findall(rb"[^;|\s]+", lines[-1]) if lines else []
+    return len(cells[0].split(b",") if len(cells) == 1 else cells) == 2
 
 
 def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd.Series, Any]:

@@ -16,7 +16,7 @@ def summarise(model: "Classifier") -> str:
     """What was trained, on what, and how well it did in the inner folds."""
     fitted, importances = model.fitted_, model.fitted_.method.importances()
     order = np.argsort(-importances, kind="stable")[: np.count_nonzero(importances)]
-    used = (float(f"{x:.6g}") if isinstance(x, float) else x for x in model._scored_features[order])
+    used = map(_rounded, model._scored_features[order])
     lines = [
         f"{type(model).__name__}, using {len(order)} of {model.n_features_in_} features.",
         f"Strongest: {a_few(used)}",
@@ -38,3 +38,10 @@ def summarise(model: "Classifier") -> str:
         )
     text = table.to_string(index=False, float_format="{:.0%}".format, na_rep="not tested")
     return "\n".join([*lines, "", text, "", verdict])
+
+
+def _rounded(feature: object) -> object:
+    """An m/z value, also in (batch, m/z), to six digits."""
+    if isinstance(feature, tuple):
+        return tuple(map(_rounded, feature))
+    return float(f"{feature:.6g}") if isinstance(feature, float) else feature

@@ -14,7 +14,7 @@ from rbase_py.arrays import Floats, blocks
 from rbase_py.record import Record
 
 BLANK = "blank: no peak stands out from the noise"
-_CLEAR_PEAK = 5  # Times the mean step between neighbouring points. White noise reaches about 4.
+_CLEAR_PEAK = 5  # Noise reaches a signal-to-noise ratio of about 4.
 _LEAST_COVER = 0.8
 _RARE_DIPS = 0.01
 _SMOOTHING_WIDTHS, _BASELINE_WIDTHS = 2, 8  # The default windows, in widths of a peak.
@@ -61,7 +61,7 @@ class Preprocessing(Record):
         """
         values, faults = np.empty((len(spectra), len(self.mz))), []
         weights, aligner = area_weights(self.mz), self._aligner()
-        for row, (y, covered, clarity) in zip(values, self._corrected(mz, spectra), strict=True):
+        for row, (y, covered, _, clarity) in zip(values, self._corrected(mz, spectra), strict=True):
             whole = weights @ self.reference
             share = weights[covered] @ self.reference[covered] / whole if whole else 1.0
             area = weights[covered] @ y
@@ -74,18 +74,25 @@ class Preprocessing(Record):
                 faults.append(BLANK if clarity <= self.least_peak else "")
         return Prepared(values, faults)
 
-    def _corrected(self, mz: Floats, spectra: Floats) -> Iterator[tuple[Floats, slice, float]]:
-        """Each spectrum less its baseline, the points it covers, and its signal-to-noise ratio."""
-        step = _middle_step(self.mz)
-        smoothing, baseline = (round(width / step / 2) for width in (self.smoothing, self.baseline))
+    def _corrected(
+        self, mz: Floats, spectra: Floats
+    ) -> Iterator[tuple[Floats, slice, float, float]]:
+        """Each spectrum less its baseline, its points, its mean step and its signal-to-noise ratio.
+
+        Noise that an instrument has smoothed has small steps, but shows over the width of a peak.
+        """
+        spacing = _middle_step(self.mz)
+        smoothing, baseline = (round(w / spacing / 2) for w in (self.smoothing, self.baseline))
         for roots, covered in _square_roots(mz, spectra, self.mz):
-            if len(roots) < 2 or not (noise := np.abs(np.diff(roots)).mean()):
-                yield np.zeros(len(roots)), covered, 0.0
+            if len(roots) < 2 or not (step := np.abs(np.diff(roots)).mean()):
+                yield np.zeros(len(roots)), covered, 0.0, 0.0
                 continue
             y = smooth(roots, smoothing)
             if baseline:
                 y -= snip(y, baseline)
-            yield y, covered, (y.max() - y.mean()) / noise
+            lag = min(max(round(self.peak_width / spacing), 1), len(y) - 1)
+            noise = max(step, np.abs(y[lag:] - y[:-lag]).mean())
+            yield y, covered, step, (y.max() - y.mean()) / noise
 
     def _aligner(self) -> Aligner:
         width = self.peak_width / self.mz[len(self.mz) // 2]
@@ -124,18 +131,19 @@ def fit_preprocessing(
         ion_current=1.0,
         reference=np.zeros(len(grid)),
     )
-    values, clarity = np.zeros((len(spectra), len(grid))), np.zeros(len(spectra))
+    values, (steps, clarity) = np.zeros((len(spectra), len(grid))), np.zeros((2, len(spectra)))
     partial = np.zeros(len(spectra), dtype=bool)
-    for at, (y, covered, clarity[at]) in enumerate(draft._corrected(mz, spectra)):
+    for at, (y, covered, steps[at], clarity[at]) in enumerate(draft._corrected(mz, spectra)):
         values[at, covered], partial[at] = y, len(y) < len(grid)
     # Where faint spectra are common, only one that is far below those is a blank.
     least = min(_CLEAR_PEAK, float(np.quantile(clarity, 0.25)) / 2)
     areas = values @ area_weights(grid)
     good = (clarity > least) | (clarity <= least).all()
     current = float(np.median(areas[good]))
-    values *= np.divide(current, areas, out=np.zeros(len(areas)), where=areas > 0)[:, None]
+    scales = np.divide(current, areas, out=np.zeros(len(areas)), where=areas > 0)
+    values *= scales[:, None]
     some = _a_few(np.flatnonzero(good))
-    floor = _noise_floor(values[some], clarity[some])
+    floor = _noise_floor(values[some], (scales * steps)[some])
     rough = replace(draft, reference=good @ values / good.sum())._aligner()
     reference = sum(rough.align(values[at]) for at in np.flatnonzero(good)) / good.sum()
     fitted = replace(
@@ -187,14 +195,13 @@ def _peak_width(mz: Floats, spectra: Floats, grid: Floats) -> float:
     return float(np.median(widths)) if widths else 1.0
 
 
-def _noise_floor(values: Floats, clarity: Floats) -> float:
+def _noise_floor(values: Floats, steps: Floats) -> float:
     """Three robust standard deviations above the median, if most points hold only noise.
 
     They do if they spread less than neighbouring points differed before the smoothing.
     """
     centre = np.median(values)
     spread = 1.4826 * np.median(np.abs(values - centre))
-    steps = (values.max(axis=1) - values.mean(axis=1)) / np.maximum(clarity, 1)
     return float(centre + 3 * spread) if spread < np.median(steps) else 0.0
 
 

@@ -1,6 +1,7 @@
 """The commands on folders of spectra."""
 
 import io
+import re
 import shlex
 from itertools import product
 from pathlib import Path
@@ -62,7 +63,9 @@ def test_one_text_file_is_a_spectrum_but_a_table_of_several_is_not(run):
     model = PPCClassifier().fit(X.rename_axis(columns="mz"), Y)
     NEW.iloc[0].to_csv("one.csv")
     NEW.T.to_csv("all.csv")
-    assert (is_spectra("one.csv", model), is_spectra("all.csv", model)) == (True, False)
+    NEW.iloc[0].to_csv("german.csv", sep=";", decimal=",")
+    found = [is_spectra(f"{name}.csv", model) for name in ("one", "german", "all")]
+    assert found == [True, True, False]
 
 
 def test_train_gives_the_peaks_and_their_figure(run):
@@ -125,3 +128,26 @@ def test_replicates_under_random_labels_are_not_recognised(run, by_sheet):
     summary = table(run(f"evaluate known {sheet} --method ppc --splits 4").out)
     assert summary["n"].tolist() == [24, 24]
     assert summary["accuracy"].mean() < 0.8
+
+
+@pytest.mark.parametrize("method", ["ppc", "auto"])
+def test_classify_takes_a_folder_on_one_side_and_a_table_on_the_other(run, method):
+    write_all("known/{label}/{name}.txt")
+    write_all("new/{name}.txt", NEW)
+    X.T.rename_axis("mz").to_csv("known.csv")
+    NEW.T.rename_axis("mz").to_csv("new.csv")
+    Y.rename("class").rename_axis("sample").to_csv("sheet.csv")
+    for paths in ("known new.csv", "known.csv sheet.csv new"):
+        calls = table(run(f"classify {paths} --method {method}").out)
+        assert calls["class"].to_dict() == TRUTH.to_dict()
+
+
+def test_further_columns_of_one_spectrum_are_no_samples(run):
+    write_all("known/{label}/{name}.txt")
+    pd.DataFrame({"intensity": NEW.iloc[0], "noise": 3.0}).rename_axis("mz").to_csv("one.csv")
+    assert table(run("classify known one.csv").out)["class"].to_dict() == {"one": TRUTH.iloc[0]}
+
+
+def test_the_summary_rounds_the_peaks_of_batches():
+    model = PPCClassifier().fit(pd.concat({"x": X, "y": X}, axis=1), Y)
+    assert re.search(r"Strongest: \('[xy]', [\d.]{4,7}\)", model.summary())

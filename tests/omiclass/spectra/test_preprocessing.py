@@ -141,3 +141,10 @@ def test_a_smoothed_blank_and_a_foreign_spectrum_get_no_call(classifier):
     with pytest.warns(UserWarning, match="should get no call"):
         calls = classifier().fit(X, Y).calls(new)
     assert calls["class"].tolist() == [TRUTH.iloc[0], "UNCLASS", "UNCLASS"]
+
+
+def test_a_smoothed_blank_is_left_out_of_training():
+    known, noise = X.copy(), np.random.default_rng(0).normal(100, 10, X.shape[1] + 8)
+    known.iloc[3] = np.convolve(noise, np.ones(9) / 9, "valid")
+    with pytest.warns(UserWarning, match="Left 1 of the spectra out of training: 's3'"):
+        ppc_train(as_data(known, Y))
