@@ -81,8 +81,6 @@ def _sheet(args: Namespace) -> Sheet:
 
 def _read(args: Namespace, *roles: str) -> list[Measurements]:
     """Read the "train" matrix, the "test" matrix, or both."""
-    if getattr(args, "ppc", None):
-        raise ValueError("--ppc gives settings for spectra; add --method ppc, or leave it out.")
     files = []
     for role in roles:
         path = args.matrix if role == "train" else args.test

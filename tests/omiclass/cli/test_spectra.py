@@ -138,7 +138,9 @@ def test_classify_takes_a_folder_on_one_side_and_a_table_on_the_other(run, metho
     NEW.T.rename_axis("mz").to_csv("new.csv")
     Y.rename("class").rename_axis("sample").to_csv("sheet.csv")
     for paths in ("known new.csv", "known.csv sheet.csv new"):
-        calls = table(run(f"classify {paths} --method {method}").out)
+        calls = table(
+            run(f"classify {paths} --method {method}" + " --ppc nsplits=5" * (method == "ppc")).out
+        )
         assert calls["class"].to_dict() == TRUTH.to_dict()
 
 
