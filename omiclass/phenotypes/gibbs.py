@@ -50,7 +50,7 @@ class Clustering(Record):
     firmness: pd.Series
     """Each sample's mean `pairwise` share with the rest of its cluster; 0 for an outlier."""
     outlier: pd.Series
-    """Whether a sample is far from all others. It takes the cluster of the nearest."""
+    """Whether a sample is blank, or far from all others. It takes the cluster of the nearest."""
     markers: pd.DataFrame
     """Up to 50 genes that are high in each cluster: `cluster`, `gene`, `difference` and `t`."""
     evidence: pd.DataFrame
@@ -148,11 +148,11 @@ def gibbs_cluster(
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
     data = prepare(samples.loaded(), normalize, scale)
-    shrinkage, outlier, stand_in = measure_isolation(data.values)
+    shrinkage, outlier, stand_in = measure_isolation(data.values, data.blank)
     values = data.values
     if outlier.any():
         warn(
-            f"{outlier.sum()} sample(s) are far from all others, and are marked as outliers: "
+            f"{outlier.sum()} sample(s) are blank or far from all others, so are outliers: "
             f"{a_few(samples.rows[outlier])}."
         )
         values = values[~outlier]

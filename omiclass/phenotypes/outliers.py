@@ -21,8 +21,11 @@ class Isolation(NamedTuple):
     """Whose cluster it takes: its own, or for an outlier that of the nearest ordinary sample."""
 
 
-def measure_isolation(values: Singles) -> Isolation:
-    """A noisy sample lies far out alone, whereas a distinct class lies far out together."""
+def measure_isolation(values: Singles, blank: Bools) -> Isolation:
+    """A noisy sample lies far out alone, whereas a distinct class lies far out together.
+
+    The `blank` samples are like each other, and outliers all the same.
+    """
     n, p = values.shape
     gram = np.zeros((n, n), dtype=values.dtype)
     for genes in progress(list(runs(p, _GENES_AT_ONCE)), "Distances"):
@@ -33,8 +36,8 @@ def measure_isolation(values: Singles) -> Isolation:
         squares[rows] = np.partition(lengths - 2 * gram[rows], 2)[:, :3]
     _, nearest, second = np.sqrt((np.sort(squares) + lengths[:, None]).clip(0)).T
     # Among few features, or replicates, neighbours are so close that the cohort's size must count.
-    usual, radius = np.median(second), np.sqrt(np.median(lengths[lengths > 0]))
-    outlier = nearest > max(2 * usual, 1.5 * radius)
+    usual, radius = np.median(second[~blank]), np.sqrt(np.median(lengths[~blank & (lengths > 0)]))
+    outlier = blank | (nearest > max(2 * usual, 1.5 * radius))
     stand_in = np.arange(n)
     stand_in[outlier] = np.where(outlier, np.inf, lengths - 2 * gram[outlier]).argmin(axis=1)
     allowed = max(usual, radius)

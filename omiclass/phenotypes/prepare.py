@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from omiclass.estimators.steps.scale import fit_scale
 from omiclass.samples import Samples
-from rbase_py.arrays import BULK, blocks
+from rbase_py.arrays import BULK, Bools, Floats, blocks
 from rbase_py.matrix import Matrix, require_finite
 from rbase_py.messages import a_few, progress, warn
 
@@ -21,6 +21,8 @@ FEWEST_GENES = 50
 _SHARED_PROFILE = 0.5
 _LARGEST_SCORE = 40
 """Small whole numbers on few features are more often grades than counts, and stay unlogged."""
+_WILD_RANGE = 10
+"""A sample of this many times the usual range has a slip, such as -9999 for a gap."""
 
 
 class Prepared(NamedTuple):
@@ -28,15 +30,20 @@ class Prepared(NamedTuple):
 
     values: Singles
     unit: float
+    blank: Bools
+    """The samples of expression data that have one value throughout, as failed libraries do."""
 
 
 def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
     """Normalise, fill gaps with the genes' means, centre, and with `scale` standardise."""
-    largest = _largest_value(samples)
-    parts = samples.blocks()
+    lowest, highest = _extremes(samples)
+    ranges, parts, mapped = highest - lowest, samples.blocks(), False
     if normalize == "always" or (normalize == "auto" and not scale):
-        are_scores = largest <= _LARGEST_SCORE and samples.shape[1] < 2 * FEWEST_GENES
-        fitted = fit_scale(samples, log=normalize == "always" or not are_scores)
+        # Through the reference, one wild value would reach every sample.
+        usual = np.quantile(ranges, 0.75, method="lower") or np.inf
+        ordinary = np.flatnonzero((ranges <= _WILD_RANGE * usual) & ((ranges > 0) | ~ranges.any()))
+        are_scores = highest.max() <= _LARGEST_SCORE and samples.shape[1] < 2 * FEWEST_GENES
+        fitted = fit_scale(samples, ordinary, log=normalize == "always" or not are_scores)
         # Samples that share no profile of high and low genes are centred already, or are not
         # expression. A shift of a whole sample is then a signal, which ranks would erase.
         is_expression = fitted.unlogged or fitted.likeness > _SHARED_PROFILE
@@ -57,7 +64,7 @@ def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
         raise ValueError("X has only constant genes, so nothing tells its samples apart.")
     if n_gaps:
         warn(f"{n_gaps} missing value(s) take their gene's mean.")
-    return Prepared(values, 1.0 if scale else unit)
+    return Prepared(values, 1.0 if scale else unit, (ranges == 0) & mapped)
 
 
 def looks_transposed(X: pd.DataFrame) -> bool:
@@ -70,16 +77,16 @@ def looks_transposed(X: pd.DataFrame) -> bool:
     return part.mean().var(ddof=0) < spread and (n > 10 * p or part.mean(axis=1).var() > spread)
 
 
-def _largest_value(samples: Samples) -> float:
-    """Also refuse infinite values, and samples with no values."""
-    largest = -np.inf
+def _extremes(samples: Samples) -> Floats:
+    """Each sample's lowest and highest value. Refuse infinite values, and samples with none."""
+    extremes = np.empty((2, len(samples.rows)))
     for rows, block in samples.blocks():
         if not np.isfinite(block).all():
             require_finite(Matrix(block, samples.rows[rows], samples.columns), "X", allow_gaps=True)
             if len(empty := samples.rows[rows][np.isnan(block).all(axis=1)]):
                 raise ValueError(f"X has no values for sample(s) {a_few(empty)}; remove them.")
-        largest = max(largest, np.nanmax(block))
-    return largest
+        extremes[:, rows] = np.nanmin(block, axis=1), np.nanmax(block, axis=1)
+    return extremes
 
 
 def _centre(genes: Singles, scale: bool) -> int:

@@ -21,7 +21,7 @@ _GRID = 2.0**20
 
 
 class Fit(NamedTuple):
-    """The best partition of a chain."""
+    """The best partition of a chain, among those that leave no cluster empty."""
 
     labels: Ints
     score: float
@@ -76,10 +76,15 @@ class Mixture:
         return self.state((odds < drawn[:, None]).sum(axis=1))
 
     def climb(self, state: State) -> State:
-        """Put each sample in its likeliest cluster, until none moves (classification EM)."""
+        """Put each sample in its likeliest cluster, until none moves (classification EM).
+
+        A start stops short of the step that would empty a cluster.
+        """
         for _ in range(_GREEDY_SWEEPS):
             variance, weights = state.within / self.points.size, state.sizes + self.concentration
             labels = self._log_odds(state.means, variance, weights).argmax(axis=1)
+            full = (labels[:, None] == np.arange(self.k)[:, None]).any(axis=2).all(axis=1)
+            labels[~full] = state.labels[~full]
             if np.array_equal(labels, state.labels):
                 break
             state = self.state(labels)
@@ -119,7 +124,7 @@ def run_chain(points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequenc
     for _ in range(-(-n_sweeps // _STARTS)):
         state = mixture.sweep(state, stream)
         scores = mixture.score(state)
-        better = scores > best_scores
+        better = (scores > best_scores) & state.sizes.all(axis=1)
         best[better], best_scores[better] = state.labels[better], scores[better]
     state = mixture.climb(mixture.state(best))
     scores = mixture.score(state)

@@ -106,6 +106,30 @@ def test_noisy_samples_are_marked_and_take_no_cluster(n, noisy, k, normalize):
     assert adjusted_rand_index(found.labels[noisy:].to_numpy(), classes[noisy:]) == 1
 
 
+@pytest.mark.parametrize("k", [3, None])
+@pytest.mark.parametrize("n_blank", [2, 24])
+def test_blank_samples_are_outliers_however_many(n_blank, k):
+    X, classes = counts()
+    X[:n_blank] = 0
+    with pytest.warns(UserWarning, match=f"^{n_blank} sample.*blank"):
+        found = gibbs_cluster(X, k)
+    assert_array_equal(found.outlier, np.arange(len(X)) < n_blank)
+    assert adjusted_rand_index(found.labels[n_blank:].to_numpy(), classes[n_blank:]) == 1
+
+
+@pytest.mark.parametrize("slip", [-9999, 1e6])
+def test_one_wild_value_does_not_reach_the_other_samples(slip):
+    X, classes = cohort()
+    X[5, 70] = slip
+    assert_array_equal(gibbs_cluster(X, 3).labels, classes)
+
+
+@pytest.mark.parametrize("k", [4, 10])
+def test_every_chain_fills_every_cluster_even_on_noise(k):
+    noise = np.random.default_rng(0).normal(size=(60, 2000))
+    assert (gibbs_cluster(noise, k).partitions.nunique(axis=1) == k).all()
+
+
 def test_a_small_distant_class_is_no_outlier():
     X, _ = cohort(40, k=1)
     X[:2] += 5 * np.random.default_rng(1).normal(size=X.shape[1])
