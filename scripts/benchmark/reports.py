@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
-from scripts.benchmark.timing import best_time, extra_memory, r_time, start_up_time
+from scripts.benchmark import files
+from scripts.benchmark.released import HELD, UNFELT
+from scripts.benchmark.timing import best_time, extra_memory, r_time, start_up_time, time_and_memory
 from scripts.benchmark.workload import Workload
 
 Rows = Iterator[list[str]]
 MISSED = "**missed**"
+_GIB = 1024**3
 
 
 def goals(workloads: list[Workload], with_r: bool) -> Rows:
@@ -27,7 +33,7 @@ def goals(workloads: list[Workload], with_r: bool) -> Rows:
             work.name,
             _duration(ours) + limit,
             _duration(r),
-            _ratio(r, ours, work.times_r),
+            _ratio(r, ours, HELD.get(work.name, work.times_r) if ours > UNFELT else None),
             f"{work.peer_name} {_duration(peer)}".strip(),
             _ratio(peer, ours, work.times_peer),
         ]
@@ -46,12 +52,12 @@ def small(workloads: list[Workload], with_r: bool) -> Rows:
 def scale(workloads: list[Workload], with_r: bool) -> Rows:
     """Ten times the input takes at most 12 times as long, and 1.5 times its size in memory."""
     yield ["Workload", "Time at ten times the size", "Growth", "Extra memory / input"]
-    for work in workloads:
+    for work in (work for work in workloads if work.grows):
         base = best_time(_call(work, work.data("goal")), budget=0.5)
         inputs = work.data("large")
         call = _call(work, inputs)
         large = best_time(call, budget=0.5)
-        size = sum(np.asarray(x).nbytes for x in inputs.values() if hasattr(x, "shape"))
+        size = sum(_bytes(x) for x in inputs.values() if hasattr(x, "shape"))
         share = extra_memory(call) / size if size else None
         yield [
             work.name,
@@ -71,18 +77,34 @@ def forms(workloads: list[Workload], with_r: bool) -> Rows:
 
 
 def startup(workloads: list[Workload], with_r: bool) -> Rows:
-    """A port imports in 1.3 times pandas' time, and the command's help answers in 0.3 s."""
-    yield ["Command", "Time", "Times pandas"]
-    pandas = start_up_time("-c", "import pandas")
+    """Wall time of a fresh interpreter, beside that of importing the library that it needs."""
+    yield ["Command", "Time", "Library", "Times the library (limit)"]
+
+    def row(name: str, arguments: list[str], library: str, limit: float) -> list[str]:
+        ours, theirs = start_up_time(*arguments), start_up_time("-c", f"import {library}")
+        ratio = f"{ours / theirs:.2f} ({limit}){_mark(ours <= limit * theirs)}"
+        return [name, _duration(ours), f"`{library}` {_duration(theirs)}", ratio]
+
     for package in ("ccm_py", "lps_py", "mpda_py", "ppc_py"):
-        ours = start_up_time("-c", f"import {package}")
-        ratio = f"{ours / pandas:.2f}{_mark(ours <= 1.3 * pandas)}"
-        yield [f"`import {package}`", _duration(ours), ratio]
+        yield row(f"`import {package}`", ["-c", f"import {package}"], "pandas", 1.3)
+    with TemporaryDirectory() as folder:
+        predict = ["-m", "omiclass", *files.one_sample(Path(folder))]
+        yield row("`omiclass predict`, one sample of 20,000 genes", predict, "sklearn", 1.5)
     ours = start_up_time("-m", "omiclass", "--help")
-    yield ["`omiclass --help`", _duration(ours) + _mark(ours < 0.3), ""]
+    yield ["`omiclass --help`", f"{_duration(ours)} (under 0.3 s){_mark(ours < 0.3)}", "", ""]
 
 
-REPORTS = {report.__name__: report for report in (goals, small, scale, forms, startup)}
+def size(workloads: list[Workload], with_r: bool) -> Rows:
+    """The largest inputs, through the command. Time and memory are those of the whole process."""
+    yield ["Command", "Time", "Peak memory"]
+    for name, write, limit in files.LARGEST:
+        with TemporaryDirectory() as folder:
+            for arguments in write(Path(folder)):
+                seconds, peak = time_and_memory("-m", "omiclass", *arguments)
+                goal = f" (under {limit} GiB){_mark(peak < limit * _GIB)}" if limit else ""
+                command = f"`omiclass {arguments[0]}`, {name}"
+                yield [command, _duration(seconds), f"{peak / _GIB:.2f} GiB{goal}"]
+
 
 _FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Row order": np.ascontiguousarray,
@@ -108,6 +130,12 @@ def _time_form(work: Workload, inputs: dict[str, Any], form: Callable[..., np.nd
 
 def _call(work: Workload, inputs: dict[str, Any]) -> Callable[[], object]:
     return partial(work.ours, **inputs | (work.prepare(**inputs) if work.prepare else {}))
+
+
+def _bytes(values: Any) -> int:
+    if issparse(values):
+        return values.data.nbytes + values.indices.nbytes
+    return np.asarray(values).nbytes
 
 
 def _duration(seconds: float | None) -> str:

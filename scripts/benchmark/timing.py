@@ -1,6 +1,7 @@
 """Time and memory of one call, in Python and in R. Times are processor seconds on one thread."""
 
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+THREADS = int(os.environ.get("OMP_NUM_THREADS", "1"))
+_clock = time.process_time if THREADS == 1 else time.perf_counter
+
+# A process's peak memory starts from its parent's, so a small one stands between.
+_GO_BETWEEN = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
 
 # Repeats a short call until R's millisecond clock can resolve it, then takes the best of three.
 _R_TIMER = """
@@ -26,11 +38,11 @@ sink(); cat(best)
 
 def best_time(call: Callable[[], object], budget: float = 1.5) -> float:
     """The best of the runs that fit the budget: at least three, unless one takes ten seconds."""
-    best, runs, end = math.inf, 0, time.process_time() + budget
-    while not runs or (best < 10 and runs < 3) or time.process_time() < end:
-        start = time.process_time()
+    best, runs, end = math.inf, 0, _clock() + budget
+    while not runs or (best < 10 and runs < 3) or _clock() < end:
+        start = _clock()
         call()
-        best, runs = min(best, time.process_time() - start), runs + 1
+        best, runs = min(best, _clock() - start), runs + 1
     return best
 
 
@@ -42,6 +54,13 @@ def start_up_time(*arguments: str) -> float:
         subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def time_and_memory(*arguments: str) -> tuple[float, int]:
+    """The processor time and the peak resident bytes of a fresh interpreter."""
+    command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *arguments]
+    seconds, peak = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split()
+    return float(seconds), int(peak)
 
 
 def extra_memory(call: Callable[[], object]) -> int:

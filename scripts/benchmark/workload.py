@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 Size = Literal["small", "goal", "large"]
 """The size of the R manual's example, the size that the goal names, and ten times that."""
@@ -30,6 +31,8 @@ class Workload(NamedTuple):
     times_peer: float | None = None
     seconds: float | None = None
     """A limit on the time itself, where there is nothing to compare with."""
+    grows: bool = True
+    """Whether there is a large size. Ten times some inputs would not fit in memory."""
 
 
 def expression(
@@ -46,3 +49,10 @@ def expression(
     names = [f"s{j}" for j in range(samples)]
     data = pd.DataFrame(values, index=[f"g{i}" for i in range(genes)], columns=names, copy=False)
     return data, pd.Series([f"c{code}" for code in codes], index=names)
+
+
+def counts(genes: int, cells: int, classes: int) -> tuple[csr_array, np.ndarray]:
+    """Simulate cells x genes as float32 counts, nine in ten of them 0, and their labels."""
+    data, labels = expression(genes, cells, classes)
+    values = np.random.default_rng(0).poisson(2 ** (data.to_numpy().T - 12.7))
+    return csr_array(values.astype(np.float32)), labels.to_numpy()

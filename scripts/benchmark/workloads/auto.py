@@ -35,6 +35,12 @@ def _trained(size: Size) -> dict[str, Any]:
     return {"new": new, "model": AutoClassifier().fit(x, y), "peer": SingleR().fit(x, y)}
 
 
+def _from_elsewhere(size: Size) -> dict[str, Any]:
+    """On another scale, so that every sample must be mapped onto the training quantiles."""
+    inputs = _trained(size)
+    return inputs | {"new": 3 * inputs["new"] + 100}
+
+
 def _calibrated_logistic(x: pd.DataFrame, y: pd.Series) -> Any:
     model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
     return CalibratedClassifierCV(model, cv=5).fit(x.to_numpy(), y)
@@ -42,7 +48,7 @@ def _calibrated_logistic(x: pd.DataFrame, y: pd.Series) -> Any:
 
 WORKLOADS = [
     Workload(
-        "`AutoClassifier.fit`",
+        "`AutoClassifier.fit`, 500 x 20,000, 5 classes",
         _cohort,
         lambda x, y: AutoClassifier().fit(x, y),
         peer=_calibrated_logistic,
@@ -50,11 +56,18 @@ WORKLOADS = [
         times_peer=2,
     ),
     Workload(
-        "`AutoClassifier.predict`",
+        "`AutoClassifier.predict`, 2000 x 20,000",
         _trained,
         lambda model, new, **_: model.predict(new),
         peer=lambda peer, new, **_: peer.predict(new),
         peer_name="singler",
         times_peer=3,
+    ),
+    Workload(
+        "`AutoClassifier.predict`, the same, on another scale",
+        _from_elsewhere,
+        lambda model, new, **_: model.predict(new),
+        peer=lambda peer, new, **_: peer.predict(new),
+        peer_name="singler",
     ),
 ]

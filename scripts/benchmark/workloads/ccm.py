@@ -52,14 +52,13 @@ def draw(K, y):
     pyplot.close(figure)
 
 
-def summary(name, goal):
+def summary(name):
     return Workload(
         f"`predict_ccm`, 2000 x 2000, 10 classes, {name}",
         correlations,
         lambda K, y: predict_ccm(K, y, name),
         r=f"predict(K, y, {name})",
         r_prepare="library(CCM); class(K) <- 'CCM'",
-        times_r=goal,
     )
 
 
@@ -78,7 +77,6 @@ WORKLOADS = [
         two_sets,
         lambda test, train, y: create_ccm(test, train),
         r="create.CCM(test, train)",
-        times_r=400,
         peer=lambda test, train, y: np.corrcoef(test, train, rowvar=False),
         peer_name="`np.corrcoef`",
         times_peer=2,
@@ -88,7 +86,6 @@ WORKLOADS = [
         two_sets,
         lambda test, train, y: create_ccm(test, train, "spearman"),
         r="create.CCM(test, train, 'spearman')",
-        times_r=100,
         peer=lambda test, train, y: spearmanr(test, train),
         peer_name="`spearmanr`",
         times_peer=4,
@@ -98,7 +95,6 @@ WORKLOADS = [
         one_set,
         lambda x, y: create_ccm(x),
         r="create.CCM(x)",
-        times_r=25,
         peer=lambda x, y: np.corrcoef(x, rowvar=False),
         peer_name="`np.corrcoef`",
         times_peer=1,
@@ -108,7 +104,6 @@ WORKLOADS = [
         partial(one_set, samples=200, gaps=0.04),
         lambda x, y: create_ccm(x, use="pairwise"),
         r="create.CCM(x, use = 'pairwise')",
-        times_r=12,
         peer=lambda x, y: pd.DataFrame.corr(x),
         peer_name="`DataFrame.corr`",
         times_peer=7,
@@ -125,14 +120,13 @@ WORKLOADS = [
         lambda x, y: create_ccm(x, method="kendall"),
         r="create.CCM(x, method = 'kendall')",
     ),
-    summary("mean", 15),
-    summary("median", 6),
+    summary("mean"),
+    summary("median"),
     ccm(
         "`cor_by_class`, 500 samples, 5 classes",
         one_set,
         cor_by_class,
         r="cor.by.class(x, y)",
-        times_r=10,
     ),
     Workload(
         "`plot_ccm`",
@@ -140,6 +134,7 @@ WORKLOADS = [
         draw,
         r="plot(K, y, 3)",
         r_prepare="library(CCM); class(K) <- 'CCM'",
+        seconds=0.3,
     ),
     Workload(
         "`CCMClassifier.fit`, 500 x 20,000",
@@ -147,7 +142,7 @@ WORKLOADS = [
         lambda test, train, y: CCMClassifier().fit(train.T, y),
         peer=lambda test, train, y: create_ccm(test, train),
         peer_name="`create_ccm`",
-        times_peer=1 / 1.2,
+        times_peer=1 / 4,
     ),
     estimator("mean", 5000),
     estimator("max", 500),

@@ -37,13 +37,30 @@ def spectra(size: Size) -> dict[str, Any]:
     return {"folder": folder}
 
 
-def run(command: str, folder: Path) -> None:
-    with contextlib.chdir(folder), contextlib.redirect_stderr(io.StringIO()) as messages:
-        if main([*command.split(), "-o", "result.txt"]):
+def run(command: str, folder: Path, output: str = "result.txt") -> None:
+    with (
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()) as messages,
+    ):
+        if main([*command.split(), "-o", output]):
             raise RuntimeError(messages.getvalue())
 
 
+def trained(folder: Path) -> dict[str, Any]:
+    run(TRAIN, folder, "model.json")
+    return {}
+
+
+TRAIN = "train known.csv labels.csv"
 WORKLOADS = [
+    Workload("`omiclass train`, 20,000 x 100", tables, partial(run, TRAIN, output="model.json")),
+    Workload(
+        "`omiclass predict`, 20,000 x 100",
+        tables,
+        partial(run, "predict model.json new.csv"),
+        prepare=trained,
+    ),
     *(
         Workload(
             f"`omiclass classify`, {method}, 20,000 x (100 + 100)",

@@ -72,7 +72,7 @@ def _training_with_weights(family: str) -> Workload:
     )
 
 
-def _testing(family: str, times_r: float | None = None) -> Workload:
+def _testing(family: str) -> Workload:
     return Workload(
         f"`{family}testing`",
         _two_cohorts,
@@ -80,7 +80,6 @@ def _testing(family: str, times_r: float | None = None) -> Workload:
         prepare=lambda x, y, new: {"fit": _train(family, x, y)},
         r=f"{family}testing(fit, new)",
         r_prepare=f"{_LIBRARY}; fit <- {family}training(x, groupInfo = y, topN = 100)",
-        times_r=times_r,
     )
 
 
@@ -91,7 +90,7 @@ def _fitting(family: str) -> Workload:
         lambda x, y: _CLASSIFIERS[family]().fit(x.T, y),
         peer=partial(_train, family, weightMethod="limma"),
         peer_name=f"`{family}training`",
-        times_peer=1 / 1.2,
+        times_peer=1 / 4,
     )
 
 
@@ -107,18 +106,16 @@ def _predicting(family: str) -> Workload:
 WORKLOADS = [
     _training(
         "LPS",
-        times_r=100,
         peer=partial(_test_alone, partial(stats.ttest_ind, equal_var=False)),
         peer_name="`ttest_ind` alone",
         times_peer=1,
     ),
-    _training("LPS", "limma", times_r=20),
-    _training("LPS", "PearsonR", times_r=60),
-    _training("LPS", "SpearmanR", times_r=35),
+    _training("LPS", "limma"),
+    _training("LPS", "PearsonR"),
+    _training("LPS", "SpearmanR"),
     _training(
         "LPS",
         "MannWhitneyU",
-        times_r=150,
         peer=partial(_test_alone, stats.mannwhitneyu),
         peer_name="`mannwhitneyu` alone",
         times_peer=2,
@@ -144,8 +141,8 @@ WORKLOADS = [
     _training("PS"),
     *map(_training_with_weights, _CLASSIFIERS),
     _testing("LPS"),
-    _testing("PRPS", times_r=10),
-    _testing("PS", times_r=200),
+    _testing("PRPS"),
+    _testing("PS"),
     *map(_fitting, _CLASSIFIERS),
     *map(_predicting, _CLASSIFIERS),
 ]

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 from matplotlib import pyplot
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -30,19 +29,6 @@ def extreme(size, shape, grows):
 
 five = partial(samples, classes=5, small=(100, 1005))
 three = partial(samples, classes=3, variables=2000, small=(28, 30))
-
-
-def many_classes(size, samples=2200, classes=33):
-    """Ten times the goal's samples would not fit in memory, so the large size has five."""
-    n, variables = {"small": (5 * classes, 500), "goal": (samples, 20_000)}.get(
-        size, (5 * samples, 20_000)
-    )
-    X, y = expression(variables, n, classes)
-    return {"y": y, "X": X.T}
-
-
-def one_against_rest(y, X):
-    return PLSRegression(10).fit(X.to_numpy(), pd.get_dummies(y).to_numpy(dtype=float))
 
 
 def scikit_learn(y, X):
@@ -81,6 +67,7 @@ def of_model(name, call, r, many=False):
         prepare=lambda y, X: {"model": getattr(port, fit)(y, X, max_dim=max_dim)},
         r=r,
         r_prepare=f"library(mpda); capture.output(m <- {fit}(y, X, max.dim = {max_dim})) -> log",
+        seconds=0.3 if "plot" in name else None,
     )
 
 
@@ -90,7 +77,6 @@ WORKLOADS = [
         samples,
         partial(port.pda, max_dim=10),
         r="pda(y, X, max.dim = 10)",
-        times_r=25,
         peer=scikit_learn,
         peer_name="scikit-learn PLS + LDA",
         times_peer=2,
@@ -100,7 +86,6 @@ WORKLOADS = [
         samples,
         partial(port.pdaDim, max_dim=10),
         r="pdaDim(y, X, max.dim = 10)",
-        times_r=100,
         peer=ikpls_folds,
         peer_name="ikpls, refitted per fold",
         times_peer=7,
@@ -110,14 +95,12 @@ WORKLOADS = [
         five,
         partial(port.mpda, max_dim=5),
         r="mpda(y, X, max.dim = 5)",
-        times_r=80,
     ),
     mpda(
         "`eliminator`, 200 x 5000, 5 dimensions",
         partial(samples, variables=5000),
         partial(port.eliminator, max_dim=5),
         r="eliminator(y, X, max.dim = 5)",
-        times_r=40,
     ),
     mpda(
         "`mEliminator`, 200 x 2000, 3 classes, 5 dimensions",
@@ -158,19 +141,6 @@ WORKLOADS = [
         peer=partial(port.mpda, max_dim=5),
         peer_name="`mpda`",
         times_peer=1 / 4,
-    ),
-    Workload(
-        "`PLSDAClassifier.fit`, 2200 x 20,000, 33 classes (large: 11,000 samples)",
-        many_classes,
-        lambda y, X: PLSDAClassifier().fit(X, y),
-        peer=one_against_rest,
-        peer_name="`PLSRegression(10)`",
-        times_peer=10,
-    ),
-    Workload(
-        "`PLSDAClassifier.fit`, 1000 x 20,000, 100 classes (large: 5000 samples)",
-        partial(many_classes, samples=1000, classes=100),
-        lambda y, X: PLSDAClassifier().fit(X, y),
     ),
     Workload(
         "`PLSDAClassifier.predict`, 200 x 20,000, 5 classes",

@@ -91,12 +91,10 @@ def _with_cv(**inputs: Any) -> object:
     return ppc_py.ppc_cv(done["fit"], done["data"], done["parms"])
 
 
-def _step(
-    name: str, ours: Callable[..., object], r: str, goal: float | None = None, before: str = ""
-) -> Workload:
+def _step(name: str, ours: Callable[..., object], r: str, before: str = "") -> Workload:
     """One function, timed on the results of the steps before it."""
     prepare = _R_SETUP + _R_STEPS + before
-    return Workload(name, _study, ours, _steps, r=r, r_prepare=prepare, times_r=goal)
+    return Workload(name, _study, ours, _steps, r=r, r_prepare=prepare)
 
 
 WORKLOADS = [
@@ -106,13 +104,11 @@ WORKLOADS = [
         _steps,
         r=_R_STEPS,
         r_prepare=_R_SETUP,
-        times_r=12,
     ),
     _step(
         "`ppc_cv`, the same",
         lambda fit, data, parms, **_: ppc_py.ppc_cv(fit, data, parms),
         "ppc.cv(fit, data, parms)",
-        goal=40,
     ),
     _step(
         "`ppc_fdr`, the same",
@@ -120,7 +116,6 @@ WORKLOADS = [
             data, sites, found, splits, fit, parms
         ),
         "ppc.fdr(data, sites, found, splits, fit, parms)",
-        goal=40,
     ),
     _step(
         "`ppc_subset_and_reshape`, two batches",

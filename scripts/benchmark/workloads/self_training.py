@@ -27,7 +27,7 @@ _COHORT = _cohort({"small": 40, "goal": 200, "large": 2000})
 _BATCH = _cohort({"small": 40, "goal": 700, "large": 7000})
 
 
-def _family(name: str, times_r: float) -> list[Workload]:
+def _family(name: str) -> list[Workload]:
     train, extend = f"{name}stableSLwithWeights", f"{name}SLextension"
     ours_train, ours_extend = getattr(lps_py, train), getattr(lps_py, extend)
     return [
@@ -37,7 +37,6 @@ def _family(name: str, times_r: float) -> list[Workload]:
             lambda x, y, w: ours_train(x, w),
             r=f"{train}(x, w)",
             r_prepare=_R,
-            times_r=times_r,
         ),
         Workload(
             f"`{extend}`, 700 samples",
@@ -62,12 +61,13 @@ def _plot(name: str, result: Callable[..., object], r_result: str) -> Workload:
         lambda x, y, w: {"shown": result(lps_py.LPStrainingWithWeights(x, w, y), x)},
         r=f'{name}(shown, "plot")',
         r_prepare=f"{_R}fit <- LPStrainingWithWeights(x, w, y); shown <- {r_result}",
+        seconds=0.3,
     )
 
 
 WORKLOADS = [
-    *_family("PRPS", times_r=40),
-    *_family("PS", times_r=25),
+    *_family("PRPS"),
+    *_family("PS"),
     _plot("plotTraining", lambda fit, x: fit, "fit"),
     _plot("plotTesting", lps_py.LPStesting, "LPStesting(fit, x)"),
 ]

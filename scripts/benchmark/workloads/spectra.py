@@ -50,6 +50,11 @@ _STUDY = _spectra(small=(16, 2000), goal=(60, 20_000), large=(60, 200_000))
 _COHORT = _spectra(small=(16, 2000), goal=(200, 20_000), large=(2000, 20_000))
 
 
+def _float32(size: Size) -> dict[str, Any]:
+    X, y = planted_spectra(100, {"small": 2000, "goal": 20_000, "large": 200_000}[size])
+    return {"X": X.astype(np.float32), "y": y}
+
+
 def _train(X: pd.DataFrame, y: pd.Series) -> ppc_py.PPCModel:
     return ppc_py.ppc_train({"xtr": X.T, "mz": X.columns, "ytr": y})
 
@@ -104,7 +109,6 @@ def _fdr(X: pd.DataFrame, y: pd.Series) -> dict[str, Any]:
 
 
 def _raw(size: Size) -> dict[str, Any]:
-    # Ten times the spectra would pass 3 GB, so this row does not grow.
     X, _ = planted_spectra(*((16, 2000) if size == "small" else (1000, 40_000)))
     step: Any = omiclass.SpectrumPreprocessor().fit(X[:: len(X) // 16]).step_.parts[0]
     halves = np.round(np.array([step.smoothing, step.baseline]) / np.median(np.diff(step.mz)) / 2)
@@ -133,6 +137,7 @@ WORKLOADS = [
         r_prepare="library(MALDIquant); "
         "spectra <- lapply(seq_len(nrow(values)), function(i) createMassSpectrum(mz, values[i, ]))",
         times_r=3,
+        grows=False,
     ),
     Workload(
         "`PPCClassifier.fit`, a dense table of 200 x 10,000",
@@ -142,10 +147,10 @@ WORKLOADS = [
     ),
     Workload(
         "`ppc_train`, 1000 spectra x 40,000 points",
-        # Ten times the points would pass 3 GB, so this row does not grow.
-        _spectra(small=(16, 2000), goal=(1000, 40_000), large=(1000, 40_000)),
+        _spectra(small=(16, 2000), goal=(1000, 40_000)),
         _train,
         seconds=30,
+        grows=False,
     ),
     Workload("`ppc_train`, 60 x 20,000", _STUDY, _train),
     Workload(
@@ -154,7 +159,17 @@ WORKLOADS = [
         lambda X, y: omiclass.PPCClassifier().fit(X, y),
         peer=_train,
         peer_name="`ppc_train`",
-        times_peer=1 / 1.2,
+        times_peer=1 / 4,
+    ),
+    Workload(
+        "`PPCClassifier.fit`, float32, 100 x 20,000",
+        _float32,
+        lambda X, y: omiclass.PPCClassifier().fit(X, y),
+    ),
+    Workload(
+        "`AutoClassifier.fit`, float32 spectra, 100 x 20,000",
+        _float32,
+        lambda X, y: omiclass.AutoClassifier().fit(X, y),
     ),
     Workload(
         "`PPCModel.predict`, 200 x 20,000",
