@@ -15,7 +15,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from omiclass.samples import ALL, Samples
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.rank import rank_rows
 
 _FEATURES = 500
@@ -38,7 +38,7 @@ def find_copies(cohorts: Sequence[Samples], class_sizes: Ints) -> Ints:
     columns = _most_variable(cohorts[0])
     digests, ranks = [], []
     for cohort in cohorts:
-        for rows in blocks(*cohort.shape, cells=1 << 23):
+        for rows in blocks(*cohort.shape, BULK, least=16):
             values = cohort.read(rows, columns)
             digests += [sha256(row.tobytes()).digest() for row in values]
             ranks.append(rank_rows(values, np.float32))
@@ -123,7 +123,7 @@ def _nearest(profiles: Floats, count: int) -> tuple[Ints, Floats]:
     """Each sample's nearest others, and their distances, in order."""
     n = len(profiles)
     near, distances = np.empty((n, count), dtype=np.intp), np.empty((n, count))
-    for rows in blocks(n, n, cells=1 << 22):
+    for rows in blocks(n, n, BULK):
         block = 1 - profiles[rows] @ profiles.T
         np.fill_diagonal(block[:, rows], np.inf)
         for rank in range(count):  # Quicker than argpartition, for so few.

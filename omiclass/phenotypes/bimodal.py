@@ -56,7 +56,7 @@ def bimodal_genes(
 
     counts = np.empty(n_genes, dtype=np.intp)
     statistics = np.full((len(_STATISTICS), n_genes), np.nan)
-    for part in blocks(n_genes, n_samples, cells=1 << 17):
+    for part in blocks(n_genes, n_samples):
         values = data.values[:, part]
         counts[part] = n_samples - np.isnan(values).sum(axis=0)
         varies = np.fmax.reduce(values) > np.fmin.reduce(values)

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from rbase_py.arguments import as_count
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.arrays import BULK, Floats, Ints, blocks
 from rbase_py.factor import as_factor, require_labelled
 from rbase_py.matrix import Matrix, as_matrix, require_finite
 from rbase_py.messages import a_few, warn
@@ -53,7 +53,7 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     codes = np.array([pd.factorize(row)[0].astype(np.int16) for row in np.asarray(partitions)])
     require_labelled(codes.min(axis=0), samples, "partitions")
     shares = np.empty((len(samples), len(samples)))
-    for rows in blocks(len(samples), codes.size, cells=1 << 19):
+    for rows in blocks(len(samples), codes.size, BULK):
         together = codes[:, rows, None] == codes[:, None, :]
         shares[rows] = together.sum(axis=0, dtype=np.min_scalar_type(len(codes))) / len(codes)
     return pd.DataFrame(shares, index=samples, columns=samples, copy=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ppc_py._kernels.log import log
 from ppc_py._kernels.ties import pick_tied
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.random import RandomStream
 from rbase_py.sums import divide_parts, rounded_mean, rounded_sum, split_terms
 
@@ -38,7 +38,7 @@ class Centroids:
         """Spectra x classes x thresholds, for `above` (sites x spectra). Every site counts."""
         distances = np.empty((above.shape[1], len(self._contrasts), len(thresholds)))
         summarise = _mean_cost if summ == "mean" else _median_cost
-        for part in blocks(len(thresholds), self._contrasts.size, cells=1 << 18):
+        for part in blocks(len(thresholds), self._contrasts.size):
             costs = self._costs(thresholds[part], metric)
             distances[:, :, part] = summarise(above.T, costs.reshape(2, -1, len(above))).reshape(
                 -1, *costs.shape[1:3]
@@ -88,7 +88,7 @@ def _mean_cost(above: Bools, costs: Floats) -> Floats:
     n_sites = above.shape[1]
     parts = [(part[0].sum(axis=1), (part[1] - part[0]).T) for part in split_terms(costs, n_sites)]
     means = np.empty((len(above), costs.shape[1]))
-    for rows in blocks(len(above), n_sites, cells=1 << 18):
+    for rows in blocks(len(above), n_sites, BULK):
         flags = above[rows].astype(np.float64)
         high, low = (base + flags @ extra for base, extra in parts)
         means[rows] = divide_parts(high, low, n_sites)

@@ -14,7 +14,7 @@ def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Flo
     mz = mz[order]
     line = smoother(mz, parms.smoothing_span)
     peaklist = []
-    for columns in blocks(xtr.shape[1], len(mz), cells=1 << 19):
+    for columns in blocks(xtr.shape[1], len(mz), least=16):
         block = xtr[:, columns] if ascending else xtr[order, columns]
         for heights in np.ascontiguousarray(block.T):
             at = np.flatnonzero(local_maxima(heights, parms.span))

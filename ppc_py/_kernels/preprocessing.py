@@ -161,7 +161,7 @@ def fit_preprocessing(
 def _square_roots(mz: Floats, spectra: Floats, grid: Floats) -> Iterator[tuple[Floats, slice]]:
     """Each spectrum on the part of the grid that it covers, with its noise made even."""
     same = np.array_equal(mz, grid)
-    for rows in blocks(len(spectra), len(mz), cells=max(1 << 19, 16 * len(mz))):
+    for rows in blocks(len(spectra), len(mz), least=16):
         for y in np.ascontiguousarray(spectra[rows], dtype=np.float64):
             covered = slice(0, len(grid))
             if np.isnan(y.min()) or not same:
