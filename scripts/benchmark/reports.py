@@ -77,7 +77,7 @@ def forms(workloads: list[Workload], with_r: bool) -> Rows:
 
 
 def startup(workloads: list[Workload], with_r: bool) -> Rows:
-    """Wall time of a fresh interpreter, beside that of importing the library that it needs."""
+    """The time of a fresh interpreter, beside that of importing the library that it needs."""
     yield ["Command", "Time", "Library", "Times the library (limit)"]
 
     def row(name: str, arguments: list[str], library: str, limit: float) -> list[str]:

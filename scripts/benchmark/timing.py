@@ -47,13 +47,8 @@ def best_time(call: Callable[[], object], budget: float = 1.5) -> float:
 
 
 def start_up_time(*arguments: str) -> float:
-    """The best wall time of nine fresh interpreters."""
-    times = []
-    for _ in range(9):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    """The best time of nine fresh interpreters."""
+    return min(time_and_memory(*arguments)[0] for _ in range(9))
 
 
 def time_and_memory(*arguments: str) -> tuple[float, int]:

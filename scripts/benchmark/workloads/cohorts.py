@@ -49,9 +49,7 @@ def _predicting(method: str, name: str, data: Data) -> Workload:
 
 
 def _select_and_lda(X: pd.DataFrame, y: pd.Series) -> Any:
-    """With 100 features for each class, as the signatures have."""
-    selector = SelectKBest(k=min(100 * y.nunique(), X.shape[1]))
-    return make_pipeline(selector, LinearDiscriminantAnalysis()).fit(X.to_numpy(), y)
+    return make_pipeline(SelectKBest(k=500), LinearDiscriminantAnalysis()).fit(X.to_numpy(), y)
 
 
 def _pls_regression(X: pd.DataFrame, y: pd.Series) -> Any:
@@ -69,7 +67,7 @@ _FLOAT32 = _data(partial(_dense, dtype=np.float32), (2000, 1000, 5), (20_000, 10
 _SPARSE = _data(counts, (2000, 5000, 10), (20_000, 5000, 10))
 _CELLS = _data(counts, (2000, 10_000, 10), (2000, 100_000, 10))
 _ARRAYS = _data(_dense, (48_558, 50, 5), (485_577, 50, 5))
-_AGAINST_LDA = {"peer": _select_and_lda, "peer_name": "`SelectKBest` + LDA", "times_peer": 2}
+_AGAINST_LDA = {"peer": _select_and_lda, "peer_name": "`SelectKBest(k=500)` + LDA", "times_peer": 2}
 _AGAINST_PLS = {"peer": _pls_regression, "peer_name": "`PLSRegression(10)`", "times_peer": 10}
 _IN_33 = "11,000 x 20,000, 33 classes"
 
