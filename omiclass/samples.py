@@ -18,7 +18,6 @@ from rbase_py.messages import a_few
 
 T = TypeVar("T")
 ALL = slice(None)
-_ALWAYS_HELD = 1 << 26  # Bytes. A copy this small is not worth avoiding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +113,20 @@ class Samples:
         """
         columns = self.columns if columns is None else columns
         mapped = replace(self, values=_Mapped(self, func), columns=columns)
-        if 8 * len(self.rows) * len(columns) > max(_ALWAYS_HELD, getattr(self.values, "nbytes", 0)):
+        if not self.can_hold(len(self.rows) * len(columns)):
             return mapped
         values = np.empty(mapped.shape)
         for part, block in self.blocks():
             values[part] = func(block)
         return replace(mapped, values=values)
+
+    def can_hold(self, count: int) -> bool:
+        """Whether so many floats take no more memory than the samples do, or than a few blocks."""
+        values = self.values
+        if isinstance(values, _Mapped):
+            return values.source.can_hold(count)
+        parts = [values.data, values.indices] if hasattr(values, "indices") else [values]
+        return count <= 4 * BULK or 8 * count <= sum(getattr(one, "nbytes", 0) for one in parts)
 
     def labels(self, labels: Any, argument: str) -> Factor:
         """One label for each sample, matched by name. A string names a column of `sheet`."""

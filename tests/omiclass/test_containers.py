@@ -95,7 +95,6 @@ def test_a_dask_array_is_called_on_a_cluster():
 @pytest.mark.parametrize("name", ["CCMClassifier", "LPSClassifier"])
 def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
     monkeypatch.setattr("omiclass.samples.BULK", 20_000)
-    monkeypatch.setattr("omiclass.samples._ALWAYS_HELD", 0)
     values = sparse.random(12000, 200, 0.02, "csr", random_state=0)
     model = getattr(omiclass, name)(normalize="always")
     model.fit(values[:50], np.arange(50) % 2)  # Loads the libraries.
@@ -104,3 +103,27 @@ def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12000 * 200 * 8 / 2
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        omiclass.AutoClassifier(),
+        omiclass.CCMClassifier(),
+        omiclass.PRPSClassifier(),
+        omiclass.LPSClassifier(standardization=True, weight_method="SpearmanR"),
+    ],
+    ids=repr,
+)
+def test_folds_that_are_read_again_give_the_same_model(model, monkeypatch):
+    X, y = cohort((12, 9, 7))
+    expected = model.fit(X, y).predict_proba(NEW)
+    monkeypatch.setattr("omiclass.samples.Samples.can_hold", lambda self, count: False)
+    assert_same(model.fit(X, y).predict_proba(NEW), expected)
+
+
+def test_a_large_cohort_is_validated_on_every_fold():
+    # Every fifth sample of each class is checked, and there are five folds.
+    y = np.arange(5000) % 2
+    X = np.random.default_rng(0).normal(size=(5000, 5)) + 2 * y[:, None]
+    assert omiclass.LPSClassifier(top_n=5).fit(X, y, groups=False).cv_accuracy_ > 0.95

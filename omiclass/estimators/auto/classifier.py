@@ -135,7 +135,7 @@ class AutoClassifier(Classifier):
         if len(given.columns) < FEWEST_TO_MAP:
             return fitted
 
-        blocks = ((at, scale.map(block)[:, union]) for at, block in given.blocks())
+        blocks = ((at, scale.map(block, union)) for at, block in given.blocks())
         mapped = _held(training, union, blocks)
         method, held_out, information = fit_stack(mapped, selections, scale.profile.mean())
         calibration = fit_calibration(mapped, held_out, fit_centroids(mapped, chosen))

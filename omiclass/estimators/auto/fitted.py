@@ -34,8 +34,8 @@ class FittedWithTransfer(Fitted):
             # Another study may have the same quantiles, and yet other levels feature by feature.
             foreign = foreign | notes[UNLIKE] | (centroids.remoteness(values) > _UNUSUAL)
             if (unmapped := foreign & ~notes[MAPPED]).any():
-                mapped = self.preparation.map(block[unmapped])
-                values[unmapped] = self.features.fill(mapped[:, self.features.used])
+                mapped = self.preparation.map(block[unmapped], self.features.used)
+                values[unmapped] = self.features.fill(mapped)
         if not foreign.any():
             return own._replace(gaps=gaps)
         other = self.scored(values, notes, self.transfer, self.transfer_calibration)

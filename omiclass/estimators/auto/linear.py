@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from omiclass.estimators.steps.interfaces import Method
-from rbase_py.arrays import Floats, Ints
+from rbase_py.arrays import Floats, Ints, blocks
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")
 _RIDGE = 0.25
@@ -121,4 +121,6 @@ def _avoidance(nuisance: Floats, penalty: float) -> Floats:
 
 
 def _shrink_along(rows: Floats, direction: Floats) -> None:
-    rows -= np.outer(rows @ direction, direction)
+    lengths = rows @ direction
+    for part in blocks(*rows.shape):
+        rows[part] -= np.outer(lengths[part], direction)

@@ -131,7 +131,12 @@ def fit_correlations(training: Training, kind: str, summary: Summary) -> Trained
     scores = np.empty((len(rows), n_classes))
     for fold in np.unique(training.folds[rows]):
         at = np.flatnonzero(training.folds[rows] == fold)
-        centroids = _centroids(all_totals - totals[:, fold], all_counts - counts[:, fold], summary)
+        if width > 1:
+            total, count = totals[:, fold], counts[:, fold]
+        else:
+            out = np.flatnonzero(training.folds == fold)
+            total, count, _ = _unit_totals(samples.take(out), genes, kind, codes[out], n_classes)
+        centroids = _centroids(all_totals - total, all_counts - count, summary)
         for part, block in samples.blocks(rows[at], genes):
             if method.holds_samples():
                 hidden = np.broadcast_to(training.folds == fold, (len(block), len(codes)))

@@ -1,4 +1,4 @@
-"""Class means and variances of every feature, for every inner fold, from one pass."""
+"""Class means and variances of every feature, for every inner fold, mostly from one pass."""
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
@@ -25,25 +25,37 @@ class Spreads:
     """The spread of every feature in each class and fold. Means are measured from `origin`."""
 
     def __init__(self, training: Training, standardize: bool = False) -> None:
+        self._training = training
+        self.origin = self._first = training.samples.read(slice(1))[0].copy()
         cells, width = training.cells()
-        self.origin, spreads = _by_cell(training.samples, cells, len(training.classes) * width)
-        self._by_class = [spreads[at : at + width] for at in range(0, len(spreads), width)]
+        self._by_class: list[list[Spread]] = []
+        if width > 1:
+            spreads = _by_cell(training.samples, cells, len(training.classes) * width, self._first)
+            self._by_class = [spreads[at : at + width] for at in range(0, len(spreads), width)]
         self.scaling: Floats | None = None
         if standardize:
-            count, centre, squares = pool(spreads)
-            sds = np.sqrt(squares / (count - 1))
-            self.scaling = np.array([self.origin + centre, sds])
-            self.origin, sds = np.zeros(len(sds)), np.where(sds > 0, sds, 1)
-            for cell in spreads:
-                np.divide(cell.means - centre, sds, out=cell.means)
-                np.divide(cell.squares, sds**2, out=cell.squares)
+            self._overall = count, centre, squares = pool(self.classes())
+            self.scaling = np.array([self.origin + centre, np.sqrt(squares / (count - 1))])
+            self.origin = np.zeros(len(centre))
 
     def classes(self, without: int | None = None) -> list[Spread]:
         """Each class's spread, without the samples of one fold."""
-        return [
+        spreads = [
             pool(cell for fold, cell in enumerate(cells) if fold != without)
             for cells in self._by_class
+        ] or self._read(without)
+        if self.scaling is None:
+            return spreads
+        centre, sds = self._overall.means, np.where(self.scaling[1] > 0, self.scaling[1], 1)
+        return [
+            Spread(n, (means - centre) / sds, squares / sds**2) for n, means, squares in spreads
         ]
+
+    def _read(self, without: int | None) -> list[Spread]:
+        training = self._training
+        codes = training.codes
+        cells = codes if without is None else np.where(training.folds == without, -1, codes)
+        return _by_cell(training.samples, cells, len(training.classes), self._first)
 
     def against_rest(self, without: int | None = None) -> Iterator[Moments]:
         """Each class and the others, as test and reference group. Of two, only the second."""
@@ -58,12 +70,12 @@ class Spreads:
             before = _merge(before, own)
 
 
-def _by_cell(samples: Samples, cells: Ints, n_cells: int) -> tuple[Floats, list[Spread]]:
-    """Summarise each cell's samples. Means are measured from the first sample, also returned."""
-    order = np.argsort(cells, kind="stable")
-    counts = np.bincount(cells, minlength=n_cells)
+def _by_cell(samples: Samples, cells: Ints, n_cells: int, origin: Floats) -> list[Spread]:
+    """Summarise each cell's samples, with means measured from `origin`. Cell -1 is left out."""
+    order = np.argsort(cells, kind="stable")[np.count_nonzero(cells < 0) :]
+    counts = np.bincount(cells[order], minlength=n_cells)
     starts = np.r_[0, counts.cumsum()]
-    firsts, sums, squares = np.zeros((3, n_cells, len(samples.columns)))
+    firsts, sums, squares = (np.zeros((n_cells, len(origin))) for _ in range(3))
     for rows, columns, block in samples.tiles(order):
         edges = np.unique(starts.clip(rows.start, rows.stop))
         for start, stop in pairwise(edges.tolist()):
@@ -74,12 +86,11 @@ def _by_cell(samples: Samples, cells: Ints, n_cells: int) -> tuple[Floats, list[
             run = run - firsts[cell, columns]
             sums[cell, columns] += np.ones(len(run)) @ run
             squares[cell, columns] += np.einsum("ij,ij->j", run, run)
-    origin = firsts[cells[0]].copy()
     for count, first, total, square in zip(counts, firsts, sums, squares, strict=True):
         square -= total**2 / max(count, 1)
         total /= max(count, 1)
         total += first - origin
-    return origin, list(map(Spread, counts.tolist(), sums, np.maximum(squares, 0, out=squares)))
+    return list(map(Spread, counts.tolist(), sums, np.maximum(squares, 0, out=squares)))
 
 
 def pool(spreads: Iterable[Spread]) -> Spread:

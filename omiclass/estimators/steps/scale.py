@@ -4,7 +4,7 @@ A mapped sample takes the reference's values at its own ranks, so nothing depend
 samples. The reference is the mean of the sorted training samples (Bolstad et al. 2003).
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from omiclass.estimators.steps.interfaces import Method, Preparation
 from omiclass.estimators.steps.notes import MAPPED, UNLIKE, UNMAPPED, Notes
 from omiclass.estimators.steps.training import Training, spread_over_classes
-from omiclass.samples import Samples
+from omiclass.samples import ALL, Samples
 from rbase_py.arrays import Bools, Floats, Ints
 from rbase_py.rank import rank_rows
 
@@ -52,10 +52,11 @@ class Scale(Preparation):
         off, unlike, counts = self._inspect(values)
         few = counts < FEWEST_TO_MAP
         if self.always:
-            return self.map(values)[:, used], {UNMAPPED: few, UNLIKE: unlike}
-        result = self.transform(values[:, used])
-        if (mapped := off & ~few).any():
-            result[mapped] = self.map(values[mapped])[:, used]
+            return self.map(values, used), {UNMAPPED: few, UNLIKE: unlike}
+        mapped = off & ~few
+        result = self.map(values, used) if mapped.all() else self.transform(values[:, used])
+        if mapped.any() and not mapped.all():
+            result[mapped] = self.map(values[mapped], used)
         return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
 
     def changes_training(self) -> bool:
@@ -68,24 +69,23 @@ class Scale(Preparation):
         rows = training.subsample(10, least=3)
         codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
         for part, block in training.samples.blocks(rows):
-            for which, values in enumerate((self.map(block), block)):
-                scores = method.scores(values[:, used])
+            for which, values in enumerate((self.map(block, used), block[:, used])):
+                scores = method.scores(values)
                 own = scores[np.arange(len(block)), codes[part]]
                 leads[which] += weights[part] @ (own - scores.mean(axis=1))
         return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
 
-    def map(self, values: Floats) -> Floats:
+    def map(self, values: Floats, used: Ints | None = None) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""
-        result = np.full(values.shape, np.nan)
+        ranks = rank_rows(values) if used is None else rank_rows(values).take(used, axis=1)
+        # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
+        places = np.fmax(2 * ranks, 0).astype(np.intp)
         for rows, columns in _gap_patterns(values):
-            # Tied values share a rank, which may be halfway between two.
             halves = np.repeat(np.sort(self.profile[columns]), 2)
-            table = np.r_[0, 0, (halves[:-1] + halves[1:]) / 2]
-            whole = len(rows) == len(values) and columns.all()
-            at: Any = ... if whole else np.ix_(rows, columns)
-            ranks = rank_rows(values[at])
-            result[at] = table.take(np.add(ranks, ranks, out=ranks).astype(np.intp))
-        return result
+            table = np.r_[np.nan, np.nan, (halves[:-1] + halves[1:]) / 2]
+            at = ALL if len(rows) == len(values) else rows
+            ranks[at] = table.take(places[at])
+        return ranks
 
     def _inspect(self, values: Floats) -> tuple[Bools, Bools, Ints]:
         """Which samples are off the scale, which do not follow the profile, and their sizes."""

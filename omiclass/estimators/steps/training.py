@@ -61,9 +61,16 @@ class Training:
         return deal_folds(self.codes, N_FOLDS, self.groups)
 
     def cells(self) -> tuple[Ints, int]:
-        """Number the samples by class and then by fold, -1 last. Also give each class's span."""
-        width = N_FOLDS + 1 if self.validate else 1
-        return self.codes * width + (self.folds % width if self.validate else 0), width
+        """Number the samples by class and then by fold, -1 last. Also give each class's span.
+
+        The span is 1 if a few sums for each cell and feature would outgrow the data, as with many
+        small classes. Each fold must then be read again.
+        """
+        width = N_FOLDS + 1
+        sums = 3 * width * len(self.classes) * len(self.samples.columns)
+        if not (self.validate and self.samples.can_hold(sums)):
+            return self.codes, 1
+        return self.codes * width + self.folds % width, width
 
     def subsample(self, most: int, least: int = 30) -> Ints:
         """About `most` rows, spread evenly over each class, which gives `least` if it has them."""
@@ -72,7 +79,11 @@ class Training:
     @cached_property
     def checked(self) -> Ints:
         """The rows that validation looks at. More would hardly change what it finds."""
-        return np.arange(len(self.codes)) if len(self.codes) <= 1000 else self.subsample(1000)
+        if len(self.codes) <= 1000:
+            return np.arange(len(self.codes))
+        # Folds are dealt in turn, so evenly spaced samples could all be of one fold.
+        by_fold = np.argsort(self.folds, kind="stable")
+        return np.sort(by_fold[replace(self, codes=self.codes[by_fold]).subsample(1000)])
 
     def neutral(self, features: Ints) -> Floats:
         """What fills new samples' gaps. The plain means would speak for the largest class."""
