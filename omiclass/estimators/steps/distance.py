@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.arrays import Bools, Floats, Ints, blocks
 from rbase_py.record import Record
 
 _MOST_FEATURES = 2000
@@ -28,14 +28,18 @@ class Centroids(Record):
     def remoteness(self, values: Floats) -> Floats:
         """Each sample's squared distance from the nearest centroid, as a multiple of `usual`."""
         origin = self.means.mean(axis=0)
-        samples, centroids = values[:, self.features] - origin, (self.means - origin) / self.sds
+        samples, centroids = values[:, self.features], (self.means - origin) / self.sds
+        samples -= origin
         samples /= self.sds
         rest = np.vecdot(centroids, centroids) - 2 * samples @ centroids.T
         return (np.einsum("ij,ij->i", samples, samples) + rest.min(axis=1)) / self.usual
 
     def resemble(self, values: Floats, called: Ints) -> Bools:
         """Whether each sample correlates with its class's centroid more than noise would."""
-        return likeness(values[:, self.features], self.means[called]) >= self.least_likeness
+        found = np.empty(len(values))
+        for part in blocks(len(values), len(self.features), least=16):
+            found[part] = likeness(values[part, self.features], self.means[called[part]])
+        return found >= self.least_likeness
 
 
 def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> Centroids:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
@@ -32,7 +33,9 @@ def _data(make: Callable[..., tuple[Any, Any]], goal: Shape, large: Shape | None
 
 
 def _fit(method: str, X: Any, y: Any) -> Any:
-    return getattr(omiclass, f"{method}Classifier")().fit(X, y)
+    # On classes that overlap as the sparse ones do, PLS-DA would try hundreds of dimensions.
+    options = {"max_dim": 10} if method == "PLSDA" and issparse(X) else {}
+    return getattr(omiclass, f"{method}Classifier")(**options).fit(X, y)
 
 
 def _fitting(method: str, name: str, data: Data, **goals: Any) -> Workload:
