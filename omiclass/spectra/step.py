@@ -67,7 +67,8 @@ class SpectrumStep(Record):
     def prepare(self, data: Samples, model: str = "the model") -> Prepared:
         """Prepare new spectra, each by itself. Those with a fault should get no call."""
         axis = new_axis(data, self.mz, self.batches, self.is_raw, model)
-        values, kept = finite_values(data), np.concatenate([part.mz for part in self.parts])
+        values = finite_values(data, self.is_raw)
+        kept = np.concatenate([part.mz for part in self.parts])
         if not self.is_raw and len(kept) == np.count_nonzero(self.mz > 0):
             require_columns(axis.mz, kept)
         pairs = zip(self.parts, axis.parts(self.batches), strict=True)
@@ -78,7 +79,7 @@ def fit_spectrum_step(
     data: Samples, axis: Axis, peaks: bool, **settings: Any
 ) -> tuple[SpectrumStep, Prepared]:
     """Learn from raw spectra or a table of `peaks`, and give what `prepare` would make of them."""
-    values, fit = finite_values(data), _fit_bins if peaks else fit_preprocessing
+    values, fit = finite_values(data, not peaks), _fit_bins if peaks else fit_preprocessing
     fits = [fit(axis.mz[at], values[:, at], **settings) for at in axis.parts(axis.batches)]
     step = SpectrumStep(axis.mz, axis.batches, [part for part, _ in fits])
     return step, _side_by_side([prepared for _, prepared in fits])
@@ -142,9 +143,12 @@ def _among(values: Floats, others: Floats) -> Bools:
     return np.isclose(values, others[Candidates(others).nearest(values, None)], rtol=1e-5, atol=0)
 
 
-def finite_values(data: Samples) -> Floats:
-    """All the values, which may be missing but not infinite."""
-    values = data.read()
+def finite_values(data: Samples, is_raw: bool) -> Floats:
+    """All the values, which may be missing but not infinite.
+
+    Raw spectra keep their number type, as preprocessing converts a few at a time.
+    """
+    values = data.values if is_raw and isinstance(data.values, np.ndarray) else data.read()
     require_finite(Matrix(values, data.rows, data.columns), "X", allow_gaps=True)
     return values
 

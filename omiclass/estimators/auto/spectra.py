@@ -83,7 +83,8 @@ def prepare_spectra(training: Training) -> tuple[SpectrumStep, Training]:
     codes = training.codes[kept]
     if len(lost := np.delete(training.classes, codes)):
         raise ValueError(f"Class {a_few(lost)} has no usable spectrum; leave it out.")
-    samples = Samples(_stabilised(values[kept], step), given.rows[kept], step.columns, True)
+    values = _stabilised(values if kept.all() else values[kept], step)
+    samples = Samples(values, given.rows[kept], step.columns, True)
     return step, Training(
         samples, training.classes, codes, training.groups[kept], True, *survey(samples)
     )
