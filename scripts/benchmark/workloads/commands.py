@@ -40,7 +40,7 @@ def spectra(size: Size) -> dict[str, Any]:
 def run(command: str, folder: Path, output: str = "result.txt") -> None:
     with (
         contextlib.chdir(folder),
-        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())),
         contextlib.redirect_stderr(io.StringIO()) as messages,
     ):
         if main([*command.split(), "-o", output]):
