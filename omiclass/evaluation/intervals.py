@@ -48,7 +48,8 @@ class Design(NamedTuple):
         cases, controls = (len(np.unique(self.groups[side])) for side in (member, ~member))
         overlap = ((cases + controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
         inflation = self._inflation(hits, np.where(member, 1 / cases, 1 / controls))
-        return _wilson(area, cases * controls / (1 + overlap) / inflation)
+        # Twice over, as in simulation the fits' differing scales add as much again.
+        return _wilson(area, cases * controls / (1 + overlap) / inflation**2)
 
     def lead(self, first: Bools, second: Bools, weights: Floats) -> tuple[Interval, float]:
         """The difference of two shares of hits on the same samples, and its two-sided p-value.
