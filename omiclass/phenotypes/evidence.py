@@ -1,6 +1,7 @@
 """The evidence for each number of clusters, and the choice among them."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,7 @@ def weigh_evidence(
     evidence, cdf = tabulate(trials)
     for k in progress(range(2, most + 1), "Numbers of clusters"):
         chains = enumerate(zip(views.for_chains(k, len(seeds)), seeds, strict=True))
-        # Odd chains may see the samples at one length, which makes two classes of any gradient.
-        jobs = [(points, k, n_sweeps, seed, at % 2 == 0) for at, (points, seed) in chains]
+        jobs = [(points, k, n_sweeps, seed, at) for at, (points, seed) in chains]
         with quietly():  # One bar is enough.
             partitions, found = zip(*run_jobs(_try_chain, jobs, n_jobs, "Chains"), strict=True)
         gaps = np.array(found[::2])
@@ -90,17 +90,19 @@ def best_count(evidence: pd.DataFrame) -> int:
 
 
 def _try_chain(
-    points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence, with_gaps: bool
+    points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence, chain: int
 ) -> tuple[Ints, list[float]]:
-    """A partition, and its gap statistics (Tibshirani et al. 2001).
+    """A partition, and for an even chain its gap statistics (Tibshirani et al. 2001).
 
-    Each reference is one normal cloud with exactly the covariance of the points.
+    Each reference is one normal cloud with exactly the covariance of the points. Odd chains may
+    see the samples at one length, which makes two classes of any gradient.
     """
-    found, stream, gaps = run_chain(points, k, n_sweeps, seed), np.random.default_rng(seed), []
-    for _ in range(_REFERENCES if with_gaps else 0):
+    run = partial(run_chain, k=k, n_sweeps=n_sweeps, seed=seed, chain=chain)
+    found, stream, gaps = run(points), np.random.default_rng(seed), []
+    for _ in range(0 if chain % 2 else _REFERENCES):
         noise = stream.standard_normal(points.shape)
         reference = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.linalg.norm(points, axis=0)
-        gaps.append(np.log(run_chain(reference, k, n_sweeps, seed).unexplained / found.unexplained))
+        gaps.append(np.log(run(reference).unexplained / found.unexplained))
     return found.labels, gaps
 
 

@@ -173,7 +173,7 @@ def gibbs_cluster(
             warn(f"The best number of clusters is the last tried, {most}; there may be more.")
 
     seen = views(n_clusters).for_chains(n_clusters, len(seeds))
-    jobs = [(points, n_clusters, n_sweeps, seed) for points, seed in zip(seen, seeds, strict=True)]
+    jobs = [(seen[at], n_clusters, n_sweeps, seed, at) for at, seed in enumerate(seeds)]
     fits = run_jobs(run_chain, jobs, n_jobs, "Chains")
     chains = pd.RangeIndex(len(fits), name="chain")
     places = np.cumsum(~outlier)[stand_in] - 1

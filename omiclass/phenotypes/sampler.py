@@ -14,6 +14,10 @@ from rbase_py.arrays import Floats, Ints
 VAGUE = 0.01
 """The weight, in samples, of the priors on a mean and on the variance."""
 
+_WEIGHT_PRIORS = (0.1, 1.0)
+"""The worth of the weights' prior as a share of the samples, for the chains in turn. The weak one
+finds small classes, but alone it would lump classes that overlap into one cluster."""
+
 _STARTS = 5
 _CANDIDATES = 3
 _GREEDY_SWEEPS = 20
@@ -41,13 +45,12 @@ class State(NamedTuple):
 class Mixture:
     """The model for centred points, samples x dimensions, in `k` clusters."""
 
-    def __init__(self, points: Floats, k: int) -> None:
+    def __init__(self, points: Floats, k: int, chain: int = 0) -> None:
         # On a binary grid sums are exact, so they do not depend on a worker's BLAS or its threads.
         self.points = np.rint(points * (_GRID / np.sqrt(np.mean(points**2)))) / _GRID
         self.k = k
         self.lengths = (self.points**2).sum(axis=1)
-        self.concentration = len(points) / (10 * k)
-        """A prior worth a tenth of the samples lets clusters differ in size, but seldom empty."""
+        self.concentration = _WEIGHT_PRIORS[chain % len(_WEIGHT_PRIORS)] * len(points) / k
 
     def state(self, labels: Ints) -> State:
         members = (labels[:, None] == np.arange(self.k)[:, None]).astype(float)
@@ -116,9 +119,11 @@ class Mixture:
         return odds
 
 
-def run_chain(points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence) -> Fit:
+def run_chain(
+    points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence, chain: int = 0
+) -> Fit:
     """Share the sweeps among several starts, as one seldom leaves the optimum next to it."""
-    mixture, stream = Mixture(points, k), np.random.default_rng(seed)
+    mixture, stream = Mixture(points, k, chain), np.random.default_rng(seed)
     state = mixture.start(min(_STARTS, n_sweeps), stream)
     best, best_scores = state.labels.copy(), mixture.score(state)
     for _ in range(-(-n_sweeps // _STARTS)):

@@ -150,6 +150,13 @@ def test_overlapping_classes_do_not_leave_a_cluster_empty():
     assert gibbs_cluster(X, 2).labels.value_counts().min() > 60
 
 
+def test_weak_classes_are_not_lumped_and_noise_is_not_firm():
+    X, classes = cohort(200, k=2, effect=0.65, genes=600)
+    assert adjusted_rand_index(gibbs_cluster(X, 2).labels.to_numpy(), classes) > 0.5
+    noise = np.random.default_rng(0).normal(size=(60, 2000))
+    assert (gibbs_cluster(noise, 2).firmness >= 0.9).mean() < 0.1
+
+
 def test_firmness_is_the_mean_share_with_the_rest_of_the_cluster():
     found = gibbs_cluster(cohort(effect=0.7)[0], 3)
     for sample, cluster in found.labels.items():

@@ -29,9 +29,9 @@ def log_posterior(mixture, labels):
     return density.logpdf(mixture.points.ravel()) + log_prior(mixture, labels)
 
 
-@pytest.mark.parametrize("k", [2, 3])
-def test_phen_7_the_sampler_agrees_with_enumeration(k):
-    mixture = Mixture(T, k)
+@pytest.mark.parametrize(("k", "chain"), [(2, 0), (3, 0), (2, 1)])
+def test_phen_7_the_sampler_agrees_with_enumeration(k, chain):
+    mixture = Mixture(T, k, chain)
     states = np.array(list(itertools.product(range(k), repeat=len(T))))
     weights = softmax([log_posterior(mixture, labels) for labels in states])
     exact = np.average(states[:, :, None] == states[:, None], axis=0, weights=weights)
