@@ -2,16 +2,18 @@
 
 import re
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omiclass.evaluation.copies import connect, pair_up
-from omiclass.evaluation.groups import find_groups
+from omiclass.evaluation.groups import find_groups, find_patients
 from omiclass.readers.cohort import Cohort, check_classes
 from omiclass.readers.labels import as_frame, split_names, take_labels
 from omiclass.readers.sheet import read_columns
+from omiclass.samples import as_samples
 from omiclass.spectra.formats import has_spectrum_suffix
 from omiclass.spectra.labelled import read_labelled_spectra
 from omiclass.spectra.read import read_like
@@ -61,14 +63,16 @@ def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd
         codes, keys = listed.factorize()
         sheet = sheet.iloc[match_names(keys, sheet.index, None)[codes]].set_axis(X.index)
     cohort = Cohort(X, y, sheet.reindex(X.index))
-    if args.groups is not None:
-        return X, y, cohort.column(args.groups, "groups")
-    found = find_groups(X, y, None, cohort.sheet)
+    given = None if args.groups is None else cohort.column(args.groups, "groups")
+    found = find_groups(X, y, given, cohort.sheet)
     links = [pair_up(pd.factorize(one)[0]) for one in (found, replicates) if one is not None]
-    if not links:
-        return X, y, None
-    # A second cohort's groups must not pass for the same patients.
-    return X, y, [f"{args.matrix} {code}" for code in connect(len(X), np.hstack(links))]
+    codes = connect(len(X), np.hstack(links)) if links else np.arange(len(X))
+    # A group goes by its name in the sheet, which a second cohort may share, or else by its own.
+    samples = replace(as_samples(X), sheet=cohort.sheet)
+    names = find_patients(samples, samples.labels(y, "y"))[0] if given is None else given
+    names = pd.Series(np.asarray(names, dtype=object)).groupby(codes).transform("first")
+    own = [f"{args.matrix} {code}" for code in codes]
+    return X, y, np.where(names.isna(), own, names.astype(str)).tolist()
 
 
 def load_new_spectra(args: Namespace, model: Any) -> pd.DataFrame:

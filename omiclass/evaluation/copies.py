@@ -21,7 +21,7 @@ from rbase_py.rank import rank_rows
 _FEATURES = 500
 _FEWEST_FOR_NEAR = 40  # In fewer dimensions, samples lie close together by chance.
 _FEWEST_FOR_EXACT = 5
-_MOST_REPLICATES = 8
+_MOST_REPLICATES = 32
 _NEAR, _VERY_NEAR = 0.4, 0.1
 _ROUNDING = 1e-5
 _MOST_COMPARED = 1 << 14
@@ -45,8 +45,13 @@ def find_copies(cohorts: Sequence[Samples], class_sizes: Ints) -> Ints:
     exact = pd.factorize(np.array(digests, dtype=object))[0]
     if width < _FEWEST_FOR_NEAR:
         return exact
-    profiles = _as_profiles(np.vstack(ranks))
-    return connect(n, np.hstack([pair_up(exact), _near_pairs(profiles, class_sizes)]))
+    pairs = [pair_up(exact), _near_pairs(_as_profiles(np.vstack(ranks)), class_sizes)]
+    if len(cohorts) > 1:  # Another study may hold the same samples, with each gene rescaled.
+        parts = np.split(np.vstack(ranks), np.cumsum([len(one.rows) for one in cohorts[:-1]]))
+        profiles = np.vstack([_as_profiles(part, standardise=True) for part in parts])
+        found, size = _near_pairs(profiles, class_sizes), len(parts[0])
+        pairs.append(found[:, (found[0] < size) != (found[1] < size)])
+    return connect(n, np.hstack(pairs))
 
 
 def pair_up(numbers: Ints) -> Ints:
@@ -80,12 +85,14 @@ def _near_pairs(profiles: Floats, class_sizes: Ints) -> Ints:
     return np.array([sample, near[sample, rank]])
 
 
-def _as_profiles(profiles: Floats) -> Floats:
+def _as_profiles(profiles: Floats, standardise: bool = False) -> Floats:
     """Centre each feature's ranks, and scale each sample to unit length, in place."""
     seen = ~np.isnan(profiles)
     profiles /= seen.sum(axis=1, keepdims=True) + 1
     profiles -= profiles.sum(axis=0, where=seen, dtype=float) / np.maximum(seen.sum(axis=0), 1)
     profiles[~seen] = 0
+    if standardise:
+        profiles /= profiles.std(axis=0) + _ROUNDING
     lengths = np.linalg.norm(profiles, axis=1, keepdims=True)
     profiles /= np.where(lengths > _ROUNDING, lengths, np.inf)
     return profiles

@@ -55,7 +55,7 @@ def group_cohorts(
     if groups[0] is False:
         return np.arange(len(names))
     n, pairs = len(names), _same(map(_given, cohorts, groups))
-    found = [_patients(*one) for one in zip(cohorts, classes, strict=True)]
+    found = [find_patients(*one) for one in zip(cohorts, classes, strict=True)]
     numbers, by_patient = connect(n, pairs), _same(patients for patients, _ in found)
     if (numbers[by_patient[0]] != numbers[by_patient[1]]).any():
         source = " and ".join(dict.fromkeys(source for _, source in found if source))
@@ -111,7 +111,7 @@ def _copies(cohorts: Sequence[Samples], class_sizes: list[Ints]) -> Ints:
     return np.concatenate([len(parts) * part + at for at, part in enumerate(parts)])
 
 
-def _patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
+def find_patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
     """Each sample's patient or a missing value, and where they were found."""
     for source, column in _candidates(samples):
         patients = _without_gaps(column)
@@ -136,7 +136,7 @@ def _given(samples: Samples, groups: Any) -> np.ndarray:
 
 
 def _candidates(samples: Samples) -> list[tuple[str, Any]]:
-    """The columns and index levels that are headed like a patient, then TCGA's barcodes."""
+    """The columns and index levels that are headed like a patient, then the samples' names."""
     rows = samples.rows
     columns = [] if samples.sheet is None else list(samples.sheet.items())
     columns += [(name, rows.get_level_values(at)) for at, name in enumerate(rows.names)]
@@ -147,6 +147,8 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
     ]
     if rows.inferred_type == "string":
         found.append(("their TCGA barcodes", rows.str.extract(_TCGA_PATIENT, expand=False)))
+        if rows.has_duplicates:
+            found.append(("their repeated names", rows))
     return found
 
 

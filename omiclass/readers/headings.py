@@ -50,10 +50,11 @@ READ_TALLIES = [
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
 """HTSeq and STAR list the reads that belong to no gene as if they were genes."""
-_ID = r"(id|identifier|name|no|nr|num|number|code|barcode)"
+_ID = r"(id|identifier|name|no|nr|num|number|code|barcode|uuid)"
 _PATIENT_HEADING = re.compile(
-    rf"(bcr)?(patient|subject|donor|individual|participant|person|animal|mouse){_ID}?(ch1)?"
-    rf"|(case|pat|pt)(submitter)?{_ID}"
+    r"(bcr|characteristics|submitted)?"
+    rf"(patient|subject|donor|individual|participant|person|animal|mouse)s?{_ID}?(ch1)?"
+    rf"|(cases?|pat|pt|u?subj)(submitter)?{_ID}"
 )
 
 

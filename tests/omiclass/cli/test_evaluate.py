@@ -107,6 +107,22 @@ def test_random_labels_give_chance_for_replicate_spectra(run, layout, sheet_colu
     assert run(f"{command} --method auto --no-groups")[0]["auc"][0] > 0.8
 
 
+def test_the_patients_of_spectra_count_beside_other_groups_and_in_a_second_cohort(run):
+    sheet, rng, mz = coin_flips(12, 4), np.random.default_rng(1), np.linspace(2000, 4000, 1500)
+    sheet["patient"] += 100 * (sheet.index.isin(["s3", "s7", "s11"]))  # Three new patients.
+    sheet["plate"] = np.arange(48) // 2
+    peaks = np.exp(-((mz - np.linspace(2050, 3950, 40)[:, None]) ** 2) / 20)
+    for at, name in enumerate(sheet.index):
+        file = Path("new" if at % 4 == 3 else "known", f"{name}.csv")
+        file.parent.mkdir(exist_ok=True)
+        spectrum = rng.uniform(10, 60, 40) @ peaks + rng.uniform(1, 2, len(mz))
+        np.savetxt(file, np.column_stack([mz, spectrum]), delimiter=",", fmt="%.3f")
+    sheet.to_csv("labels.csv")
+    command = "known labels.csv --column class --method auto"
+    assert run(f"{command} --groups plate --splits 5")[0]["patients"].sum() == 12
+    assert run(f"{command} --test new")[0]["n"].sum() == 3
+
+
 def test_a_second_cohort(run):
     X[::2].T.to_csv("train.csv")
     X[1::2].T[::-1].to_csv("test.csv")

@@ -304,6 +304,15 @@ def test_test_samples_that_training_has_seen_are_left_out():
         evaluate(X, y, GaussianNB(), test=(X, y))
 
 
+def test_training_samples_are_recognised_in_a_cohort_of_z_scores():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(8, 3, 400) + rng.normal(size=(60, 400)), np.arange(60) % 2
+    z_scores = (X[25:] - X[25:].mean(axis=0)) / X[25:].std(axis=0)
+    with quietly():
+        found = evaluate(X[:40], y[:40], GaussianNB(), test=(z_scores, y[25:]))
+    assert found.predictions["sample"].tolist() == list(range(15, 35))
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [

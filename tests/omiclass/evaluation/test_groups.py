@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,7 +56,9 @@ def test_a_copy_is_found_and_named(change):
         assert sets(find_groups(more, [*Y, "ALL"])) == [[4, 38]]
 
 
-@pytest.mark.parametrize(("width", "times", "noise"), [(300, 3, 0.4), (300, 15, 0), (10, 2, 0)])
+@pytest.mark.parametrize(
+    ("width", "times", "noise"), [(300, 3, 0.4), (300, 24, 0.3), (300, 40, 0), (10, 2, 0)]
+)
 @pytest.mark.parametrize("container", [np.asarray, np.asfortranarray, csr_array])
 def test_every_patient_has_replicates(width, times, noise, container):
     rng, patients = np.random.default_rng(0), np.repeat(np.arange(20), times)
@@ -79,11 +83,25 @@ def test_very_many_samples_are_compared_in_buckets(monkeypatch):
         assert sets(find_groups(values, np.arange(400) % 2)) == [[7, 300], [8, 399]]
 
 
-@pytest.mark.parametrize("heading", ["patient", "Patient ID", "donor_id", "Subject", "case.id"])
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "patient",
+        "Patient ID",
+        "donor_id",
+        "Subject",
+        "case.id",
+        "Characteristics[individual]",
+        "USUBJID",
+        "cases.submitter_id",
+    ],
+)
 def test_a_column_that_names_the_patient(heading):
     patients = ["a", "a", None, None, "NA", "NA", "", "", *map(str, range(29)), "a"]
     sheet = pd.DataFrame({"batch": np.arange(38) % 4, heading: patients})
-    with pytest.warns(UserWarning, match=f"By column '{heading}', 32 samples come from 30 pat"):
+    with pytest.warns(
+        UserWarning, match=f"By column '{re.escape(heading)}', 32 samples come from 30 pat"
+    ):
         assert sets(find_groups(X, Y, sheet=sheet)) == [[0, 1, 37]]
     assert find_groups(X, Y, False, sheet) is None
     with pytest.warns(UserWarning, match="30 patients"):  # Patient a is in batches 0 and 1.
@@ -106,7 +124,7 @@ def test_columns_that_name_no_patient(sheet):
 def test_patients_in_the_samples_names():
     barcodes = [f"TCGA-AB-{k // 2:04}-{k % 2}1A" for k in range(38)]
     levels = pd.MultiIndex.from_arrays([X.index, np.arange(38) // 2], names=["sample", "patient"])
-    for names in (barcodes, levels):
+    for names in (barcodes, levels, [f"P{k // 2}" for k in range(38)]):
         with pytest.warns(UserWarning, match="38 samples come from 19 patients"):
             assert sets(find_groups(X.set_axis(names), Y.to_numpy())) == sets(np.arange(38) // 2)
 
