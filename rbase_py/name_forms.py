@@ -21,13 +21,16 @@ _VERSIONED = re.compile(rf"({_ACCESSION})\.\d+(_par_y)?")
 _GENE_ID = rf"\d+|(?:{_ACCESSION})(?:\.\d+)?"
 _SYMBOL_AND_ID = re.compile(
     rf"([^(|]+?) ?\(({_GENE_ID})\)|([^|]+)\|({_GENE_ID})|({_GENE_ID})\|([^|]+)"
+    rf"|((?:{_ACCESSION})(?:\.\d+)?)[_:]([a-z][^_:]*)|([^_:]+)[_:]((?:{_ACCESSION})(?:\.\d+)?)"
 )
 _BARCODE = re.compile(r"tcga[-._]\w\w[-._]\w{4}(?:[-._]\d\d[a-z]?(?:[-._][^\W_]{2,4}){0,4})?")
 _FILE = re.compile(
     r"(?:.*[/\\])?([^/\\]+\.(?:bam|cram|sam|fastq|fq|cel|idat|rcc|counts?|results|sf|tab"
     r"|txt|csv|tsv|mzml|mzxml|mgf|raw|gz))"
 )
-_SUFFIX = re.compile(r"(.+)\.[a-z]+")
+_SUFFIX = re.compile(r"(.+?)(?:\.[a-z]+|[._]?(?:aligned|readspergene)|_(?:sorted|dedup|counts?))")
+# Some programs give each sample a folder, and all their files one name.
+_FOLDER = re.compile(r"(?:.*[/\\])?([^/\\]+)[/\\](?:aligned|accepted_hits|quant|abundance)\.[\w.]+")
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _RESERVED |= {"true", "false", "null", "inf", "nan", "na"}
 _R_START, _NOT_IN_R = re.compile(r"[^\W\d_]|\.(?!\d)"), re.compile(r"[^\w.]")
@@ -111,6 +114,8 @@ def _derive(name: str) -> Iterator[str]:
         # first 12 characters) does not describe.
         ends = (12, 15, 16, 19, 20, 25) if name[13:15] < "10" else (15, 16, 19, 20, 25)
         yield from (name[:end] for end in ends)
+    elif folder := _FOLDER.fullmatch(name):
+        yield folder[1]
     else:
         file = _FILE.fullmatch(name)
         while file:

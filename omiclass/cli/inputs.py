@@ -68,8 +68,8 @@ def _labels_path(args: Namespace) -> str:
     if args.labels is None:
         usage = "TRAIN LABELS TEST" if args.command == "classify" else "MATRIX LABELS"
         raise ValueError(
-            f"A file is missing: give {usage}, where LABELS is the sample sheet, "
-            "or use --method ppc for folders of spectra."
+            f"A file is missing: give {usage}, where LABELS is the sample sheet. "
+            "Only a folder of spectra, with a subfolder for each class, needs none."
         )
     return args.labels
 
@@ -85,7 +85,7 @@ def _read(args: Namespace, *roles: str) -> list[Measurements]:
     for role in roles:
         path = args.matrix if role == "train" else args.test
         if Path(path).is_dir():
-            hint = "" if args.command == "cluster" else ", or use --method ppc for spectra"
+            hint = "" if args.command == "cluster" else ", or spectra for both cohorts"
             raise ValueError(f"{path} is a folder; give a table{hint}.")
         transpose = args.transpose or getattr(args, f"transpose_{role}", False)
         sheet = args.sheet if role == "train" else getattr(args, "test_sheet", args.sheet)

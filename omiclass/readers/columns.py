@@ -39,6 +39,7 @@ def assign_roles(header: list[str], rows: Rows, path: FilePath, described: int |
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
     others = [at for at in everything[numbered:] if at != first]
     annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
+    annotation |= _statistics(header, annotation) - {first}
     # A column with no heading must turn out to be empty.
     words = {at for at in others if at in worded or not header[at]} - annotation
     return Roles(
@@ -66,16 +67,19 @@ def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
     """Numbers may well head columns (ids, doses, m/z), but not beside a name like those below."""
     corner = table.header[roles.names[0]]
     cells = [cell for at in roles.numbers if (cell := table.header[at]) not in GAPS]
-    if _is_heading(corner) or not cells or any(is_word(c) or re.match(r"0\d", c) for c in cells):
+    names = [row[roles.names[0]] for row in rows]
+    # Among names such as gene-TP53, the word "gene" is no sign of a heading.
+    prefixed = 2 * sum(name[:5] == corner[:5] for name in names) > len(names) and corner[5:]
+    if _is_heading(corner) and (not prefixed or known.NAMES_HEADING.fullmatch(corner)):
+        return
+    if not cells or any(is_word(c) or re.match(r"0\d", c) for c in cells):
         return
     numbers = pd.to_numeric(pd.Index(cells).str.replace(",", "."), errors="coerce")
     rising = len(cells) > 9 and numbers.is_monotonic_increasing and numbers.is_unique
-    names = [row[roles.names[0]] for row in rows]
-    styles = (str.isupper, str.istitle, str.islower)
     like_names = (
         any(map(str.isdigit, corner))
         or corner in known.READ_TALLIES
-        or any(style(corner) and 2 * sum(map(style, names)) > len(names) for style in styles)
+        or 2 * sum(_style(name) == _style(corner) for name in names) > len(names)
     )
     if not rising and (like_names or any(map(_FRACTION.fullmatch, cells))):
         may_be_names = numbers.is_unique and corner.isalpha()
@@ -101,7 +105,9 @@ def choose(header: list[str], roles: Roles, patterns: Sequence[str]) -> Roles | 
     wanted = {pattern.casefold() for pattern in patterns if pattern}
 
     # "* Intensity" means that measure, and not "* Razor Intensity" as well.
-    measures = {at: measure_pattern(header[at]).casefold() for at in roles.numbers + roles.words}
+    places = roles.numbers + roles.words
+    found = _measure_patterns([header[at] for at in places])
+    measures = dict(zip(places, map(str.casefold, found), strict=True))
     globs = [pattern.replace("[", "[[]") for pattern in wanted - set(measures.values())]
 
     def fits(at: int) -> bool:
@@ -114,14 +120,16 @@ def choose(header: list[str], roles: Roles, patterns: Sequence[str]) -> Roles | 
 
 def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     """Refuse columns that are several measures of the same samples, and not several samples."""
-    kinds = Counter(map(measure_pattern, headings))
+    patterns = _measure_patterns(headings)
+    kinds = Counter(patterns)
     others = kinds.pop("", 0)
     if kinds.total() < 2 or len(kinds) + bool(others) < 2:
         return
     most = max(kinds.values())
     offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
-    if most > 1 and (len(offers) > 1 or 2 * most >= len(headings)):
-        examples = {measure_pattern(heading): heading for heading in reversed(headings)}
+    evident = len(offers) > 1 or 2 * most >= len(headings)
+    if most > 1 and (evident or _samples_recur(headings, patterns)):
+        examples = dict(zip(patterns[::-1], headings[::-1], strict=True))
         choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
         raise ValueError(
             f"{path} seems to have several kinds of number, such as {a_few(examples.values(), 4)}. "
@@ -135,17 +143,56 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
         )
 
 
-def measure_pattern(heading: str) -> str:
+def measure_pattern(heading: str, words: re.Pattern[str] = known.MEASURE) -> str:
     """The pattern for all columns of this one's measure; empty if it names none.
 
     >>> [measure_pattern(name) for name in ("LFQ intensity S01", "S01_FPKM", "TPM", "S01")]
     ['LFQ intensity *', '*_FPKM', 'TPM', '']
     """
-    if not (found := known.MEASURE.search(heading)):
+    if not (matches := list(words.finditer(heading))):
         return ""
+    # In S01.raw.PG.Quantity, the measure is the second of the two words.
+    found = next((match for match in matches if known.MEASURE.search(match[0])), matches[0])
     if len(heading) > found.end() + 1:
         return heading[: found.end() + 1] + "*"
     return "*" + heading[found.start() - 1 :] if found.start() else heading
+
+
+def sample_in(heading: str, pattern: str) -> str:
+    """What the pattern's star stands for; the whole heading if it has none."""
+    before, star, after = pattern.partition("*")
+    return heading.removeprefix(before).removesuffix(after) if star else heading
+
+
+def _measure_patterns(headings: list[str]) -> list[str]:
+    """Each heading's pattern. Words such as raw and norm count if samples recur under them."""
+    patterns = [measure_pattern(heading, known.MEASURE_OR_VERSION) for heading in headings]
+    samples = Counter(map(sample_in, headings, patterns))
+    again = [count for count in samples.values() if count > 1]
+    if len(again) > 1 and 2 * sum(again) > len(headings):
+        return patterns
+    return list(map(measure_pattern, headings))
+
+
+def _samples_recur(headings: list[str], patterns: list[str]) -> bool:
+    """Whether most samples that are named with a measure also start another heading."""
+    named = {sample_in(h, p) for h, p in zip(headings, patterns, strict=True) if "*" in p}
+    starts = Counter(h[: cut.start()] for h in headings for cut in re.finditer(r"[\W_]|$", h[:200]))
+    return 2 * sum(starts[name] > 1 for name in named) > len(named) > 1
+
+
+def _statistics(header: list[str], annotation: set[int]) -> set[int]:
+    """The columns such as limma's `t` and `B`, which follow a mean, fold change or p-value."""
+    found = {at for at in annotation if known.STATISTIC.search(header[at])}
+    for at, heading in enumerate(header):
+        if at - 1 in found and known.SHORT_STATISTIC.fullmatch(heading):
+            found.add(at)
+    return found
+
+
+def _style(name: str) -> tuple[bool, bool, bool]:
+    """What tells TP53, Trp53, tp53 and recA apart."""
+    return name.isupper(), name.islower(), name[:1].isupper()
 
 
 def _has_words(rows: Rows, at: int) -> bool:

@@ -31,7 +31,8 @@ def translate(genes: pd.Index, gene_map: GeneMap, like: list[str] | None) -> pd.
     if len(columns) < 2:
         raise ValueError(f"{gene_map} needs two columns: the genes' names, and their other names.")
     source = columns[best_match(columns, genes.tolist())]
-    targets = [*columns[1:], columns[0]]
+    # A column of a few categories, such as the genes' types, comes last.
+    targets = sorted([*columns[1:], columns[0]], key=lambda each: len(set(each)) ** 2 < len(each))
     if (target := targets[best_match(targets, like)]) is source:
         return genes
     both = {(old, new) for old, new in zip(source, target, strict=True) if new not in GAPS}

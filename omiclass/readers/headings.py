@@ -25,28 +25,47 @@ GENE_IDS = re.compile(r"(?i)(gene|probe|probe.?set|(entrez|ensembl)(.gene)?)s?(.
 ANNOTATION = re.compile(
     r"(?i)(entrez|ncbi).?(gene)?(.?id)?|(gene|probe).?(id|symbol|name)|symbol|description"
     r"|chr|chrom|chromosome(.name)?|(gene.?)?(start|end)(.?position)?|position|strand|width"
-    r"|((gene|transcript|effective|eff).?)?length|(percent(age)?.?)(gene.)?gc.*|gc.?content"
+    r"|(percent(age)?.?)(gene.)?gc.*|gc.?content|copies|gweight"
+    # A property of a gene, protein or compound, perhaps with its owner and unit.
+    r"|((gene|transcript|tx|exon|locus|protein|pg|row|effective|eff|average|calc)\W*_?)?"
+    r"(id|len|length|version|m.?z(min|max|med)?|retention.?time|mass|mol(ecular)?\W*weight)"
+    r"( ?[(\[]\D*[)\]])?|(rt|mw) ?[(\[]\D*[)\]]|rt(min|max|med)"
+    r"|(#|n[._]|n(?=peaks)|number.of).*(peptides|sequences|psms|proteins|peaks|aas)"
     # What DESeq2, limma, edgeR, Illumina's software and spreadsheet users add to a matrix.
     r"|(base|row)?.?means?|average|median|total|aveexpr|log2?.?(fc|fold.?change|cpm)|lfcse"
     r"|(.*detection.?|adj.?)?p.?val(ue)?|p.?adj|q.?value|fdr|(z|risk)?.?score"
+    r"|sum|variance|std?.?dev"
 )
 """Columns that describe genes, though they may hold only numbers."""
+SHORT_STATISTIC = re.compile(r"[tzBF]|LR|(?i:stat|sd|std|se|sem|cv|var|min|max|rt|mw)")
+"""Names that a sample or gene may have too. They are annotation only right after a `STATISTIC`."""
+STATISTIC = re.compile(r"(?i)mean|ave|median|fc|fold|cpm|val|sum|variance|dev|m.?z|mass")
+"""Found in the heading of such annotation as is computed or measured."""
 CLASSES_HEADING = re.compile(r"(?i)class|label|group|(sub)?type|condition|phenotype|diagnosis")
 SAMPLE_PROPERTY = re.compile(
     rf"{CLASSES_HEADING.pattern}|classes|labels|target|outcome|status|response|cluster|batch"
     r"|age|sex|gender|stage|grade|(patient|subject|donor)(.?id)?|(.*[^a-z])?score"
+    r"|(?-i:OS|RIN)|(os|[pdr]fs|dss|[pd]fi|survival|fu).?(time|months|days|stat|status|event)"
+    r"|time|event|(tumou?r.?)?purity|lib(rary)?.?size|eweight"
 )
 """What stands among the genes, but describes the samples."""
 _MEASURE = (
     r"counts?|(num)?reads|[tcr]pm|[fr]pkm(.uq)?|(un)?stranded(.first|.second)?|coverage|intensity"
-    r"|ibaq|(max)?lfq|razor|unique|spectral|abundances?|peptides|signal|estimate"
+    r"|ibaq|(max)?lfq|razor|unique|spectral|abundances?|peptides|signal(.[ab])?|estimate"
+    r"|quantity|peak.(area|height)|avg.(signal|beta)|(?<=pkm.)conf.(lo|hi)"
 )
-MEASURE = re.compile(rf"(?i)(?<![a-z])({_MEASURE})([ ._+]{{1,3}}({_MEASURE}))*(?![a-z\d])")
-"""A word for what was measured, which a file may have several of for each sample."""
+_VERSION = r"raw|norm(ali[sz]ed)?|corrected|log2?|mean|avg|sd|sem?|std(ev|err)?|(un)?methylated"
+MEASURE, MEASURE_OR_VERSION = (
+    re.compile(rf"(?i)(?<![a-z])({words})([ ._+]{{1,3}}({words}))*(?![a-z\d])")
+    for words in (_MEASURE, f"{_MEASURE}|{_VERSION}")
+)
+"""A word for what was measured, which a file may have several of for each sample. The second also
+takes words that may be part of a sample's name: `norm_1` can be a normal tissue."""
 TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 """What people call a last row of sums."""
 READ_TALLIES = [
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
+    *("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"),
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
 """HTSeq and STAR list the reads that belong to no gene as if they were genes."""

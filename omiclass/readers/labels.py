@@ -14,8 +14,12 @@ from rbase_py.messages import a_few, warn
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
 # What spreadsheets, pandas and clinical portals write for a value that nobody knows.
-_PLACEHOLDERS = {"#N/A", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "'--", "--"}
-_BRACKETED = re.compile(r"\[[A-Za-z ]+\]")
+_PLACEHOLDER = re.compile(r"#?N/A|n/a|NaN|nan|<NA>|NULL|'?--|#[A-Z/0]+[!?]")
+# These could name a class, so they are gaps only beside enough others.
+_UNKNOWN = re.compile(
+    r"(?i)\[[a-z ]+\]|\?+|unknown|missing"
+    r"|not[ _](reported|available|applicable|evaluated|determined|specified|known)"
+)
 
 
 def read_labels(
@@ -145,7 +149,7 @@ def split_names(
         del rows[-1]
     columns = [(heading, [cells[at] for at in rows]) for heading, cells in file.columns]
     names = columns.pop(chosen)[1]
-    return pd.Index(names), [(heading, _without_placeholders(cells)) for heading, cells in columns]
+    return pd.Index(names), [(heading, _tidied(cells)) for heading, cells in columns]
 
 
 def take_labels(
@@ -204,11 +208,16 @@ def find_heading(headings: list[str], wanted: str, argument: str, path: FilePath
     return found[0]
 
 
-def _without_placeholders(cells: list[str]) -> list[str]:
+def _tidied(cells: list[str]) -> list[str]:
+    """Empty the placeholders, and write 1.0 as 1 where both occur."""
     kinds = set(cells) - {""}
-    bracketed = set(filter(_BRACKETED.fullmatch, kinds))
-    gaps = (kinds & _PLACEHOLDERS) | (bracketed if bracketed != kinds else set())
-    return ["" if cell in gaps else cell for cell in cells] if gaps else cells
+    gaps = set(filter(_PLACEHOLDER.fullmatch, kinds))
+    unknown = set(filter(_UNKNOWN.fullmatch, kinds))
+    if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all are in brackets.
+        unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
+    changes = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
+    changes |= dict.fromkeys(gaps | unknown, "")
+    return [changes.get(cell, cell) for cell in cells]
 
 
 def _only_choice(columns: Columns, path: FilePath, groups: str | None) -> int:

@@ -1,12 +1,13 @@
 """Read a table of measurements."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from omiclass.readers import headings as known
-from omiclass.readers.columns import measure_pattern
+from omiclass.readers.columns import measure_pattern, sample_in
 from omiclass.readers.gene_map import GeneMap, translate
 from omiclass.readers.genes import collapse_genes, refuse_dates
 from omiclass.readers.matching import best_match
@@ -100,6 +101,7 @@ def as_matrix(
         file.path,
         *((samples, genes) if file.transpose else (genes, samples)),
     )
+    _refuse_long_form(file)
     chosen = best_match([cells for _, cells in file.names], by_rows)
     headings = _heading_forms(file)
     matrix = pd.DataFrame(
@@ -120,7 +122,8 @@ def as_matrix(
     if len(twice := repeated(matrix.columns)):
         raise ValueError(
             f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); give each "
-            "sample its own name. If those are genes, the file is transposed: "
+            "sample its own name, in the first "
+            f"{'column' if file.transpose else 'row'}. If those are genes, the file is transposed: "
             f"{'leave out' if file.transpose else 'use'} transpose (--transpose)."
         )
     refuse_dates(matrix.index, path)
@@ -140,10 +143,27 @@ def candidates(file: Measurements) -> tuple[list[list[str]], list[list[str]]]:
 
 def _heading_forms(file: Measurements) -> list[list[str]]:
     """The headings, and if they all name one measure, the samples' names within them."""
-    before, star, after = measure_pattern(file.headings[0]).partition("*")
-    if not star or not all(h.startswith(before) and h.endswith(after) for h in file.headings):
-        return [file.headings]
-    return [file.headings, [h.removeprefix(before).removesuffix(after) for h in file.headings]]
+    forms = [file.headings]
+    for words in (known.MEASURE, known.MEASURE_OR_VERSION):
+        pattern = measure_pattern(file.headings[0], words)
+        before, star, after = pattern.partition("*")
+        if star and all(h.startswith(before) and h.endswith(after) for h in file.headings):
+            forms.append([sample_in(heading, pattern) for heading in file.headings])
+    return forms
+
+
+def _refuse_long_form(file: Measurements) -> None:
+    """With one row for each gene in each sample, collapsing would merge the samples."""
+    if len(file.headings) > 3:
+        return
+    for (first, a), (second, b) in combinations(file.names[:6], 2):
+        sizes = len(set(a)), len(set(b))
+        crossed = min(sizes) > 1 and max(sizes) <= len(a) / 2 and sizes[0] * sizes[1] < 2 * len(a)
+        if crossed and len(set(zip(a, b, strict=True))) == len(a):
+            raise ValueError(
+                f"{file.path} is in long form, with a row for each {first!r} and {second!r}. "
+                "Pivot it to one row per gene and one column per sample."
+            )
 
 
 def _other_rows(matrix: pd.DataFrame) -> dict[str, Bools]:
