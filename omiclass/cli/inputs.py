@@ -75,7 +75,7 @@ def _labels_path(args: Namespace) -> str:
 
 
 def _sheet(args: Namespace) -> Sheet:
-    wanted = filter(None, (args.column, getattr(args, "groups", None)))
+    wanted = filter(None, (args.column, args.samples, getattr(args, "groups", None)))
     return read_columns(_labels_path(args), args.encoding, args.labels_sheet, list(wanted))
 
 

@@ -16,6 +16,7 @@ from omiclass.readers.align import align_labels
 from omiclass.samples import as_samples
 from rbase_py.graphics import new_figure
 from rbase_py.messages import quietly
+from rbase_py.names import match_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,6 +30,8 @@ def run(args: Namespace) -> None:
         new = load_new_spectra(args, model)
     elif args.test.lower().endswith(".h5ad") and not renamed:
         new = as_samples(args.test, args.sheet or model.layer)  # Stays on disk.
+        if (match_names(model.fitted_.features.names, new.columns, None) < 0).all():
+            new = load_new(args, model.fitted_.features.names)  # A column of `var` may match.
     else:
         new = load_new(args, model.fitted_.features.names)
     new = as_samples(new)

@@ -114,13 +114,17 @@ def check_classes(labels: pd.Series, least: int, path: FilePath) -> None:
 
 
 def _follow_the_classes(matrix: pd.DataFrame, y: pd.Series) -> np.ndarray:
-    """The rows that have one number for each class, and so would pass for perfect genes."""
+    """The rows with one number for each class and few gaps, which would pass for perfect genes."""
     codes, classes = y.factorize()
     values, labelled = matrix.to_numpy(), np.flatnonzero(codes >= 0)
     first = np.array([np.argmax(codes == code) for code in range(len(classes))])
-    rows = np.flatnonzero(np.ptp(values[:, first], axis=1) > 0)
+    rows = np.flatnonzero(np.ptp(values[:, first], axis=1) != 0)
     if len(labelled) - len(classes) < _FEWEST_TO_JUDGE - 2:
         rows = rows[matrix.index[rows] == y.name]
+    of_class, gaps = values[:, first], np.zeros(len(matrix), int)
     for sample in labelled:
-        rows = rows[values[rows, sample] == values[rows, first[codes[sample]]]]
-    return np.isin(np.arange(len(matrix)), rows)
+        own, usual = values[rows, sample], of_class[rows, codes[sample]]
+        of_class[rows, codes[sample]] = usual = np.where(np.isnan(usual), own, usual)
+        gaps[rows] += np.isnan(own)
+        rows = rows[(own == usual) | (np.isnan(own) & (5 * gaps[rows] <= len(labelled)))]
+    return np.isin(np.arange(len(matrix)), rows[np.ptp(of_class[rows], axis=1) > 0])

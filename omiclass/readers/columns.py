@@ -35,7 +35,8 @@ def assign_roles(header: list[str], rows: Rows, path: FilePath, described: int |
         return Roles(list(everything[: described + 1]), list(everything[described + 1 :]), [], [])
     worded = {at for at in everything if _has_words(rows, at)}
     ids = {at for at in everything if known.GENE_IDS.fullmatch(header[at])}
-    numbered = _numbers_the_rows(header, rows) and 1 in worded | ids
+    named_next = 1 in worded | ids or any(map(known.NAMES_HEADING.fullmatch, header[1:2]))
+    numbered = named_next and _numbers_the_rows(header, rows)
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
     others = [at for at in everything[numbered:] if at != first]
     annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
@@ -169,7 +170,7 @@ def _measure_patterns(headings: list[str]) -> list[str]:
     patterns = [measure_pattern(heading, known.MEASURE_OR_VERSION) for heading in headings]
     samples = Counter(map(sample_in, headings, patterns))
     again = [count for count in samples.values() if count > 1]
-    if len(again) > 1 and 2 * sum(again) > len(headings):
+    if not any(patterns) or (len(again) > 1 and 2 * sum(again) > len(headings)):
         return patterns
     return list(map(measure_pattern, headings))
 

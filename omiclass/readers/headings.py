@@ -16,7 +16,7 @@ NAMES_HEADING = re.compile(
 )
 """What people write above a column of gene or sample names."""
 HEADING_WORD = re.compile(
-    r"(?i)(?<![a-z])(gene|probe|protein|feature|transcript|sample|symbol|name|id|m.?z|mass"
+    r"(?i)(?<![a-z])(gene|probe|protein|feature|transcript|sample|symbol|name|id|m[\W_]?z|mass"
     r"|ensembl|entrez|hgnc|refseq|accession|unnamed)s?(id)?(?![a-z\d])|^(x|v1)$"
 )
 """A word that shows a cell to be a heading, and not the name of a gene."""
@@ -28,7 +28,7 @@ ANNOTATION = re.compile(
     r"|(percent(age)?.?)(gene.)?gc.*|gc.?content|copies|gweight"
     # A property of a gene, protein or compound, perhaps with its owner and unit.
     r"|((gene|transcript|tx|exon|locus|protein|pg|row|effective|eff|average|calc)\W*_?)?"
-    r"(id|len|length|version|m.?z(min|max|med)?|retention.?time|mass|mol(ecular)?\W*weight)"
+    r"(id|len|length|version|m[\W_]?z(min|max|med)?|retention.?time|mass|mol(ecular)?\W*weight)"
     r"( ?[(\[]\D*[)\]])?|(rt|mw) ?[(\[]\D*[)\]]|rt(min|max|med)"
     r"|(#|n[._]|n(?=peaks)|number.of).*(peptides|sequences|psms|proteins|peaks|aas)"
     # What DESeq2, limma, edgeR, Illumina's software and spreadsheet users add to a matrix.
@@ -39,7 +39,7 @@ ANNOTATION = re.compile(
 """Columns that describe genes, though they may hold only numbers."""
 SHORT_STATISTIC = re.compile(r"[tzBF]|LR|(?i:stat|sd|std|se|sem|cv|var|min|max|rt|mw)")
 """Names that a sample or gene may have too. They are annotation only right after a `STATISTIC`."""
-STATISTIC = re.compile(r"(?i)mean|ave|median|fc|fold|cpm|val|sum|variance|dev|m.?z|mass")
+STATISTIC = re.compile(r"(?i)mean|ave|median|fc|fold|cpm|val|sum|variance|dev|m[\W_]?z|mass")
 """Found in the heading of such annotation as is computed or measured."""
 CLASSES_HEADING = re.compile(r"(?i)class|label|group|(sub)?type|condition|phenotype|diagnosis")
 SAMPLE_PROPERTY = re.compile(

@@ -61,7 +61,7 @@ def read_labels(
     >>> read_labels("samples.csv", "region").to_dict()
     {'01005': 'EU', '01006': 'NA'}
     """
-    file = read_columns(path, encoding, sheet, [] if column is None else [str(column)])
+    file = read_columns(path, encoding, sheet, [str(x) for x in (column, samples) if x is not None])
     return take_labels(*split_names(file, samples, like, column), column, path)[0]
 
 

@@ -132,10 +132,16 @@ def _from_anndata(file: AnnDataFile, options: Options) -> Measurements:
     numbers, genes, samples = file.matrix()
     texts = [(str(name), each) for name, each in genes.items() if each.dtype.kind == "O"]
     names = [(name, as_cells(each)) for name, each in [("", genes.index), *texts]]
-    unused = {"columns"} if options.columns else set()
+    headings, unused = as_cells(samples), set()
+    if options.columns:
+        every = Roles([], list(range(len(headings))), [], [])
+        if chosen := columns.choose(headings, every, options.columns):
+            numbers, headings = numbers[:, chosen.numbers], [headings[at] for at in chosen.numbers]
+        else:
+            unused.add("columns")
     if options.names is not None and all(plain(name) != plain(options.names) for name, _ in names):
         unused.add("names")
-    return Measurements(file.source.path, False, numbers, as_cells(samples), names, [], [], unused)
+    return Measurements(file.source.path, False, numbers, headings, names, [], [], unused)
 
 
 def _as_asked(
@@ -183,10 +189,15 @@ def _measurements(
 
 
 def _likeliest_first(names: list[Column], wanted: str | None) -> list[Column]:
-    """A column of a few categories, such as a study's name, gives way to one of distinct names."""
+    """Row numbers, and a few categories such as a study's name, give way to distinct names."""
     if wanted is not None and (asked := [c for c in names if plain(c[0]) == plain(wanted)]):
         return asked[:1]
     (heading, cells), *others = names
+    # Sorting or filtering leaves row numbers close together, which Entrez ids are not.
+    if others and not heading and all(c.isdecimal() and len(c) < 9 for c in cells):
+        distinct = [column for column in others if len(set(column[1])) == len(cells)]
+        if distinct and max(map(int, cells)) <= 20 * len(cells):
+            return [*distinct, *(column for column in names if column not in distinct)]
     if others and not NAMES_HEADING.fullmatch(heading) and len(set(cells)) ** 2 <= len(cells):
         return sorted(names, key=lambda column: 2 * len(set(column[1])) <= len(cells))
     return names

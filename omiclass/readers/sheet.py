@@ -54,7 +54,8 @@ def read_columns(
         else:
             columns = _from_text(find_table(content, _is_header), wanted)
     columns = [(heading, cells) for heading, cells in columns if heading or any(cells)]
-    return Sheet(path, columns[1:] if len(columns) > 2 and _numbers_the_rows(columns) else columns)
+    numbered = len(columns) > 2 and columns[0][0] not in wanted and _numbers_the_rows(columns)
+    return Sheet(path, columns[numbered:])
 
 
 def _from_frame(frame: pd.DataFrame, wanted: Collection[str]) -> Columns:

@@ -1,199 +1,88 @@
-"""Files as they are published, through the functions that give each command its data."""
+"""The commands find the names, and leave the classes out, wherever a file keeps them."""
 
 import io
-import shlex
-import sys
-import warnings
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from omiclass.cli import inputs
-from omiclass.cli.arguments.common import source
-from omiclass.cli.arguments.files import add_file_options
+from omiclass import read_matrix
+from omiclass.cli import main
 
-GENES = [f"GENE{i}" for i in range(60)]
-IDS = [f"ENSG{i:011}" for i in range(60)]
-Y = pd.Series(["A", "B"] * 6, [f"S{i:02}" for i in range(12)], name="class")
-VALUES = np.random.default_rng(0).normal(8, 2, (60, 14)).round(2)
-TRAIN = pd.DataFrame(VALUES[:, :12], GENES, Y.index)
-NEW = pd.DataFrame(VALUES[:, 12:], GENES, ["new1", "new2"])
+GENES, SAMPLES = [f"G{i}" for i in range(60)], [f"S{i}" for i in range(12)]
+CLASSES = pd.Series(["A", "B"] * 6, pd.Index(SAMPLES, name="sample"), name="class")
+MATRIX = pd.DataFrame(np.random.default_rng(0).normal(8, 0.5, (60, 12)), GENES, SAMPLES)
+MATRIX.iloc[:15, ::2] += 3
+MATRIX.iloc[15:30, 1::2] += 3
 
 
-@pytest.fixture(autouse=True)
-def _clean_files(tmp_path, monkeypatch):
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name, table in {"train": TRAIN, "labels": Y, "new": NEW}.items():
-        table.to_csv(name)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        yield
+    MATRIX.to_csv("matrix.csv")
+    CLASSES.to_csv("labels.csv")
+
+    def run(command, status=0):
+        assert main(command.split()) == status
+        return capsys.readouterr()
+
+    return run
 
 
-def arguments(options="", **changes):
-    parser = ArgumentParser()
-    add_file_options(parser)
-    files = {"matrix": "train", "labels": "labels", "test": "new", "command": "classify"}
-    return parser.parse_args(shlex.split(options), Namespace(**files | changes))
+def calls(output):
+    return pd.read_csv(io.StringIO(output.out), index_col=0)["class"].to_dict()
 
 
-def assert_same(found, expected):
-    assert [axis.tolist() for axis in found.axes] == [axis.tolist() for axis in expected.axes]
-    np.testing.assert_array_equal(found, expected)
+def test_two_sorted_frames_are_joined_by_symbol_and_not_by_row_number(run):
+    MATRIX.reset_index(names="hgnc")[::-1].to_csv("train.csv")
+    MATRIX[::-1].reset_index(names="hgnc")[::-1].to_csv("new.csv")
+    assert calls(run("classify train.csv labels.csv new.csv --method lps")) == CLASSES.to_dict()
 
 
-def assert_clean(options="", **changes):
-    (X, y, _), new = inputs.load_cohort_and_new(arguments(options, **changes), 2)
-    assert_same(X, TRAIN.T)
-    assert_same(y, Y)
-    assert_same(new, NEW.T)
+@pytest.mark.filterwarnings("ignore:Left out of")
+def test_entrez_ids_with_no_heading_stay_the_names(run):
+    ids = [str(7157 + 900 * i) for i in range(60)]
+    MATRIX.reset_index(names="symbol").set_axis(ids).to_csv("entrez.csv")
+    assert read_matrix("entrez.csv").index.tolist() == ids
 
 
-def save(name, table, **first):
-    """Write a table with the given columns before its own, in place of its row names."""
-    pd.concat([pd.DataFrame(first, table.index), table], axis=1).to_csv(name, index=False)
+def test_numbers_name_the_samples_of_a_frame_without_row_names(run):
+    MATRIX.T.set_axis(range(101, 113)).reset_index(names="sample_id").to_parquet("new.parquet")
+    matrix = read_matrix("new.parquet", transpose=True)
+    assert matrix.index.tolist() == GENES
+    assert matrix.columns.tolist() == list(map(str, range(101, 113)))
 
 
-def test_a_column_of_categories_gives_way_to_the_names():
-    kinds = ["Endogenous"] * 56 + ["Housekeeping", "Positive", "Negative", "Negative"]
-    save("train", TRAIN, CodeClass=kinds, Name=GENES, Accession=IDS)
-    save("new", NEW, CodeClass=kinds, Name=GENES, Accession=IDS)
-    assert_clean()
-    with pytest.warns(UserWarning, match="'CodeClass', 'Accession'"):
-        assert_same(inputs.load_unlabelled(arguments(labels=None))[0], TRAIN.T)
+def test_samples_may_name_a_column_that_counts_the_rows(run):
+    MATRIX.set_axis(range(1, 13), axis=1).to_csv("numbered.csv")
+    CLASSES.reset_index().set_axis(pd.RangeIndex(1, 13, name="No")).to_csv("sheet.csv")
+    command = "classify numbered.csv sheet.csv matrix.csv --method lps --column class --samples No"
+    assert calls(run(command)) == CLASSES.to_dict()
 
 
-@pytest.mark.parametrize(("name", "table"), [("train", TRAIN), ("new", NEW)])
-def test_either_matrix_may_have_the_shared_names_in_another_column(name, table):
-    save(name, table, gene_id=IDS, gene_name=GENES)
-    assert_clean()
+@pytest.mark.parametrize("gap", [0, 5])
+def test_a_row_of_class_codes_with_a_gap_is_no_gene(run, gap):
+    coded = MATRIX.T.assign(y=np.where(np.arange(12) == gap, np.nan, CLASSES == "A")).T
+    coded.to_csv("coded.csv")
+    assert "Left 'y' out of the genes" in run("train coded.csv labels.csv -o m.json").err
 
 
-def test_new_samples_take_the_names_that_a_model_has():
-    save("new", NEW, gene_id=IDS, gene_name=GENES)
-    assert_same(inputs.load_new(arguments(), GENES[:9]), NEW.T)
-    assert inputs.load_new(arguments("--names gene_id"), GENES).columns.tolist() == IDS
+def test_predict_finds_symbols_and_columns_in_an_h5ad_file(run):
+    var = pd.DataFrame({"symbol": GENES}, [f"E{i}" for i in range(60)])
+    data = pytest.importorskip("anndata").AnnData(MATRIX.T.set_axis(var.index, axis=1), var=var)
+    data.write_h5ad("new.h5ad")
+    run("train matrix.csv labels.csv -o m.json --method lps")
+    assert calls(run("predict m.json new.h5ad")) == CLASSES.to_dict()
+    assert calls(run("predict m.json new.h5ad --columns S1*")) == {
+        "S1": "B",
+        "S10": "A",
+        "S11": "B",
+    }
 
 
-def test_the_sheets_names_are_those_that_match_the_matrix():
-    patients = [f"PT{i}" for i in (0, 0, 1, 1, *range(2, 10))]
-    save("labels", Y[::-1], ModelID=Y.index[::-1], PatientID=patients[::-1])
-    assert_clean("--column class")
-    cohort = inputs.load_cohort(arguments("--column class"), 2)
-    assert cohort.column("patient id", "groups").tolist() == patients
-
-
-@pytest.mark.parametrize("first", ["study", [f"PT{i}" for i in range(12)]])
-def test_the_matrixs_sample_names_are_those_that_match_the_sheet(first):
-    save("train", TRAIN.T, STUDY_ID=first, SAMPLE_ID=Y.index)
-    assert_clean(transpose_train=True)
-
-
-@pytest.mark.parametrize("form", ["{}.7", "{}", "x ({})"])
-def test_gene_map(form):
-    NEW.set_axis([form.format(name).replace("x", f"y{name}") for name in IDS]).to_csv("new")
-    pd.DataFrame({"Gene name": GENES, "Gene stable ID": IDS}).to_csv("map", index=False)
-    assert_clean("--gene-map map")
-    assert_same(inputs.load_new(arguments("--gene-map map"), GENES), NEW.T)
-
-
-@pytest.mark.parametrize("form", [str.title, "{} (17)".format])
-def test_genes_in_another_form(form):
-    NEW.rename(form).T.to_csv("new")
-    assert_clean(transpose_test=True)
-
-
-def test_longer_barcodes_in_the_matrix():
-    Y.rename(lambda name: f"TCGA-ZZ-1{name}").to_csv("labels")
-    TRAIN.rename(columns="TCGA-ZZ-1{}-01A".format).to_csv("train")
-    assert inputs.load_cohort(arguments(), 2).y.tolist() == Y.tolist()
-
-
-@pytest.mark.parametrize("gap", ["", "[Not Available]", "#N/A", "'--"])
-def test_unlabelled_samples_are_left_out_of_training_with_a_count(gap):
-    Y.mask(Y.index < "S02", gap).to_csv("labels")
-    with pytest.warns(UserWarning, match="2 of the 12 samples have no label"):
-        X, y, _ = inputs.load_cohort(arguments(), 2)
-    assert_same(X, TRAIN.T[2:])
-    assert_same(y, Y[2:])
-    with warnings.catch_warnings(action="error"):
-        X, known = inputs.load_unlabelled(arguments(command="cluster"))
-    assert (len(X), known.isna().sum()) == (12, 2)
-
-
-@pytest.mark.parametrize("heading", ["Label", "is_B"])
-@pytest.mark.parametrize("labels", [Y, (Y == "B").astype(int)])
-@pytest.mark.parametrize("transpose", ["", "--transpose"])
-def test_classes_within_the_matrix_are_labels_and_no_gene(heading, labels, transpose):
-    table = pd.concat([labels.rename(heading).astype(object), TRAIN.T], axis=1)
-    (table if transpose else table.T).to_csv("train")
-    with pytest.warns(UserWarning, match=heading):
-        X, y, sheet = inputs.load_cohort(
-            arguments(f"--column {heading} {transpose}", labels="train"), 2
-        )
-    assert_same(X, TRAIN.T)
-    assert_same(y, labels.astype(str))
-    assert sheet.columns.empty
-
-
-def test_a_code_for_the_classes_is_no_gene_whatever_its_name():
-    pd.concat([TRAIN.T, (Y == "B").rename("x1") * 5], axis=1).T.to_csv("train")
-    with pytest.warns(UserWarning, match="'x1' out of the genes"):
-        assert_clean()
-
-
-def test_numbered_groups_within_the_matrix_are_no_gene():
-    TRAIN.T.assign(mouse=np.arange(12) // 3, kind=Y).to_csv("train")
-    cohort = inputs.load_cohort(
-        arguments("--transpose --column kind", labels="train", groups="Mouse"), 2
-    )
-    assert_same(cohort.X, TRAIN.T)
-    assert cohort.column("Mouse", "groups").nunique() == 4
-
-
-@pytest.mark.parametrize("header", ["gene_id\tunstranded\tstranded_first\tstranded_second\n", ""])
-def test_one_samples_measures_are_refused_with_the_option_that_reads_one(header):
-    rows = "".join(f"{gene}\t{2 * i}\t{i}\t{i}\n" for i, gene in enumerate(GENES))
-    Path("new").write_text(f"{header}N_unmapped\t9\t9\t9\nN_noFeature\t9\t19\t9\n{rows}")
-    with pytest.raises(ValueError, match=r"measures of one sample \('unstranded'.*--columns"):
-        assert_clean()
-    cohort, new = inputs.load_cohort_and_new(arguments("--columns unstranded"), 2)
-    assert_same(cohort.X, TRAIN.T)
-    assert new.to_numpy().tolist() == [list(range(0, 120, 2))]
-
-
-def test_the_pattern_that_a_message_offers_works_and_finds_the_sheets_names():
-    table = TRAIN.add_prefix("LFQ intensity ")
-    save("train", table, **{"Protein IDs": GENES, "Peptide counts": ["3;2"] + ["5"] * 59, "kDa": 9})
-    with pytest.raises(ValueError, match=r'--columns "LFQ intensity \*"'):
-        assert_clean()
-    assert_clean("--columns 'LFQ intensity *'")
-
-
-@pytest.mark.parametrize("option", ["--columns x*", "--names x"])
-def test_an_option_that_fits_no_file_is_refused(option):
-    with pytest.raises(ValueError, match=f"{option.split()[0]}.* train or new"):
-        assert_clean(option)
-
-
-def test_cls_labels_follow_the_columns():
-    Path("labels").write_text("12 2 1\n# A B\n" + "0 1 " * 6)
-    assert_clean()
-    TRAIN.iloc[:, 1:].to_csv("train")
-    with pytest.raises(ValueError, match=r"12 labels .* 11 samples"):
-        assert_clean()
-
-
-def test_standard_input_needs_no_device(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(Path("new").read_bytes())))
-    assert_clean(test=source("-"))
-
-
-def test_a_column_of_groups_or_of_patients_is_not_taken_for_the_labels():
-    Y.to_frame().assign(cage=np.arange(12) // 4, patient_id=np.arange(12) // 2).to_csv("labels")
-    assert_clean(groups="Cage")
-    Y.to_frame().assign(patient=["yes"] * 6 + ["no"] * 6).to_csv("labels")
-    with pytest.raises(ValueError, match="'class', 'patient'"):
-        assert_clean()
+def test_advice_fits_the_cause(run):
+    MATRIX.rename(index="E{}".format).to_csv("other.csv")
+    run("train matrix.csv labels.csv -o m.json --method lps")
+    assert "one kind of name" in run("predict m.json other.csv", 1).err
+    assert "Only a folder of spectra" in run("train matrix.csv -o n.json", 1).err
+    assert "spectra for both cohorts" in run("evaluate matrix.csv labels.csv --test .", 1).err

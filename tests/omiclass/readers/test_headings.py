@@ -50,7 +50,7 @@ def test_properties_and_statistics_are_no_samples(table, others):
 @pytest.mark.parametrize(
     "samples",
     [
-        ["B", "F", "t", "RT", "MW", "SD", "STD", "MAX"],
+        ["B", "F", "t", "RT", "MW", "SD", "STD", "MAX", "MPZ"],
         each("*_norm", "*_tumour"),
         each("*_SD", "*_PD"),
         each("*_norm_counts", "*_tumour_counts"),
