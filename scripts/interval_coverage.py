@@ -67,10 +67,16 @@ def one_run(
 
 
 def coverage(
-    model: Any, patients: int, replicates: int, effect: float, runs: int, n_jobs: int = 1
+    model: Any,
+    patients: int,
+    replicates: int,
+    effect: float,
+    runs: int,
+    n_jobs: int = 1,
+    first: int = 0,
 ) -> pd.Series:
     """The means of `one_run`."""
-    jobs = [(model, patients, replicates, effect, seed) for seed in range(runs)]
+    jobs = [(model, patients, replicates, effect, seed) for seed in range(first, first + runs)]
     with quietly():
         return pd.DataFrame(run_jobs(one_run, jobs, n_jobs, "Runs")).mean()
 
@@ -79,10 +85,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--runs", type=int, default=200, help="for each row")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=0, help="of the first run")
     args = parser.parse_args()
     model = omiclass.LPSClassifier(top_n=_MARKERS)
     settings = list(product([40, 200], [1, 3], [0.4, 0.7]))
-    rows = [coverage(model, *one, args.runs, args.jobs) for one in progress(settings, "Rows")]
+    rows = [
+        coverage(model, *one, args.runs, args.jobs, args.seed) for one in progress(settings, "Rows")
+    ]
     index = pd.MultiIndex.from_tuples(settings, names=["patients", "replicates", "effect"])
     print(pd.DataFrame(rows, index).to_string(float_format="%.3f"))
 
