@@ -29,7 +29,10 @@ def _text(features: int, samples: int, classes: int, folder: Path) -> list[Comma
     header, *rows = data.to_csv(index=False, float_format="%.4f").splitlines()
     with (folder / "matrix.csv").open("w") as file:
         file.write(f"gene,{header}\n")
-        file.writelines(f"g{i},{rows[i % _DISTINCT]}\n" for i in range(features))
+        for i in range(features):
+            # Each repeat is rotated, or the most variable features would all be the same one.
+            *moved, rest = rows[i % _DISTINCT].split(",", i // _DISTINCT * classes % samples)
+            file.write(",".join([f"g{i}", rest, *moved]) + "\n")
     labels.rename("class").to_csv(folder / "labels.csv")
     matrix, sheet, model = (str(folder / x) for x in ("matrix.csv", "labels.csv", "model.json"))
     return [["train", matrix, sheet, "-o", model], _predict(folder, "matrix.csv")]
