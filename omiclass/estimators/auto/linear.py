@@ -96,15 +96,12 @@ def fit_members(
 
 def _ridge(values: Floats, targets: Floats, penalty: float) -> Floats:
     """Targets x features, from the smaller Gram matrix. scikit-learn's would copy the values."""
-    from scipy.linalg import cho_factor, cho_solve
-
     wide = len(values) < values.shape[1]
     gram = values @ values.T if wide else values.T @ values
     gram[np.diag_indices_from(gram)] += penalty
-    factor = cho_factor(gram.T, overwrite_a=True)
-    return (
-        cho_solve(factor, targets).T @ values if wide else cho_solve(factor, values.T @ targets).T
-    )
+    # SciPy's Cholesky solver has its own BLAS, whose waiting threads would slow numpy's.
+    solution = np.linalg.solve(gram, targets if wide else values.T @ targets).T
+    return solution @ values if wide else solution
 
 
 def _moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:

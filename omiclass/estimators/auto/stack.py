@@ -8,7 +8,7 @@ from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_member
 from omiclass.estimators.auto.screen import Selection
 from omiclass.estimators.steps.calibration import HeldOut, fit_slope
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Floats, Ints
+from rbase_py.arrays import Floats, Ints, blocks
 from rbase_py.messages import progress
 
 _USUAL_SHARES = np.array([0.45, 0.45, 0.1])
@@ -31,7 +31,9 @@ def fit_stack(training: Training, selections: list[Selection], level: float | No
 
     def fit(selection: Selection) -> Members:
         kept = np.flatnonzero(training.folds != selection.fold)
-        values, weights = training.samples.read(kept, selection.features), training.weights(kept)
+        values, weights = np.empty((len(kept), len(selection.features))), training.weights(kept)
+        for part in blocks(*values.shape):  # Whole rows first: indexing both axes at once is slow.
+            values[part] = training.samples.read(kept[part]).take(selection.features, axis=1)
         return fit_members(values, training.codes[kept], weights, selection.signatures, level)
 
     members = fit(selections[0])
