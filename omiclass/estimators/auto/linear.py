@@ -100,7 +100,7 @@ def _ridge(values: Floats, targets: Floats, penalty: float) -> Floats:
     gram = values @ values.T if wide else values.T @ values
     gram[np.diag_indices_from(gram)] += penalty
     # SciPy's Cholesky solver has its own BLAS, whose waiting threads would slow numpy's.
-    solution = np.linalg.solve(gram, targets if wide else values.T @ targets).T
+    solution = np.asarray(np.linalg.solve(gram, targets if wide else values.T @ targets).T, float)
     return solution @ values if wide else solution
 
 
