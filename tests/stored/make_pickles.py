@@ -1,7 +1,7 @@
 """Pickle each estimator and kind of result, with its answers.
 
-`0.1.0.pickle.xz` was written by commit fb0c3d7 on the libraries of `.ci/oldest.txt`. A stored file
-is never written again; a release that changes what is pickled adds one of its own.
+Each file was written by its release (0.1.0 is commit fb0c3d7) on the libraries of `.ci/oldest.txt`.
+It is never written again; a release that changes what is pickled adds one of its own.
 
     python -m tests.stored.make_pickles FILE
 """
@@ -49,6 +49,7 @@ def estimators():
         new.iloc[0, 1] = np.nan
         new.iloc[1] *= 3
         for model in (
+            omiclass.AutoClassifier(),
             omiclass.CCMClassifier(),
             omiclass.CCMClassifier("spearman", "median"),
             omiclass.CCMClassifier("kendall"),
@@ -81,6 +82,7 @@ def expression_results():
     yield "eliminator", mpda_py.eliminator(y, X, max_dim=2), None
     yield "gibbs_cluster", omiclass.gibbs_cluster(X, 2), None
     yield "repeated_holdout", omiclass.repeated_holdout(X, y, n_iter=3, top_n=5), None
+    yield "evaluate", omiclass.evaluate(X, y, omiclass.LPSClassifier(8), n_splits=5), None
     X, y = cohort(3)
     yield "mpda", (pairs := mpda_py.mpda(y, X, max_dim=2)), new
     yield "predict_mpda", mpda_py.predict_mpda(pairs, new), None
