@@ -106,14 +106,13 @@ class Samples:
             return replace(self, values=self.values[:])
         return self
 
-    def map(self, func: Callable[[Floats], Floats], columns: pd.Index | None = None) -> "Samples":
-        """Pass each sample through `func`, which gives a value for each of `columns`.
+    def map(self, func: Callable[[Floats], Floats]) -> "Samples":
+        """Pass each sample through `func`, which gives a value for each feature.
 
         The result is held if it is no larger than the input, and otherwise made on each reading.
         """
-        columns = self.columns if columns is None else columns
-        mapped = replace(self, values=_Mapped(self, func), columns=columns)
-        if not self.can_hold(len(self.rows) * len(columns)):
+        mapped = replace(self, values=_Mapped(self, func))
+        if not self.can_hold(len(self.rows) * len(self.columns)):
             return mapped
         values = np.empty(mapped.shape)
         for part, block in self.blocks():

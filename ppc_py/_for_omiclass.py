@@ -9,7 +9,6 @@ from ppc_py._data import as_vector, labels_as_mz
 from ppc_py._files.folders import (
     REPLICATE,
     SAMPLE,
-    SUBFOLDERS,
     list_folder,
     subfolder_kind,
     unpacked,
@@ -28,7 +27,6 @@ __all__ = [
     "BLANK",
     "REPLICATE",
     "SAMPLE",
-    "SUBFOLDERS",
     "Candidates",
     "Centroids",
     "Parms",

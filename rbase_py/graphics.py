@@ -91,6 +91,12 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def shorten(name: object, most: int = 30) -> str:
+    """Cut a name to `most` characters. Long names often differ only at their ends."""
+    text, half = str(name), most // 2
+    return text if len(text) <= most else f"{text[: half - 1]}\N{HORIZONTAL ELLIPSIS}{text[-half:]}"
+
+
 def colours(col: Any, count: int) -> list[Any]:
     """Recycle R's `col` to `count` colours: palette numbers, R names or matplotlib's colours."""
     from matplotlib.colors import is_color_like

@@ -68,13 +68,20 @@ def as_pandas(data: Any) -> Any:
     return table
 
 
+@np.errstate(all="ignore")
+def surely_finite(values: Floats) -> bool:
+    """Whether the sum of a matrix is finite, and so every value. A sum may also overflow.
+
+    One product finds the usual all-clear several times faster than a test of each value.
+    """
+    return bool(np.isfinite((values @ np.ones(values.shape[1])).sum()))
+
+
 def require_finite(matrix: Matrix, argument: str, *, allow_gaps: bool = False) -> bool:
     """Refuse infinite values, and missing ones unless allowed. Tell whether any is missing."""
     values = matrix.values
-    with np.errstate(all="ignore"):
-        # One product finds the usual all-clear several times faster than a test of each value.
-        if np.isfinite((values @ np.ones(values.shape[1])).sum()):
-            return False
+    if surely_finite(values):
+        return False
     bad = np.isinf(values) if allow_gaps else ~np.isfinite(values)
     if bad.any():
         row, column = np.unravel_index(bad.argmax(), bad.shape)

@@ -13,7 +13,7 @@ from omiclass.cli.output import Content, deliver
 from omiclass.cli.spectra import is_spectra, load_new_spectra
 from omiclass.estimators.base import Classifier
 from omiclass.readers.align import align_labels
-from omiclass.samples import as_samples
+from omiclass.samples import Samples, as_samples
 from rbase_py.graphics import new_figure
 from rbase_py.messages import quietly
 from rbase_py.names import match_names
@@ -25,20 +25,28 @@ if TYPE_CHECKING:
 def run(args: Namespace) -> None:
     """Write the calls of a saved model."""
     model = omiclass.load_model(args.model)
-    renamed = args.names or args.columns or args.gene_map or args.collapse or args.transpose
-    if is_spectra(args.test, model):
-        new = load_new_spectra(args, model)
-    elif args.test.lower().endswith(".h5ad") and not renamed:
-        new = as_samples(args.test, args.sheet or model.layer)  # Stays on disk.
-        if (match_names(model.fitted_.features.names, new.columns, None) < 0).all():
-            new = load_new(args, model.fitted_.features.names)  # A column of `var` may match.
-    else:
-        new = load_new(args, model.fitted_.features.names)
-    new = as_samples(new)
+    new = _stream(args, model) or as_samples(load_for(args, model))
     known = None
     if args.labels is not None:
         known = align_labels(pd.DataFrame(columns=new.rows), load_labels(args, new.rows))
     write_calls(args, model, new, None if known is None else known.reindex(new.rows))
+
+
+def load_for(args: Namespace, model: Classifier) -> pd.DataFrame:
+    """The new samples, in the form that the model takes."""
+    if is_spectra(args.test, model):
+        return load_new_spectra(args, model)
+    return load_new(args, model.fitted_.features.names)
+
+
+def _stream(args: Namespace, model: Classifier) -> Samples | None:
+    """An h5ad file that can stay on disk, as its own gene names will do."""
+    renamed = args.names or args.columns or args.gene_map or args.collapse or args.transpose
+    if renamed or not args.test.lower().endswith(".h5ad") or is_spectra(args.test, model):
+        return None
+    new = as_samples(args.test, args.sheet or model.layer)
+    matched = match_names(model.fitted_.features.names, new.columns, None) >= 0
+    return new if matched.any() else None
 
 
 def write_calls(

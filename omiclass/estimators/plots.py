@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from omiclass.estimators.steps.fitted import Scored
 from rbase_py.arguments import as_count
 from rbase_py.arrays import Floats, Ints
 from rbase_py.factor import align_samples
-from rbase_py.graphics import colours, literal, literal_legend, new_figure
+from rbase_py.graphics import colours, literal, literal_legend, new_figure, shorten
 from rbase_py.messages import a_few
 from rbase_py.names import match
 
@@ -49,15 +50,16 @@ def plot_call(
     row = 0 if sample is None else match(pd.Index([sample]), samples.rows)[0]
     if row < 0:
         raise ValueError(f"There is no sample {sample!r}; the samples are {a_few(samples.rows)}.")
-    one = samples.take(np.array([row]))
+    at = slice(row, row + 1)  # Of a file on disk, only this sample is read.
+    one = replace(samples, values=samples.read(at), rows=samples.rows[at], sheet=None)
     call = model.calls(one).iloc[0]
     log_odds = model._answer(one, lambda scored: scored.log_odds, allow_empty=True).values[0]
     pair = np.argsort(-log_odds, kind="stable")[:2]
-    names = [_short(name) for name in model.classes_[pair]]
+    names = [shorten(name) for name in model.classes_[pair]]
     tints = [colours(None, len(model.classes_))[code] for code in pair]
 
     figure = new_figure(10, 1.9 + 0.4 * top) if figure is None else figure
-    title = f"{_short(call.name)}: {_short(call['class'])}"
+    title = f"{shorten(call.name)}: {shorten(call['class'])}"
     if (column := f"prob_{call['class']}") in call.index:
         title += f", probability {_probability(call[column])}"
     figure.suptitle(literal(title + (f"\n({call['note']})" if call["note"] else "")))
@@ -70,7 +72,7 @@ def plot_call(
         held = calibration.validation
         leads = held.log_odds[:, pair] @ [1, -1]
         groups = [leads[held.codes == code] for code in pair]
-        _draw_among(axes[1], groups, log_odds[pair] @ [1, -1], _short(call.name), names, tints)
+        _draw_among(axes[1], groups, log_odds[pair] @ [1, -1], shorten(call.name), names, tints)
     return figure.figure  # type: ignore[return-value]
 
 
@@ -147,7 +149,7 @@ def plot_signature(
     figure.colorbar(image, ax=heat, shrink=0.5, pad=0.02, label="Moderated z-score", extend="both")
     handles = [Patch(color=tint) for tint in tints.values()]
     options = {"loc": "outside upper center", "ncols": min(len(tints), 6), "frameon": False}
-    literal_legend(figure, handles, [_short(name) for name in tints], **options)
+    literal_legend(figure, handles, [shorten(name) for name in tints], **options)
     return figure.figure  # type: ignore[return-value]
 
 
@@ -194,10 +196,4 @@ def _probability(chance: float) -> str:
 
 
 def _label(name: object) -> str:
-    return literal(_short(f"{name:.6g}" if isinstance(name, float) else name))
-
-
-def _short(name: object) -> str:
-    """Long names often differ only at their ends, so the middle goes."""
-    text = str(name)
-    return text if len(text) <= 30 else f"{text[:14]}\N{HORIZONTAL ELLIPSIS}{text[-15:]}"
+    return literal(shorten(f"{name:.6g}" if isinstance(name, float) else name))

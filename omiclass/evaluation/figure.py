@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.evaluation.intervals import Design
-from rbase_py.graphics import CLASS_COLOURS, decorate, legend, literal, new_figure, panel
+from rbase_py.graphics import CLASS_COLOURS, decorate, legend, literal, new_figure, panel, shorten
 from rbase_py.messages import a_few
 from rbase_py.roc import roc_curve
 
@@ -144,6 +144,4 @@ def _note(ax: Axes, text: str) -> None:
 
 
 def _short(name: object) -> str:
-    """Long names often differ only at their ends, so the middle goes."""
-    text = str(name)
-    return literal(text if len(text) <= 24 else f"{text[:11]}\N{HORIZONTAL ELLIPSIS}{text[-12:]}")
+    return literal(shorten(name, 24))

@@ -143,13 +143,7 @@ class PeakFitted(Fitted):
         heights = self.method.heights(peaklist)
         unlike = (faults == "") & (self._likeness(heights, peaklist) < self.least_likeness)
         faults[unlike] = np.where(heights[unlike].any(axis=1), FOREIGN, NO_PEAK)
-        notes = fault_notes(faults)
-        scores = self.method.scores(heights)
-        if self.calibration is None:
-            return Scored(heights, method, scores, scores, np.ones(len(scores)), notes)
-        log_odds, factor, more = self.calibration.apply(scores, heights, notes, self.sizes)
-        more = {note: marks & (faults == "") for note, marks in more.items()}
-        return Scored(heights, method, scores, log_odds, factor, notes | more)
+        return self.scored(heights, fault_notes(faults), method, self.calibration)
 
     def trial(self) -> Floats:
         """The log-odds of a saw-toothed spectrum."""

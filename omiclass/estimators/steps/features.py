@@ -67,8 +67,10 @@ def fill_gaps(values: Floats, means: Floats, by_rank: bool = False) -> Floats:
     means themselves would be outliers in a sample on another scale, and decide its correlations.
     """
     filled = np.where(np.isnan(values), means, values)
-    order = np.argsort(means, kind="stable") if by_rank else np.arange(0)
-    for row, out in zip(values, filled, strict=True) if by_rank else ():
+    if not by_rank:
+        return filled
+    order = np.argsort(means, kind="stable")
+    for row, out in zip(values, filled, strict=True):
         gaps = np.isnan(row)[order]
         if gaps.any() and not gaps.all():
             observed_below = np.cumsum(~gaps)[gaps]

@@ -14,7 +14,7 @@ from omiclass.estimators.steps.features import Features
 from omiclass.estimators.steps.interfaces import Method, Preparation
 from omiclass.estimators.steps.notes import BLANK, EMPTY, Notes, lacking, with_effect
 from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.matrix import Matrix, require_finite
+from rbase_py.matrix import Matrix, require_finite, surely_finite
 from rbase_py.record import Record
 
 
@@ -79,9 +79,7 @@ class Fitted(Record):
         if block.shape[1] != len(columns) or (columns != np.arange(len(columns))).any():
             block = block[:, columns]
             block[:, columns < 0] = np.nan
-        with np.errstate(all="ignore"):
-            all_finite = np.isfinite((block @ np.ones(len(columns))).sum())
-        if not all_finite and (infinite := np.isinf(block)).any():
+        if not surely_finite(block) and (infinite := np.isinf(block)).any():
             require_finite(Matrix(block[:, used], samples, names[used]), "X", allow_gaps=True)
             block = np.where(infinite, np.nan, block)
         return block
@@ -104,14 +102,10 @@ class Fitted(Record):
             values = features.fill(values)
         # Nothing else is worth saying of a sample that gets no call.
         called = ~with_effect(notes, "unclass", len(values))
-        return (
-            values,
-            {
-                note: marks if note.effect == "unclass" else marks & called
-                for note, marks in notes.items()
-            },
-            gaps,
-        )
+        for note, marks in notes.items():
+            if note.effect != "unclass":
+                notes[note] = marks & called
+        return values, notes, gaps
 
 
 def _constant(block: Floats) -> Bools:

@@ -14,6 +14,7 @@ from omiclass.estimators.steps.notes import MAPPED, UNLIKE, UNMAPPED, Notes
 from omiclass.estimators.steps.training import Training, spread_over_classes
 from omiclass.samples import ALL, Samples
 from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.matrix import surely_finite
 from rbase_py.rank import rank_rows
 
 FEWEST_TO_MAP = 20
@@ -182,9 +183,8 @@ def _comparable(values: Floats, unlogged: bool) -> Floats:
 
 def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
     """Group the rows by the columns that they have. Rows with none are left out."""
-    with np.errstate(all="ignore"):
-        if np.isfinite((values @ np.ones(values.shape[1])).sum()):  # The fast path: no gaps.
-            return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]
+    if surely_finite(values):
+        return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]
     observed = ~np.isnan(values)
     if (observed == observed[0]).all():
         patterns = [(np.arange(len(values)), observed[0])]
