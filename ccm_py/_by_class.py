@@ -11,8 +11,8 @@ from ccm_py._correlate import (
     read_options,
     warn_of_constant,
 )
-from rbase_py.arrays import Floats
-from rbase_py.factor import as_factor
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.semantics.factor import as_factor
 
 
 def cor_by_class(

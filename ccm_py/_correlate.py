@@ -7,10 +7,10 @@ import pandas as pd
 
 from ccm_py._pearson import pairwise_pearson, pearson
 from ccm_py._ranked import kendall, spearman
-from rbase_py.arguments import as_choice
-from rbase_py.arrays import Floats
-from rbase_py.matrix import Matrix, as_matrix
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.matrix import Matrix, as_matrix
+from rbase_py.plumbing.messages import a_few, warn
 
 METHODS = ("pearson", "kendall", "spearman")
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")

@@ -15,10 +15,10 @@ from ccm_py._correlate import (
     warn_of_constant,
 )
 from ccm_py._ranked import rank_columns
-from rbase_py.arrays import Floats, Ints
-from rbase_py.matrix import Matrix, as_pandas
-from rbase_py.messages import a_few, warn
-from rbase_py.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, as_pandas
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
 
 _ALL = slice(None)
 _LABELLED = (pd.DataFrame, pd.Series)

@@ -4,14 +4,3 @@ from ccm_py._correlate import METHODS, correlate, warn_of_constant
 from ccm_py._pearson import unit_columns
 from ccm_py._ranked import rank_columns
 from ccm_py._summaries import Summary, read_summary, summarise
-
-__all__ = [
-    "METHODS",
-    "Summary",
-    "correlate",
-    "rank_columns",
-    "read_summary",
-    "summarise",
-    "unit_columns",
-    "warn_of_constant",
-]

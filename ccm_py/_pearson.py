@@ -5,7 +5,7 @@ Every kernel of this package takes genes x samples, and saves half its work when
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, blocks, runs
+from rbase_py.plumbing.arrays import Bools, Floats, blocks, runs
 
 _GENES_PER_BLOCK = 4096
 # Below this share of the sum of squares, the subtraction that gives a variance has lost digits.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ccm_py._predict import read_correlations
-from rbase_py.arguments import as_count
-from rbase_py.graphics import colours, decorate, literal, markers, panel
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.semantics.graphics import colours, decorate, literal, markers, panel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ccm_py._summaries import Summary, best_classes, read_summary, summarise
-from rbase_py.factor import Factor, as_factor
-from rbase_py.matrix import Matrix, as_matrix, require_finite
-from rbase_py.names import is_named
+from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.factor import Factor, as_factor
 
 
 def predict_ccm(

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccm_py._pearson import pearson
-from rbase_py.arrays import Bools, Floats, blocks
-from rbase_py.messages import progress
-from rbase_py.rank import rank_rows
+from rbase_py.plumbing.arrays import Bools, Floats, blocks
+from rbase_py.plumbing.messages import progress
+from rbase_py.semantics.rank import rank_rows
 
 
 def rank_columns(x: Floats) -> Floats:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rbase_py.arguments import as_choice, as_number
-from rbase_py.arrays import BULK, Floats, Ints, blocks
-from rbase_py.sums import exact_mean
+from rbase_py.plumbing.arguments import as_choice, as_number
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.semantics.sums import exact_mean
 
 Summary = str | Callable[..., Any]
 

@@ -3,64 +3,8 @@
 Data are features (rows) by samples (columns).
 """
 
-from lps_py._api.lps import LPStesting, LPStraining, LPStrainingWithWeights
-from lps_py._api.plots import plotTesting, plotTraining
-from lps_py._api.prps import PRPStesting, PRPStraining, PRPStrainingWithWeights
-from lps_py._api.ps import PStesting, PStraining, PStrainingWithWeights
-from lps_py._api.records import (
-    ClassCompare,
-    LPSModel,
-    LPSParameters,
-    PRPSModel,
-    PRPSParameters,
-    PSModel,
-    PSParameters,
-    TrainingData,
-)
-from lps_py._api.self_training import (
-    PRPSSLextension,
-    PRPSSLModel,
-    PRPSstableSLwithWeights,
-    PSSLextension,
-    PSSLModel,
-    PSSLParameters,
-    PSstableSLwithWeights,
-)
-from rbase_py.record import moved
+import lazy_loader
 
-moved(
-    {
-        "lps_py._records": "lps_py._api.records",
-        "lps_py._scores": "lps_py._kernels.scores",
-        "lps_py._self_training": "lps_py._api.self_training",
-    }
-)
+import rbase_py  # noqa: F401 (lets old pickles find their classes)
 
-__all__ = [
-    "ClassCompare",
-    "LPSModel",
-    "LPSParameters",
-    "LPStesting",
-    "LPStraining",
-    "LPStrainingWithWeights",
-    "PRPSModel",
-    "PRPSParameters",
-    "PRPSSLModel",
-    "PRPSSLextension",
-    "PRPSstableSLwithWeights",
-    "PRPStesting",
-    "PRPStraining",
-    "PRPStrainingWithWeights",
-    "PSModel",
-    "PSParameters",
-    "PSSLModel",
-    "PSSLParameters",
-    "PSSLextension",
-    "PSstableSLwithWeights",
-    "PStesting",
-    "PStraining",
-    "PStrainingWithWeights",
-    "TrainingData",
-    "plotTesting",
-    "plotTraining",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

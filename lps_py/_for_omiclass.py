@@ -6,18 +6,3 @@ from lps_py._kernels.calls import UNCLASS, log_odds, with_spread
 from lps_py._kernels.moments import Moments
 from lps_py._kernels.scores import Family, Signature
 from lps_py._kernels.select import Criteria, select_by_moments, statistic_by_moments
-
-__all__ = [
-    "UNCLASS",
-    "Criteria",
-    "Family",
-    "Moments",
-    "Signature",
-    "as_criteria",
-    "as_weights",
-    "log_odds",
-    "select_by_moments",
-    "standardize",
-    "statistic_by_moments",
-    "with_spread",
-]

@@ -8,10 +8,10 @@ from mpda_py._gram import cholesky_factor, gram_pays, qr_factor, too_short
 from mpda_py._lda import Discriminant
 from mpda_py._pls import components
 from mpda_py._problem import Problem
-from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks
-from rbase_py.folds import deal_folds
-from rbase_py.mcnemar import mcnemar_p
-from rbase_py.messages import a_few, progress
+from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
+from rbase_py.plumbing.folds import deal_folds
+from rbase_py.plumbing.messages import a_few, progress
+from rbase_py.semantics.mcnemar import mcnemar_p
 
 _AMPLIFICATION = 1e4
 """How much further than the training residuals a held-out prediction can still move, at most.

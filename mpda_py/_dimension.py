@@ -7,7 +7,7 @@ import pandas as pd
 
 from mpda_py._crossval import assign_folds, cross_validate, most_dimensions
 from mpda_py._inputs import as_validation, read_problem
-from rbase_py.record import Record
+from rbase_py.semantics.record import Record
 
 
 class DimensionChoice(Record):

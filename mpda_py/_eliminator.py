@@ -14,10 +14,10 @@ from mpda_py._lda import class_pairs
 from mpda_py._pairs import pair_names
 from mpda_py._pls import fit_pls, importance
 from mpda_py._problem import Problem, one_pair, two_classes
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.messages import a_few, progress
-from rbase_py.record import Record
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.messages import a_few, progress
+from rbase_py.semantics.record import Record
 
 _TIE = 1e-12  # VIPs this close are equal: rounding must not choose between identical variables.
 

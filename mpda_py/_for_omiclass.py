@@ -7,28 +7,3 @@ from mpda_py._lda import Discriminant, by_class, class_pairs, mean_posteriors, p
 from mpda_py._pairs import pair_names
 from mpda_py._pls import dual_weights, fit_pls, importance, loadings_and_projection
 from mpda_py._problem import Problem, one_pair, two_classes
-
-__all__ = [
-    "Discriminant",
-    "Problem",
-    "Validation",
-    "as_prior",
-    "as_validation",
-    "by_class",
-    "cholesky_factor",
-    "class_pairs",
-    "cross_validate",
-    "dual_weights",
-    "fit_pls",
-    "gram_pays",
-    "hold_out",
-    "importance",
-    "loadings_and_projection",
-    "mean_posteriors",
-    "most_dimensions",
-    "one_pair",
-    "pair_names",
-    "posteriors",
-    "too_short",
-    "two_classes",
-]

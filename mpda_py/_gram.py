@@ -11,7 +11,7 @@ import numpy as np
 
 from mpda_py._pls import Centred, Fit
 from mpda_py._problem import LARGEST, SMALLEST, root_sum_of_squares
-from rbase_py.arrays import Floats, blocks
+from rbase_py.plumbing.arrays import Floats, blocks
 
 _SHORTEST = 1e-3
 """The shortest score to trust from the Gram matrix, as a share of the data's size.

@@ -9,12 +9,12 @@ import pandas as pd
 from mpda_py._crossval import Validation
 from mpda_py._lda import class_pairs
 from mpda_py._problem import Problem, two_classes
-from rbase_py.arguments import as_count, as_number
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import Factor, as_factor, require_labelled
-from rbase_py.matrix import Matrix, as_matrix, as_pandas
-from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named, locate_features, match
+from rbase_py.plumbing.arguments import as_count, as_number
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, as_matrix, as_pandas
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import is_named, locate_features, match
+from rbase_py.semantics.factor import Factor, as_factor, require_labelled
 
 _VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 

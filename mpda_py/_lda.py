@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mpda_py._pls import EXACT_FIT
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 METHODS = ("plug-in", "predictive", "debiased")
 _TIE = 1e-13  # A prediction this near the boundary lies on it, whichever way it was rounded.

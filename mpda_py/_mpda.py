@@ -12,10 +12,10 @@ from mpda_py._pairs import fit_pairs
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores, used_by
 from mpda_py._problem import Problem
-from rbase_py.arrays import Bools, Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import a_few, warn
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.record import Record
 
 
 class MPDAModel(list[PDAModel]):

@@ -10,10 +10,10 @@ from mpda_py._crossval import Validation, choose_dimension
 from mpda_py._gram import gram_pays
 from mpda_py._lda import class_pairs
 from mpda_py._problem import Problem, centre, one_pair, two_classes
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.matrix import Matrix
-from rbase_py.messages import progress
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix
+from rbase_py.plumbing.messages import progress
+from rbase_py.semantics.factor import Factor
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ import pandas as pd
 from mpda_py._inputs import as_max_dim, read_problem
 from mpda_py._pls import Fit, fit_pls, loadings_and_projection
 from mpda_py._problem import Problem
-from rbase_py.arrays import Bools, Floats
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.semantics.record import Record
 
 
 class PLSModel(Record):

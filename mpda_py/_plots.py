@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mpda_py._mpda import MPDAModel, require_mpda
-from rbase_py import graphics
-from rbase_py.arrays import Floats
-from rbase_py.record import get_field
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.semantics import graphics
+from rbase_py.semantics.record import get_field
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

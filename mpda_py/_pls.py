@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks, runs
+from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks, runs
 
 EXACT_FIT = 1e-28
 """A residual sum of squares below this share of the total is rounding."""

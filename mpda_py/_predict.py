@@ -8,11 +8,11 @@ import pandas as pd
 from mpda_py._inputs import as_newdata, as_prior
 from mpda_py._lda import METHODS, Discriminant, posteriors
 from mpda_py._pls import project
-from rbase_py.arguments import as_choice
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.record import Record, get_field
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.record import Record, get_field
 
 
 class PDAPrediction(Record):

@@ -7,10 +7,10 @@ import numpy as np
 
 from mpda_py._lda import Discriminant
 from mpda_py._pls import Centred, Fit
-from rbase_py.arrays import CACHE, Bools, Floats, Ints, blocks
-from rbase_py.factor import Factor
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.factor import Factor
 
 SMALLEST, LARGEST = 1e-100, 1e100  # Squares, and their inverses at an exact fit, stay finite.
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mpda_py._mpda import MPDAModel, require_mpda
-from rbase_py.record import get_field
+from rbase_py.semantics.record import get_field
 
 
 def summary_pda(object: Any) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from mpda_py._pls import importance
-from rbase_py.arguments import as_count
-from rbase_py.matrix import as_matrix
-from rbase_py.record import get_field
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.matrix import as_matrix
+from rbase_py.semantics.record import get_field
 
 
 def vipCriterion(pls_model: Any, dim: int = 1) -> pd.Series:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from omiclass.readers.extras import require
+from omiclass.core.extras import require
 from omiclass.readers.r_objects import read_r
-from rbase_py.messages import a_few
+from rbase_py.plumbing.messages import a_few
 
 _HOST = "https://raw.githubusercontent.com"
 # Each original's folder of data at a fixed commit, and the SHA-256 of its files.

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ppc_py._kernels.log import log
-from rbase_py.arrays import Floats
-from rbase_py.factor import Factor, as_factor, require_labelled
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.messages import a_few
-from rbase_py.record import get_field
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.matrix import as_matrix, require_finite
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.factor import Factor, as_factor, require_labelled
+from rbase_py.semantics.record import get_field
 
 Data = Mapping[str, Any]
 _LARGEST_LOG = 709  # The exponential of anything larger overflows.

@@ -22,37 +22,3 @@ from ppc_py._kernels.nearest import Candidates
 from ppc_py._kernels.preprocessing import BLANK, Prepared, Preprocessing, fit_preprocessing
 from ppc_py._kernels.sites import cut_into_sites, merge_neighbours
 from ppc_py._parms import Parms, as_parms
-
-__all__ = [
-    "BLANK",
-    "REPLICATE",
-    "SAMPLE",
-    "Candidates",
-    "Centroids",
-    "Parms",
-    "PeakFinder",
-    "Prepared",
-    "Preprocessing",
-    "are_even",
-    "as_parms",
-    "as_vector",
-    "cut_into_sites",
-    "fit_preprocessing",
-    "get_splits",
-    "interpolate",
-    "labels_as_mz",
-    "list_folder",
-    "match_sites",
-    "merge_neighbours",
-    "peak_finder",
-    "peak_table",
-    "probabilities",
-    "read_points",
-    "report_left_out",
-    "require_measured",
-    "subfolder_kind",
-    "true_positions",
-    "unpacked",
-    "validate",
-    "without_suffix",
-]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbase_py.arguments import as_count, as_number
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arguments import as_count, as_number
+from rbase_py.plumbing.messages import a_few
 
 UserParms = Mapping[str, Any] | None
 

@@ -1,1 +1,7 @@
-"""What the four ports need of R itself, one module per subject. Not public."""
+"""What the four ports and omiclass stand on: R's `semantics`, and shared `plumbing`. Not public."""
+
+import sys
+
+from rbase_py.plumbing.stored import OldModules
+
+sys.meta_path.append(OldModules())

@@ -17,9 +17,9 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.naive_bayes import GaussianNB
 
 import omiclass
-from omiclass.evaluation.jobs import run_jobs
-from rbase_py.messages import progress, quietly
-from rbase_py.roc import auc
+from omiclass.core.jobs import run_jobs
+from rbase_py.plumbing.messages import progress, quietly
+from rbase_py.semantics.roc import auc
 
 _GENES, _MARKERS, _NEW_PATIENTS = 200, 20, 4000
 

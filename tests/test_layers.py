@@ -10,6 +10,7 @@ import pytest
 LEVELS = {"rbase_py": 0, "ccm_py": 1, "lps_py": 1, "mpda_py": 1, "ppc_py": 1, "omiclass": 2}
 LEVELS |= {"scripts": 3, "tests": 3}
 PACKAGES = [package for package, level in LEVELS.items() if level < 3]
+PORTS = [package for package, level in LEVELS.items() if level == 1]
 
 
 def imported_modules(path):
@@ -44,7 +45,8 @@ def test_omiclass_uses_one_declared_module_of_each_port():
 
 
 def test_heavy_libraries_load_on_first_use():
-    code = f"import sys, {', '.join(PACKAGES)}; print(*sys.modules)"
+    imports = "; ".join(f"from {port} import *" for port in PORTS)
+    code = f"import sys, omiclass; {imports}; print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     loaded = set(run.stdout.split())
     assert "pandas" in loaded

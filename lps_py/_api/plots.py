@@ -19,11 +19,11 @@ from lps_py._plots.pages import (
     new_page,
     write_pdf,
 )
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Bools, Floats
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.messages import a_few, warn
-from rbase_py.roc import roc_curve
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.matrix import as_matrix, require_finite
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.roc import roc_curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

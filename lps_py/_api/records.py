@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rbase_py.record import Record
+from rbase_py.semantics.record import Record
 
 
 class ClassCompare(Record):

@@ -13,7 +13,7 @@ from lps_py._api.steps.prepare import Preparation
 from lps_py._api.steps.self_training import Settings, self_train
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import meansds_names
-from rbase_py.record import Record
+from rbase_py.semantics.record import Record
 
 
 class PRPSSLModel(Record):

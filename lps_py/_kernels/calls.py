@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 UNCLASS = "UNCLASS"
 TEST, REF, NEITHER = 0, 1, 2

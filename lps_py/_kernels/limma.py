@@ -8,7 +8,7 @@ import numpy as np
 from lps_py._kernels.brent import minimize
 from lps_py._kernels.moments import Moments
 from lps_py._kernels.student import two_sided_p
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 _CHANGED_SHARE = 0.01
 """The share of features that the B statistic assumes to differ between the groups."""

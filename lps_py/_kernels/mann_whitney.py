@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 import numpy as np
 
 from lps_py._kernels.moments import Moments
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.rank import rank_rows
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from rbase_py.semantics.rank import rank_rows
 
 _EXACT_BELOW = 50
 """The p-value is exact if both groups have fewer values than this."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, blocks
-from rbase_py.quantile import quantile
+from rbase_py.plumbing.arrays import Bools, Floats, blocks
+from rbase_py.semantics.quantile import quantile
 
 _TOLERANCE = 1e-5
 _LEAST_VARIANCE = np.finfo(float).eps

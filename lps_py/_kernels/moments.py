@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, blocks
-from rbase_py.sums import mean_variance
+from rbase_py.plumbing.arrays import Bools, Floats, blocks
+from rbase_py.semantics.sums import mean_variance
 
 
 class Moments(NamedTuple):

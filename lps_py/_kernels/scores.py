@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lps_py._kernels.student import log_tail
-from rbase_py.arrays import Bools, Floats, blocks
-from rbase_py.sums import mean_sd, row_means, row_sums
+from rbase_py.plumbing.arrays import Bools, Floats, blocks
+from rbase_py.semantics.sums import mean_sd, row_means, row_sums
 
 Family = Literal["LPS", "PRPS", "PS"]
 

@@ -8,8 +8,8 @@ from lps_py._kernels.limma import moderate, moderated_t
 from lps_py._kernels.mann_whitney import mann_whitney, mann_whitney_with_ties
 from lps_py._kernels.moments import Moments, group_moments
 from lps_py._kernels.statistics import pearson, pearson_r, spearman, welch, welch_t
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.rank import rank_rows
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from rbase_py.semantics.rank import rank_rows
 
 STATISTIC_NAMES = {
     "ttest": "tValue",

@@ -6,8 +6,8 @@ import numpy as np
 
 from lps_py._kernels.mixture import Mixture, two_normals
 from lps_py._kernels.scores import Family, Signature
-from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
-from rbase_py.quantile import quantile
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
+from rbase_py.semantics.quantile import quantile
 
 
 class Split(NamedTuple):

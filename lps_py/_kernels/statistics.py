@@ -4,7 +4,7 @@ import numpy as np
 
 from lps_py._kernels.moments import Moments
 from lps_py._kernels.student import two_sided_p
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 
 def welch_t(moments: Moments) -> Floats:

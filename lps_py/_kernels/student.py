@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 _TABLE_END, _PIECES, _DEGREE = 16, 256, 8
 

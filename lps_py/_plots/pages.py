@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lps_py._kernels.mixture import Mixture
-from rbase_py.arguments import as_count
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.files import whole_file
-from rbase_py.graphics import CLASS_COLOURS, decorate, legend, new_figure
-from rbase_py.roc import Roc
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.files import whole_file
+from rbase_py.semantics.graphics import CLASS_COLOURS, decorate, legend, new_figure
+from rbase_py.semantics.roc import Roc
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

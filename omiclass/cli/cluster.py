@@ -9,7 +9,7 @@ import omiclass
 from omiclass.cli.inputs import load_unlabelled
 from omiclass.cli.output import deliver
 from omiclass.phenotypes.prepare import looks_transposed
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.messages import a_few, warn
 
 
 def run(args: Namespace) -> None:

@@ -12,8 +12,8 @@ import omiclass
 from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.cli.output import deliver
 from omiclass.evaluation.figure import plot_ranking
-from rbase_py.graphics import new_figure
-from rbase_py.messages import quietly
+from rbase_py.plumbing.messages import quietly
+from rbase_py.semantics.graphics import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

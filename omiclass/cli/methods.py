@@ -5,7 +5,7 @@ from argparse import Namespace
 import omiclass
 from omiclass.cli.arguments.common import CLASSIFIERS
 from omiclass.estimators.base import Classifier
-from rbase_py.messages import a_few
+from rbase_py.plumbing.messages import a_few
 
 _OWN_OPTIONS = ("layer", "weights", "seed", "mz")
 

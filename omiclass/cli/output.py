@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import pandas as pd
 
 from omiclass.cli.process import discard
-from rbase_py.files import whole_file
+from rbase_py.plumbing.files import whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,12 +11,12 @@ import omiclass
 from omiclass.cli.inputs import load_labels, load_new
 from omiclass.cli.output import Content, deliver
 from omiclass.cli.spectra import is_spectra, load_new_spectra
+from omiclass.core.samples import Samples, as_samples
 from omiclass.estimators.base import Classifier
 from omiclass.readers.align import align_labels
-from omiclass.samples import Samples, as_samples
-from rbase_py.graphics import new_figure
-from rbase_py.messages import quietly
-from rbase_py.names import match_names
+from rbase_py.plumbing.messages import quietly
+from rbase_py.plumbing.names import match_names
+from rbase_py.semantics.graphics import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

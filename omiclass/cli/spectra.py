@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.copies import connect, pair_up
-from omiclass.evaluation.groups import find_groups, find_patients
+from omiclass.core.copies import connect, pair_up
+from omiclass.core.groups import find_groups, find_patients
+from omiclass.core.samples import as_samples
 from omiclass.readers.cohort import Cohort, check_classes
 from omiclass.readers.labels import as_frame, split_names, take_labels
 from omiclass.readers.sheet import read_columns
-from omiclass.samples import as_samples
-from omiclass.spectra.formats import has_spectrum_suffix
-from omiclass.spectra.labelled import read_labelled_spectra
-from omiclass.spectra.read import read_like
+from omiclass.readers.spectra.formats import has_spectrum_suffix
+from omiclass.readers.spectra.labelled import read_labelled_spectra
 from ppc_py._for_omiclass import without_suffix
-from rbase_py.files import expand, opened
-from rbase_py.names import match_names
+from rbase_py.plumbing.files import expand, opened
+from rbase_py.plumbing.names import match_names
 
 _INTENSITY = re.compile(rb"(?i)\b(intensity|height|abundance)\b")
 
@@ -77,7 +76,7 @@ def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd
 
 def load_new_spectra(args: Namespace, model: Any) -> pd.DataFrame:
     """The spectra of TEST, in the form of those that a model was trained on."""
-    return read_like(args.test, model)
+    return model._read_spectra(args.test)
 
 
 def _read_sheet(args: Namespace) -> tuple[pd.Series, pd.DataFrame]:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lps_py._for_omiclass import UNCLASS
+from omiclass.core.samples import Samples
 from omiclass.estimators.steps.features import refuse_empty
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.notes import EMPTY, Note, Notes, with_effect
-from omiclass.samples import Samples
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, warn
 
 
 class Answer(NamedTuple):

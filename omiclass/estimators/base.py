@@ -11,6 +11,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from omiclass.core.axis import find_axis
+from omiclass.core.groups import find_groups
+from omiclass.core.samples import Samples, as_samples, is_large_container
 from omiclass.estimators import answers
 from omiclass.estimators.steps.calibration import fit_calibration
 from omiclass.estimators.steps.distance import fit_centroids
@@ -19,13 +22,12 @@ from omiclass.estimators.steps.fitted import Fitted, Scored, freeze
 from omiclass.estimators.steps.interfaces import Method, Preparation, Trained
 from omiclass.estimators.steps.training import Training
 from omiclass.estimators.summary import summarise
-from omiclass.evaluation.groups import find_groups
-from omiclass.samples import Samples, as_samples, is_large_container
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import align_samples
-from rbase_py.matrix import as_pandas
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.matrix import as_pandas
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.factor import align_samples
 
 _MOST_SEARCHED = 5000
 """The search for near copies compares every pair of samples."""
@@ -60,6 +62,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     fitted_: Fitted
     _most_absent = 0.2
     _fill_by_rank = False
+    _takes_spectra = False
 
     def _prepare(self, training: Training) -> Preparation | None:
         """Learn how to prepare samples, from the data as given."""
@@ -243,6 +246,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return answers.collect(self.fitted_, samples, columns, pick, allow_empty)
 
     def _samples(self, X: Any) -> Samples:
+        if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
+            X = self._read_spectra(X) if self._takes_spectra else X
         # scikit-learn's checks would drop names and masks, and take longer than a fit on a frame.
         X = as_pandas(X)
         own = pd.DataFrame | np.ma.MaskedArray | Samples | str | os.PathLike
@@ -251,6 +256,19 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # A model that was trained on a layer may be given plain tables later.
         is_plain = not (hasattr(X, "layers") or isinstance(X, str | os.PathLike))
         return as_samples(X, None if is_plain and hasattr(self, "fitted_") else self.layer)
+
+    def _read_spectra(self, path: FilePath) -> pd.DataFrame:
+        """The spectra in a file or folder: once the model is fitted, on its grid."""
+        from omiclass.readers.spectra.read import read_like, read_spectra
+
+        settings = self.get_params(deep=False)
+        if not hasattr(self, "fitted_"):
+            return read_spectra(path, peaks=settings.get("peaks"))
+        if (axis := find_axis(self.fitted_.features.names, settings.get("mz"))) is None:
+            raise ValueError(f"{path} holds spectra, but the model's features are no m/z values.")
+        low, high = settings.get("mz_min") or 0, settings.get("mz_max") or np.inf
+        grid = np.unique(axis.mz[(axis.mz >= low) & (axis.mz <= high)])
+        return read_like(path, grid, bool(axis.batches), settings.get("peaks"))
 
     def _groups(self, groups: Any, samples: Samples, codes: Ints) -> Ints:
         if groups is not None and groups is not False:

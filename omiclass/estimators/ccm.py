@@ -15,8 +15,8 @@ from omiclass.estimators.steps.fitted import Scored
 from omiclass.estimators.steps.interfaces import Trained
 from omiclass.estimators.steps.notes import with_effect
 from omiclass.estimators.steps.training import Training
-from rbase_py.arguments import as_choice, as_number
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arguments import as_choice, as_number
+from rbase_py.plumbing.arrays import Floats
 
 
 class CCMClassifier(ExpressionClassifier):

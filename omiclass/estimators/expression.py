@@ -1,9 +1,9 @@
 """What the classifiers of expression data add: the setting `normalize`."""
 
+from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.steps.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators.steps.training import Training
-from rbase_py.arguments import as_choice
+from rbase_py.plumbing.arguments import as_choice
 
 
 class ExpressionClassifier(Classifier):

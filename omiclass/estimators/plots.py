@@ -10,12 +10,12 @@ import pandas as pd
 
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.steps.fitted import Scored
-from rbase_py.arguments import as_count
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import align_samples
-from rbase_py.graphics import colours, literal, literal_legend, new_figure, shorten
-from rbase_py.messages import a_few
-from rbase_py.names import match
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import match
+from rbase_py.semantics.factor import align_samples
+from rbase_py.semantics.graphics import colours, literal, literal_legend, new_figure, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,7 +13,7 @@ from omiclass.estimators.methods.plsda_models import PairModels, Primal
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Trained
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 
 class PLSDAClassifier(ExpressionClassifier):

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from omiclass.core.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
+from omiclass.core.samples import Samples, as_samples
+from omiclass.core.spectra import are_joined_lists, require_columns, require_kind
 from omiclass.estimators import answers
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.methods.ppc_fitted import (
@@ -22,14 +25,10 @@ from omiclass.estimators.steps.distance import fit_centroids
 from omiclass.estimators.steps.features import Features, fill_gaps, survey
 from omiclass.estimators.steps.fitted import Scored
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples, as_samples
-from omiclass.spectra.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
-from omiclass.spectra.read import spectra_if_path
-from omiclass.spectra.step import are_joined_lists, require_columns, require_kind
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import a_few, quietly
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, quietly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,6 +94,7 @@ class PPCClassifier(Classifier):
     """
 
     fitted_: PeakFitted
+    _takes_spectra = True
 
     def __init__(
         self,
@@ -299,9 +299,6 @@ class PPCClassifier(Classifier):
         if finder.mz is None and fitted.features.most_absent < 1:
             require_columns(axis.mz, fitted.mz, fitted.method.mz[fitted.method.chosen()])
         return fitted.on(new, axis), np.arange(len(axis.mz))
-
-    def _samples(self, X: Any) -> Samples:
-        return super()._samples(spectra_if_path(X, self))
 
     def _migrate(self, state: dict[str, Any]) -> PeakRule:
         return peak_rule(state["model_"])

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from omiclass.core.samples import Samples
 from omiclass.estimators.methods.ppc_fitted import PeakFitted
-from omiclass.samples import Samples
-from rbase_py.arguments import as_count
-from rbase_py.arrays import Floats, Ints
-from rbase_py.graphics import colours, literal, new_figure
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.graphics import colours, literal, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,10 +12,10 @@ from omiclass.estimators.methods.signature_fit import Choice, Plan, fit_signatur
 from omiclass.estimators.methods.signatures import Contrast, Signatures
 from omiclass.estimators.steps.interfaces import Trained
 from omiclass.estimators.steps.training import Training
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import a_few, warn
-from rbase_py.names import is_repeated, match_names
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import is_repeated, match_names
 
 
 class _ScoreClassifier(ExpressionClassifier):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omiclass.estimators.steps.scale import Scale
-from rbase_py.messages import a_few
+from omiclass.core.scale import Scale
+from rbase_py.plumbing.messages import a_few
 
 if TYPE_CHECKING:
     from omiclass.estimators.base import Classifier

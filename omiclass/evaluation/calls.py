@@ -8,12 +8,12 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.utils import get_tags
 
+from omiclass.core.samples import Samples
 from omiclass.estimators.base import Classifier
 from omiclass.evaluation.classifiers import as_input, chosen_features, fit_clone, predict_codes
-from omiclass.samples import Samples
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import quietly
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.messages import quietly
+from rbase_py.semantics.factor import Factor
 
 
 class Study(NamedTuple):

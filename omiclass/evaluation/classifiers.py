@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
-from rbase_py.arrays import Bools, Ints
-from rbase_py.names import is_named
+from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.names import is_named
 
 
 def require_classifier(classifier: Any, argument: str) -> None:

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.groups import group_cohorts, require_groups
-from omiclass.evaluation.jobs import spawn_seeds
+from omiclass.core.axis import holds_spectra
+from omiclass.core.groups import group_cohorts, require_groups
+from omiclass.core.jobs import spawn_seeds
+from omiclass.core.samples import Samples, as_samples
 from omiclass.evaluation.measures import Truth
 from omiclass.evaluation.splits import draw_folds, plan_rounds
 from omiclass.readers.align import align_features
-from omiclass.samples import Samples, as_samples
-from omiclass.spectra.axis import holds_spectra
-from rbase_py.arguments import as_count
-from rbase_py.arrays import Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, locate_features, match
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import by_name, locate_features, match
+from rbase_py.semantics.factor import Factor
 
 
 class Plan(NamedTuple):

@@ -8,9 +8,17 @@ import numpy as np
 import pandas as pd
 
 from omiclass.evaluation.intervals import Design
-from rbase_py.graphics import CLASS_COLOURS, decorate, legend, literal, new_figure, panel, shorten
-from rbase_py.messages import a_few
-from rbase_py.roc import roc_curve
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.graphics import (
+    CLASS_COLOURS,
+    decorate,
+    legend,
+    literal,
+    new_figure,
+    panel,
+    shorten,
+)
+from rbase_py.semantics.roc import roc_curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

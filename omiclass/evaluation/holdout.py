@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.groups import group_cohorts, require_groups
-from omiclass.evaluation.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.groups import group_cohorts, require_groups
+from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.samples import as_samples
 from omiclass.evaluation.ranking import diagonal_lda, top_genes
 from omiclass.evaluation.rates import MEASURES, measure
 from omiclass.evaluation.splits import draw_holdouts
-from omiclass.samples import as_samples
-from rbase_py.arguments import as_count, as_number
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.messages import a_few
-from rbase_py.names import is_named
-from rbase_py.record import Record
+from rbase_py.plumbing.arguments import as_count, as_number
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.record import Record
 
 
 class Holdout(Record):

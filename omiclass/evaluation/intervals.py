@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 
 _Z = float(stats.norm.ppf(0.975))
 

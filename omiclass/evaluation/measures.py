@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, log_loss
 
+from omiclass.core.groups import count_groups
 from omiclass.evaluation.calls import Calls
-from omiclass.evaluation.groups import count_groups
 from omiclass.evaluation.intervals import Design, Interval
 from omiclass.evaluation.rates import MEASURES, measure
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.factor import Factor
 
 NO_CALL = "UNCLASS"
 

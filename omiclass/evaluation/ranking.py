@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 
 _MIN_VARIANCE = 1e-9
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats
-from rbase_py.roc import auc
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.semantics.roc import auc
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rbase_py.record import Record
+from rbase_py.semantics.record import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.factor import Factor
 
 _LARGE_COHORT = 500
 

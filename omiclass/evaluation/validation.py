@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from sklearn import get_config
 
+from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.samples import as_samples
 from omiclass.evaluation import measures
 from omiclass.evaluation.calls import Calls, Outcome, Study, run_split
 from omiclass.evaluation.classifiers import require_classifier
 from omiclass.evaluation.cohorts import Plan, between_cohorts, within_cohort
-from omiclass.evaluation.jobs import as_n_jobs, run_jobs, spawn_seeds
 from omiclass.evaluation.results import Comparison, Evaluation
-from omiclass.samples import as_samples
-from rbase_py.arrays import Ints
-from rbase_py.messages import warn
+from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.messages import warn
 
 
 def evaluate(

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats, blocks
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.quantile import quantile
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats, blocks
+from rbase_py.plumbing.matrix import as_matrix, require_finite
+from rbase_py.semantics.quantile import quantile
 
 _MIN_VALUES = 5
 _STARTS = (0.15, 0.5, 0.85)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.phenotypes.prepare import Prepared
-from rbase_py.arrays import BULK, Bools, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, Bools, Ints, blocks
 
 MARKER_COLUMNS = ["cluster", "gene", "difference", "t"]
 

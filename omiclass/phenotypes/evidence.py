@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.jobs import run_jobs
+from omiclass.core.jobs import run_jobs
 from omiclass.phenotypes.partitions import pairwise_posterior
 from omiclass.phenotypes.sampler import run_chain
 from omiclass.phenotypes.views import Views
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import progress, quietly
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import progress, quietly
 
 _REFERENCES = 3
 _LEAST_GAP = 0.08

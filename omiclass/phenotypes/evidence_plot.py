@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rbase_py.graphics import CLASS_COLOURS
+from rbase_py.semantics.graphics import CLASS_COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.samples import as_samples
 from omiclass.phenotypes.describe import MARKER_COLUMNS, firmness, marker_genes
 from omiclass.phenotypes.evidence import best_count, tabulate, weigh_evidence
 from omiclass.phenotypes.evidence_plot import draw_evidence
@@ -22,11 +23,10 @@ from omiclass.phenotypes.partitions import (
 from omiclass.phenotypes.prepare import FEWEST_GENES, prepare
 from omiclass.phenotypes.sampler import run_chain
 from omiclass.phenotypes.views import Views, unit_lengths
-from omiclass.samples import as_samples
-from rbase_py.arguments import as_choice, as_count, as_number
-from rbase_py.graphics import new_figure
-from rbase_py.messages import a_few, warn
-from rbase_py.record import Record
+from rbase_py.plumbing.arguments import as_choice, as_count, as_number
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.graphics import new_figure
+from rbase_py.semantics.record import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

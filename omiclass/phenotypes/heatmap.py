@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list
 
 from omiclass.phenotypes.partitions import as_pairwise, complete_linkage
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor, as_factor
-from rbase_py.graphics import CLASS_COLOURS, colours, literal, literal_legend, new_figure
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.factor import Factor, as_factor
+from rbase_py.semantics.graphics import CLASS_COLOURS, colours, literal, literal_legend, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

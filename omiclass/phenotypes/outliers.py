@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from omiclass.phenotypes.prepare import Singles
-from rbase_py.arrays import Bools, Ints, blocks, runs
-from rbase_py.messages import progress
+from rbase_py.plumbing.arrays import Bools, Ints, blocks, runs
+from rbase_py.plumbing.messages import progress
 
 _GENES_AT_ONCE = 4096
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from rbase_py.arguments import as_count
-from rbase_py.arrays import BULK, Floats, Ints, blocks
-from rbase_py.factor import as_factor, require_labelled
-from rbase_py.matrix import Matrix, as_matrix, require_finite
-from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.factor import as_factor, require_labelled
 
 MAX_SAMPLES = 15_000
 """A samples x samples matrix takes 1.8 GB at this size."""

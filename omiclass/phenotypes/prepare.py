@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omiclass.estimators.steps.scale import fit_scale
-from omiclass.samples import Samples
-from rbase_py.arrays import BULK, Bools, Floats, blocks
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.messages import a_few, progress, warn
+from omiclass.core.samples import Samples
+from omiclass.core.scale import fit_scale
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, blocks
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.plumbing.messages import a_few, progress, warn
 
 Singles = NDArray[np.float32]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 VAGUE = 0.01
 """The weight, in samples, of the priors on a mean and on the variance."""

@@ -10,8 +10,8 @@ from itertools import cycle
 import numpy as np
 
 from omiclass.phenotypes.prepare import FEWEST_GENES, Singles
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import progress
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import progress
 
 _GENE_SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
 _POWER_STEPS = 5

@@ -1,1 +1,1 @@
-"""Users' files as matrices and labels. Delimited text is read by `rbase_py.tables`."""
+"""Users' files as matrices and labels. Delimited text is read by `rbase_py.plumbing.tables`."""

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from rbase_py.messages import a_few, warn
-from rbase_py.names import SMALLEST_PANEL, match_names, repeated
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import SMALLEST_PANEL, match_names, repeated
 
 _TRANSPOSE = "save one row per gene, or use transpose"
 

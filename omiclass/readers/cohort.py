@@ -17,9 +17,9 @@ from omiclass.readers.matching import best_pair
 from omiclass.readers.matrix import candidates
 from omiclass.readers.measurements import Measurements
 from omiclass.readers.sheet import Sheet
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
-from rbase_py.names import match_names
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import match_names
 
 # Among fewer samples, a real gene's few counts may follow the classes by chance.
 _FEWEST_TO_JUDGE = 10

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from omiclass.readers import headings as known
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few
-from rbase_py.tables.find import Rows, Table
-from rbase_py.tables.numbers import GAPS, NUMERAL, is_word
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.tables.find import Rows, Table
+from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, is_word
 
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from omiclass.readers.extras import require
-from rbase_py import limits
-from rbase_py.arrays import Floats
-from rbase_py.files import Source
-from rbase_py.messages import a_few
-from rbase_py.tables.lines import as_names
+from omiclass.core.extras import require
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import Source
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.tables.lines import as_names
 
 
 def as_cells(values: pd.Series | pd.Index, gap: str = "") -> list[str]:

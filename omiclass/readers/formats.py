@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from rbase_py.tables.find import Table, first_lines, table_at, used_cells
-from rbase_py.tables.lines import Line, cells_of, join_quoted
-from rbase_py.tables.text import Block, Text
+from rbase_py.plumbing.tables.find import Table, first_lines, table_at, used_cells
+from rbase_py.plumbing.tables.lines import Line, cells_of, join_quoted
+from rbase_py.plumbing.tables.text import Block, Text
 
 _STARTS = {"gct": r"#1\.[23][\t ]*$", "series": r'(?i)\s*"?!(series|sample)_'}
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"

@@ -9,10 +9,10 @@ import pandas as pd
 from omiclass.readers.containers import as_cells
 from omiclass.readers.matching import best_match
 from omiclass.readers.sheet import read_columns
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
-from rbase_py.names import match_names
-from rbase_py.tables.numbers import GAPS
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.tables.numbers import GAPS
 
 GeneMap: TypeAlias = FilePath | Mapping[str, str] | pd.Series
 

@@ -5,9 +5,9 @@ import datetime
 import pandas as pd
 
 from omiclass.readers.headings import fitting
-from rbase_py.arguments import as_choice
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
 
 COLLAPSES = ("mean", "median", "max", "sum", "first")
 

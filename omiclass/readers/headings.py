@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rbase_py.arrays import Bools
+from rbase_py.plumbing.arrays import Bools
 
 NAMES_HEADING = re.compile(
     r"(?i)(gene|probe|probe.?set|feature|sample|patient|subject)s?(.?(id|name|symbol)s?)?"
@@ -69,17 +69,6 @@ READ_TALLIES = [
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
 """HTSeq and STAR list the reads that belong to no gene as if they were genes."""
-_ID = r"(id|identifier|name|no|nr|num|number|code|barcode|uuid)"
-_PATIENT_HEADING = re.compile(
-    r"(bcr|characteristics|submitted)?"
-    rf"(patient|subject|donor|individual|participant|person|animal|mouse)s?{_ID}?(ch1)?"
-    rf"|(cases?|pat|pt|u?subj)(submitter)?{_ID}"
-)
-
-
-def names_patients(heading: str) -> bool:
-    """Whether a sample sheet's column is headed like one of patients, donors or animals."""
-    return bool(_PATIENT_HEADING.fullmatch(re.sub(r"[\W_]", "", heading.lower())))
 
 
 def plain(heading: str) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from omiclass.readers.headings import NAMES_HEADING, TOTALS, names_patients, plain
+from omiclass.core.groups import names_patients
+from omiclass.readers.headings import NAMES_HEADING, TOTALS, plain
 from omiclass.readers.matching import best_match
 from omiclass.readers.sheet import Columns, Sheet, read_columns
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
 # What spreadsheets, pandas and clinical portals write for a value that nobody knows.

@@ -10,8 +10,8 @@ from omiclass.readers.containers import AnnDataFile, parquet_table
 from omiclass.readers.r_file import is_r_file
 from omiclass.readers.r_objects import r_table
 from omiclass.readers.workbook import workbook_text
-from rbase_py.files import FilePath, opened
-from rbase_py.tables.text import Text
+from rbase_py.plumbing.files import FilePath, opened
+from rbase_py.plumbing.tables.text import Text
 
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook",

@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from rbase_py.names import match_names
+from rbase_py.plumbing.names import match_names
 
 
 def best_match(candidates: Sequence[list[str]], names: list[str] | None) -> int:

@@ -12,11 +12,11 @@ from omiclass.readers.gene_map import GeneMap, translate
 from omiclass.readers.genes import collapse_genes, refuse_dates
 from omiclass.readers.matching import best_match
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
-from rbase_py.arrays import Bools
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
-from rbase_py.names import repeated
-from rbase_py.tables.numbers import GAPS
+from rbase_py.plumbing.arrays import Bools
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import repeated
+from rbase_py.plumbing.tables.numbers import GAPS
 
 _NO_NAME = sorted(GAPS - {""} | {"-", "--", "---", "?", "."})
 

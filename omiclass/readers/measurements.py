@@ -10,13 +10,13 @@ from omiclass.readers.columns import Roles
 from omiclass.readers.containers import AnnDataFile, as_cells
 from omiclass.readers.headings import NAMES_HEADING, plain
 from omiclass.readers.load import load
-from rbase_py.arguments import as_choice
-from rbase_py.arrays import Floats
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few
-from rbase_py.tables.find import Rows, find_table, table_at
-from rbase_py.tables.numbers import decimal_mark
-from rbase_py.tables.text import Text
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.tables.find import Rows, find_table, table_at
+from rbase_py.plumbing.tables.numbers import decimal_mark
+from rbase_py.plumbing.tables.text import Text
 
 Column = tuple[str, list[str]]
 """A heading and the cells below it."""

@@ -7,11 +7,11 @@ import pandas as pd
 
 from omiclass.readers.load import load
 from omiclass.readers.matching import best_match
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
-from rbase_py.names import match_names
-from rbase_py.tables.lines import as_names
-from rbase_py.tables.text import Text
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.tables.lines import as_names
+from rbase_py.plumbing.tables.text import Text
 
 
 def on_panel(X: pd.DataFrame, path: FilePath) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from omiclass.readers.r_file import Refusal, RValue
 from omiclass.readers.r_values import convert, data_frame, row_names
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.messages import a_few, warn
 
 
 def is_experiment(value: RValue) -> bool:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from omiclass.readers.extras import require
-from rbase_py import limits
-from rbase_py.files import FilePath
+from omiclass.core.extras import require
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import FilePath
 
 _START = re.compile(rb"(?P<workspace>RD[XA][23]\r?\n)?(?:X\n\0|(?P<ascii>A\r?\n[23]\r?\n))")
 # How the smallest items begin. rdata makes an object of some 400 bytes of each, with no limit.

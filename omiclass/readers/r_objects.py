@@ -7,9 +7,9 @@ import pandas as pd
 from omiclass.readers.r_experiments import assay, is_experiment, sample_table
 from omiclass.readers.r_file import Refusal, RFile, RValue, parse_r_file, plain_errors
 from omiclass.readers.r_values import convert
-from rbase_py import limits
-from rbase_py.files import FilePath, read_bytes
-from rbase_py.messages import a_few
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import FilePath, read_bytes
+from rbase_py.plumbing.messages import a_few
 
 
 def read_r(path: FilePath, name: str | None = None) -> Any:

@@ -10,9 +10,9 @@ import pandas as pd
 
 import mpda_py
 import ppc_py
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.names import is_named
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.record import Record
 
 _RECORDS: tuple[type[Record], ...] = (
     *(mpda_py.PLSModel, mpda_py.LDAModel, mpda_py.PDAModel, mpda_py.PDAPrediction),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.readers.r_file import RValue, check_limit
-from rbase_py import limits
+from rbase_py.plumbing import limits
 
 # Classes whose whole content is in their values and names. An object's most basic class decides.
 _CLASSES = {

@@ -12,13 +12,13 @@ from omiclass.readers import headings as known
 from omiclass.readers.columns import counts_rows
 from omiclass.readers.containers import AnnDataFile, as_cells
 from omiclass.readers.load import load
-from rbase_py import limits
-from rbase_py.files import FilePath
-from rbase_py.tables.find import Rows, Table, find_table, table_at
-from rbase_py.tables.lines import Line, as_names, split
-from rbase_py.tables.numbers import NUMERAL, is_word
-from rbase_py.tables.parse import parse
-from rbase_py.tables.text import Text
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.tables.find import Rows, Table, find_table, table_at
+from rbase_py.plumbing.tables.lines import Line, as_names, split
+from rbase_py.plumbing.tables.numbers import NUMERAL, is_word
+from rbase_py.plumbing.tables.parse import parse
+from rbase_py.plumbing.tables.text import Text
 
 Columns = list[tuple[str, list[str]]]
 """Each column's heading and cells. Headings may repeat, and an empty cell is a gap."""

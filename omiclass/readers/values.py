@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from omiclass.readers.columns import Roles
 from omiclass.readers.containers import as_cells
 from omiclass.readers.headings import SAMPLE_PROPERTY
-from rbase_py.arrays import Floats, Ints, blocks
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few
-from rbase_py.tables.find import Table
-from rbase_py.tables.lines import as_names
-from rbase_py.tables.numbers import NUMERAL, as_numbers
-from rbase_py.tables.parse import parse
+from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.tables.find import Table
+from rbase_py.plumbing.tables.lines import as_names
+from rbase_py.plumbing.tables.numbers import NUMERAL, as_numbers
+from rbase_py.plumbing.tables.parse import parse
 
 
 class Body(NamedTuple):

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from omiclass.readers.extras import require
-from rbase_py import limits
-from rbase_py.files import FilePath, Source
-from rbase_py.messages import a_few, warn
-from rbase_py.tables.text import Text
+from omiclass.core.extras import require
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import FilePath, Source
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.tables.text import Text
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError)
 _NO_RESULT = re.compile(rb"(?:</f>|<f\b[^>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</c>")

@@ -13,9 +13,9 @@ from omiclass.estimators.base import Classifier
 from omiclass.estimators.steps.fitted import Fitted, freeze
 from omiclass.saving.records import decode, encode
 from omiclass.saving.settings import decode_setting, encode_setting
-from rbase_py.files import MEGABYTE, FilePath, read_bytes, whole_file
-from rbase_py.messages import a_few
-from rbase_py.record import Record
+from rbase_py.plumbing.files import MEGABYTE, FilePath, read_bytes, whole_file
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.record import Record
 
 FORMAT, FORMAT_VERSION = "omiclass model", 1
 MOST_BYTES = 512 * MEGABYTE

@@ -14,8 +14,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 import numpy as np
 import pandas as pd
 
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.semantics.record import Record
 
 _MODEL_AXES = ("features", "used", "classes")
 _DTYPES: dict[Any, tuple[type, str]] = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ccm_py._for_omiclass import read_summary
 from omiclass.saving.records import decode, encode
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 
 def encode_setting(value: Any, name: str) -> Any:

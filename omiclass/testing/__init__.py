@@ -10,7 +10,7 @@ import mpda_py
 from omiclass.readers.r_objects import open_r_file, read_object
 from omiclass.testing.causes import likely_causes
 from omiclass.testing.compare import Finding, compare, pair_up
-from rbase_py.files import FilePath
+from rbase_py.plumbing.files import FilePath
 
 __all__ = ["assert_matches_r"]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rbase_py.names import is_named
+from rbase_py.plumbing.names import is_named
 
 
 class Tolerance(NamedTuple):

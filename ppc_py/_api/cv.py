@@ -16,11 +16,11 @@ from ppc_py._kernels.match import match_sites
 from ppc_py._kernels.nearest import Candidates
 from ppc_py._kernels.sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._parms import Parms, UserParms, as_parms
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import a_few, progress
-from rbase_py.random import RandomStream, Seed, as_stream
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, progress
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.random import RandomStream, Seed, as_stream
+from rbase_py.semantics.record import Record
 
 
 class CVFit(Record):

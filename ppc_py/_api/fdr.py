@@ -10,12 +10,12 @@ from ppc_py._api.sites import get_sites
 from ppc_py._data import Data, get_array, get_classes
 from ppc_py._kernels.cuts import Cuts
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arrays import Floats, Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import warn
-from rbase_py.quantile import quantile
-from rbase_py.random import Seed, as_stream
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import warn
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.quantile import quantile
+from rbase_py.semantics.random import Seed, as_stream
+from rbase_py.semantics.record import Record
 
 
 class FDRFit(Record):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rbase_py.files import FilePath
+from rbase_py.plumbing.files import FilePath
 
 _FOLDER = re.compile(r".*[/\\]" if os.name == "nt" else ".*/", re.DOTALL)
 

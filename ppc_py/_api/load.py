@@ -12,10 +12,10 @@ from ppc_py._data import get_grid
 from ppc_py._files.folders import list_folder, subfolder_kind, without_suffix
 from ppc_py._files.points import are_even, read_points
 from ppc_py._kernels.log import log
-from rbase_py.arrays import Floats
-from rbase_py.files import FilePath, expand
-from rbase_py.messages import a_few, warn
-from rbase_py.record import get_field
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import FilePath, expand
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.record import get_field
 
 # A file with this many times more or fewer points than usual may be of the other kind.
 _ODD_SIZE = 4

@@ -8,11 +8,11 @@ from ppc_py._api.sites import get_sites
 from ppc_py._data import Data, as_logmz, as_peaks, get_array, get_logmz, get_peaklist
 from ppc_py._kernels.match import PeakFit, match_sites
 from ppc_py._kernels.nearest import Candidates
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.random import RandomStream, Seed, as_stream
-from rbase_py.record import get_field
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.matrix import as_matrix, require_finite
+from rbase_py.semantics.random import RandomStream, Seed, as_stream
+from rbase_py.semantics.record import get_field
 
 
 def ppc_predict_peaks(

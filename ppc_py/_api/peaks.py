@@ -5,7 +5,7 @@ from typing import Any
 from ppc_py._data import Data, as_vector, get_spectra, require_positive_mz
 from ppc_py._kernels.peaks import find_peaks, local_maxima
 from ppc_py._parms import UserParms, as_parms, as_span
-from rbase_py.arrays import Bools, Floats
+from rbase_py.plumbing.arrays import Bools, Floats
 
 
 def ppc_peaks(x: Any, span: float) -> Bools:

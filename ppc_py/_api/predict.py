@@ -9,10 +9,10 @@ from ppc_py._api.splits import get_splits
 from ppc_py._data import as_logmz, as_peaklist, as_vector, get_array
 from ppc_py._kernels.centroids import METRICS, SUMMARIES, Centroids, nearest_class, probabilities
 from ppc_py._kernels.match import PeakFit
-from rbase_py.arguments import as_choice, as_count, as_number
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.random import RandomStream, Seed, as_stream
-from rbase_py.record import Record, get_field
+from rbase_py.plumbing.arguments import as_choice, as_count, as_number
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.semantics.random import RandomStream, Seed, as_stream
+from rbase_py.semantics.record import Record, get_field
 
 _MOST_THRESHOLDS = 10_000
 

@@ -11,8 +11,8 @@ from ppc_py._api.train_spectra import report_gaps
 from ppc_py._data import Data, get_labels, get_samples, get_spectra
 from ppc_py._kernels.preprocessing import Preprocessing, fit_preprocessing
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arrays import Bools, Floats
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.messages import a_few, warn
 
 Preprocess = bool | Mapping[str, float | None]
 SETTINGS = ("smoothing", "baseline", "max_drift")

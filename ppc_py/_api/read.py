@@ -14,10 +14,10 @@ from ppc_py._files.folders import list_folder
 from ppc_py._files.points import Points, read_points
 from ppc_py._kernels.grid import interpolate
 from ppc_py._kernels.log import log
-from rbase_py.arrays import Floats
-from rbase_py.files import FilePath, expand
-from rbase_py.messages import a_few, warn
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import FilePath, expand
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.record import Record
 
 
 class RawSpectra(Record):

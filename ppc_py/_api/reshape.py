@@ -17,9 +17,9 @@ from ppc_py._data import (
 )
 from ppc_py._kernels.log import log
 from ppc_py._parms import Parms, UserParms, as_parms
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.messages import a_few
-from rbase_py.names import match
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import match
 
 
 def ppc_subset_and_reshape(data: Data, user_parms: UserParms) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import numpy as np
 from ppc_py._data import Data, get_array, get_peaklist
 from ppc_py._kernels.sites import cut_into_sites, distinct_positions, merge_neighbours, merge_table
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arrays import Floats, Ints
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.record import Record
 
 
 class ClustTree(Record):

@@ -9,8 +9,8 @@ from ppc_py._api.sites import get_sites
 from ppc_py._data import Data, get_array, get_classes
 from ppc_py._kernels.cuts import Cuts, SplitFit
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arrays import Floats
-from rbase_py.random import Seed, as_stream
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.semantics.random import Seed, as_stream
 
 
 def ppc_find_splits(

@@ -10,8 +10,8 @@ from ppc_py._api.sites import get_sites
 from ppc_py._api.splits import get_splits
 from ppc_py._data import Data, get_samples
 from ppc_py._parms import UserParms
-from rbase_py.rank import rank_rows
-from rbase_py.sums import rounded_sum
+from rbase_py.semantics.rank import rank_rows
+from rbase_py.semantics.sums import rounded_sum
 
 
 def ppc_peak_summary(

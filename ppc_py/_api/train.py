@@ -30,12 +30,12 @@ from ppc_py._kernels.match import PeakFit
 from ppc_py._kernels.preprocessing import Preprocessing
 from ppc_py._kernels.threshold import by_error, by_log_loss
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arguments import as_choice, as_number
-from rbase_py.arrays import Floats, Ints
-from rbase_py.files import FilePath
-from rbase_py.messages import a_few, warn
-from rbase_py.random import Seed, as_stream
-from rbase_py.record import Record
+from rbase_py.plumbing.arguments import as_choice, as_number
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.random import Seed, as_stream
+from rbase_py.semantics.record import Record
 
 _THRESHOLDS = 30
 

@@ -24,8 +24,8 @@ from ppc_py._data import (
 )
 from ppc_py._kernels.grid import interpolate
 from ppc_py._parms import UserParms, as_parms
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, warn
 
 _LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shifts the next.
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from rbase_py.arguments import as_choice
-from rbase_py.files import expand
-from rbase_py.messages import a_few
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.files import expand
+from rbase_py.plumbing.messages import a_few
 
 SUBFOLDERS = ("batches", "replicates")
 _BATCH = re.compile(r"(?i)batch|fraction")

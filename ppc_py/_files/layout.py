@@ -6,13 +6,13 @@ from itertools import islice, pairwise
 import numpy as np
 import pyarrow as pa
 
-from rbase_py.arrays import Floats
-from rbase_py.files import FilePath, Source
-from rbase_py.tables.find import Table, find_separator, table_at, used_cells
-from rbase_py.tables.lines import Line, cells_of, has_content
-from rbase_py.tables.numbers import GAPS, NUMERAL, as_numbers, decimal_mark
-from rbase_py.tables.parse import parse
-from rbase_py.tables.text import Text, as_utf8
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import FilePath, Source
+from rbase_py.plumbing.tables.find import Table, find_separator, table_at, used_cells
+from rbase_py.plumbing.tables.lines import Line, cells_of, has_content
+from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, as_numbers, decimal_mark
+from rbase_py.plumbing.tables.parse import parse
+from rbase_py.plumbing.tables.text import Text, as_utf8
 
 _MZ = re.compile(r"(?i)(?<![a-z])(m[/._ ]?z|mass)(?![a-z])")
 _INTENSITY = re.compile(r"(?i)intens|height|abundance")

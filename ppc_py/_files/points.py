@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.arrays import Floats
-from rbase_py.files import MEGABYTE, opened
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import MEGABYTE, opened
 
 SIZE_LIMIT = 64 * MEGABYTE
 """The most text in one file: about three million points."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 _STEPS_PER_PEAK = 4
 

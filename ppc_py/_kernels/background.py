@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 # The variable span lies between these, which R holds in single precision.
 _SPANS = np.array([0.05, 0.2, 0.5], dtype=np.float32).tolist()

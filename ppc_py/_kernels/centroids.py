@@ -4,9 +4,9 @@ import numpy as np
 
 from ppc_py._kernels.log import log
 from ppc_py._kernels.ties import pick_tied
-from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
-from rbase_py.random import RandomStream
-from rbase_py.sums import divide_parts, rounded_mean, rounded_sum, split_terms
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
+from rbase_py.semantics.random import RandomStream
+from rbase_py.semantics.sums import divide_parts, rounded_mean, rounded_sum, split_terms
 
 METRICS = ("binomial", "euclidean", "absolute")
 SUMMARIES = ("mean", "median")

@@ -5,11 +5,11 @@ import pandas as pd
 
 from ppc_py._kernels.ties import pick_tied
 from ppc_py._parms import Parms
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.factor import Factor
-from rbase_py.random import RandomStream
-from rbase_py.record import Record
-from rbase_py.sums import rounded_mean, rounded_sum
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.random import RandomStream
+from rbase_py.semantics.record import Record
+from rbase_py.semantics.sums import rounded_mean, rounded_sum
 
 
 class SplitFit(Record):

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 _DEGREE = 3
 

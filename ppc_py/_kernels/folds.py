@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rbase_py.arrays import Ints
-from rbase_py.factor import Factor
-from rbase_py.messages import a_few, warn
-from rbase_py.random import RandomStream
+from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.random import RandomStream
 
 _MOST_FOLDS = 10
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 
 def interpolate(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 
 
 def log(values: Floats) -> Floats:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ppc_py._kernels.nearest import Candidates
-from rbase_py.arrays import Bools, Floats
-from rbase_py.random import RandomStream
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.semantics.random import RandomStream
+from rbase_py.semantics.record import Record
 
 
 class PeakFit(Record):

@@ -6,8 +6,8 @@ is clearly the nearest, so only the near ties are scanned here.
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.random import RandomStream
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.semantics.random import RandomStream
 
 _TIE = 1e-4  # R's tolerance on squared distances.
 _CLEAR = 1 + 3 * _TIE  # Two squared distances in a larger ratio cannot tie.

@@ -4,7 +4,7 @@ import numpy as np
 
 from ppc_py._kernels.background import smoother
 from ppc_py._parms import Parms
-from rbase_py.arrays import Bools, Floats, blocks
+from rbase_py.plumbing.arrays import Bools, Floats, blocks
 
 
 def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Floats]:

@@ -9,9 +9,9 @@ import numpy as np
 from ppc_py._kernels.align import Aligner
 from ppc_py._kernels.filters import area_weights, smooth, snip
 from ppc_py._kernels.grid import interpolate
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats, blocks
-from rbase_py.record import Record
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats, blocks
+from rbase_py.semantics.record import Record
 
 BLANK = "blank: no peak stands out from the noise"
 _CLEAR_PEAK = 5  # Noise reaches a signal-to-noise ratio of about 4.

@@ -6,8 +6,8 @@ import math
 import numpy as np
 
 from ppc_py._parms import Parms
-from rbase_py.arrays import Floats, Ints
-from rbase_py.sums import exact_mean
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.sums import exact_mean
 
 _FEW_LINKS = 50
 

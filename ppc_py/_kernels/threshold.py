@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 
 _SLOPES = np.geomspace(0.3, 100, 25)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rbase_py.arrays import Bools, Ints
-from rbase_py.random import RandomStream
+from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.semantics.random import RandomStream
 
 
 def pick_tied(best: Bools, stream: RandomStream | None) -> Ints:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ppc_py._data import get_samples
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Floats
-from rbase_py.factor import Factor, as_factor
-from rbase_py.graphics import colours, decorate, legend, literal, new_figure, panel
-from rbase_py.names import is_named
-from rbase_py.record import get_field
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.factor import Factor, as_factor
+from rbase_py.semantics.graphics import colours, decorate, legend, literal, new_figure, panel
+from rbase_py.semantics.record import get_field
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

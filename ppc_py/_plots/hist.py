@@ -11,11 +11,11 @@ from ppc_py._api.match import get_heights
 from ppc_py._api.sites import get_sites
 from ppc_py._api.splits import get_splits
 from ppc_py._data import get_array, get_classes
-from rbase_py.arguments import as_count
-from rbase_py.arrays import Floats
-from rbase_py.factor import Factor
-from rbase_py.graphics import colours, decorate, literal, new_figure
-from rbase_py.record import get_field
+from rbase_py.plumbing.arguments import as_count
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.graphics import colours, decorate, literal, new_figure
+from rbase_py.semantics.record import get_field
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

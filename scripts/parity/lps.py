@@ -13,7 +13,7 @@ import pandas as pd
 import lps_py
 from lps_py._api.steps import training
 from lps_py._kernels import limma
-from rbase_py.messages import quietly
+from rbase_py.plumbing.messages import quietly
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree
 from scripts.parity.prps_faults import FAULTS, explain

@@ -15,7 +15,7 @@ import numpy as np
 from lps_py._api.steps import testing, training
 from lps_py._kernels import calls
 from lps_py._kernels.scores import Signature
-from rbase_py.arrays import Floats
+from rbase_py.plumbing.arrays import Floats
 from scripts.parity.compare import Comparison, agree
 
 Fault = Callable[[], AbstractContextManager[Any]]

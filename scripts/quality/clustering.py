@@ -16,9 +16,9 @@ from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import scale
 
 from omiclass import adjusted_rand_index, bimodal_genes, gibbs_cluster, load_golub
+from omiclass.core.samples import as_samples
 from omiclass.phenotypes.prepare import prepare
-from omiclass.samples import as_samples
-from rbase_py.messages import progress, quietly
+from rbase_py.plumbing.messages import progress, quietly
 from scripts.quality.classifying import markdown
 from scripts.quality.cohorts import Cohort, logged, single_cohorts
 

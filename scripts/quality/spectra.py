@@ -19,8 +19,8 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 import omiclass
-from omiclass.samples import as_samples
-from omiclass.spectra.axis import find_axis, is_peak_table
+from omiclass.core.axis import find_axis, is_peak_table
+from omiclass.core.samples import as_samples
 from scripts.quality.classifying import SURE, markdown, measures
 
 _DRIFT = 3000e-6

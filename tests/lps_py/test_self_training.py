@@ -21,7 +21,7 @@ from lps_py._api.steps import self_training
 from lps_py._api.steps.prepare import standardize
 from lps_py._api.steps.self_training import ratio_grid
 from lps_py._kernels.stable_groups import side_meansds
-from rbase_py.sums import mean_sd
+from rbase_py.semantics.sums import mean_sd
 from scripts.parity.compare import assert_matches
 from tests.lps_py.cohorts import Y_WEIGHTS as W
 from tests.lps_py.cohorts import y_cohort

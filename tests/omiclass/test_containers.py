@@ -48,7 +48,7 @@ def test_other_frames_keep_their_column_names(convert):
 def test_sparse_matrices_and_either_memory_order(name, convert, monkeypatch):
     model = getattr(omiclass, name)()
     expected = model.fit(np.ascontiguousarray(X), Y).predict_proba(NEW)
-    monkeypatch.setattr("omiclass.samples.BULK", 1500)
+    monkeypatch.setattr("omiclass.core.samples.BULK", 1500)
     model.fit(convert(X.to_numpy()), Y)
     np.testing.assert_allclose(model.predict_proba(convert(NEW.to_numpy())), expected, rtol=1e-5)
 
@@ -68,7 +68,7 @@ def test_anndata_gives_a_layer_and_labels():
 
 @pytest.mark.parametrize("convert", [sparse.csr_matrix, sparse.csc_matrix, np.array])
 def test_an_h5ad_file_is_read_from_disk(tmp_path, convert, monkeypatch):
-    monkeypatch.setattr("omiclass.samples.BULK", 1500)
+    monkeypatch.setattr("omiclass.core.samples.BULK", 1500)
     annotated(X, convert, kind=Y).write_h5ad(tmp_path / "train.h5ad")
     annotated(NEW.iloc[:, ::-1], convert).write_h5ad(tmp_path / "new.h5ad")
     model = omiclass.LPSClassifier(layer="logs").fit(tmp_path / "train.h5ad", "kind")
@@ -94,7 +94,7 @@ def test_a_dask_array_is_called_on_a_cluster():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", ["CCMClassifier", "LPSClassifier"])
 def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
-    monkeypatch.setattr("omiclass.samples.BULK", 20_000)
+    monkeypatch.setattr("omiclass.core.samples.BULK", 20_000)
     values = sparse.random(12000, 200, 0.02, "csr", random_state=0)
     model = getattr(omiclass, name)(normalize="always")
     model.fit(values[:50], np.arange(50) % 2)  # Loads the libraries.
@@ -118,7 +118,7 @@ def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
 def test_folds_that_are_read_again_give_the_same_model(model, monkeypatch):
     X, y = cohort((12, 9, 7))
     expected = model.fit(X, y).predict_proba(NEW)
-    monkeypatch.setattr("omiclass.samples.Samples.can_hold", lambda self, count: False)
+    monkeypatch.setattr("omiclass.core.samples.Samples.can_hold", lambda self, count: False)
     assert_same(model.fit(X, y).predict_proba(NEW), expected)
 
 

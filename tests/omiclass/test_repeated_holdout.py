@@ -16,10 +16,10 @@ from sklearn.pipeline import make_pipeline
 
 import omiclass
 from omiclass import load_golub, repeated_holdout
-from omiclass.evaluation.jobs import spawn_seeds
+from omiclass.core.jobs import spawn_seeds
 from omiclass.evaluation.ranking import _Contrasts, diagonal_lda, top_genes
 from omiclass.evaluation.splits import draw_holdouts
-from rbase_py.factor import as_factor
+from rbase_py.semantics.factor import as_factor
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
 

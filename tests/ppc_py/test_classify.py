@@ -13,7 +13,7 @@ from ppc_py import RandomStream, ppc_cv, ppc_fdr, ppc_peak_summary, ppc_predict,
 from ppc_py._api.match import match_fit
 from ppc_py._api.predict import classify
 from ppc_py._kernels.folds import balanced_folds
-from rbase_py.factor import Factor
+from rbase_py.semantics.factor import Factor
 from tests.ppc_py.steps import TOY, TOY_PARMS, study, train
 
 seeds = st.integers(0, 1000)

@@ -5,8 +5,8 @@ import tracemalloc
 
 import pytest
 
-from rbase_py.files import MEGABYTE, opened, read_bytes, whole_file
-from rbase_py.tables.text import as_utf8
+from rbase_py.plumbing.files import MEGABYTE, opened, read_bytes, whole_file
+from rbase_py.plumbing.tables.text import as_utf8
 
 TEXT = "sample,class\r\nMüller,Contrôle\r\nSøren,5 µg\r\n"
 
@@ -43,7 +43,7 @@ def test_a_cut_off_or_oversized_archive_is_refused(tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_large_file_is_measured_before_it_is_held(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr("rbase_py.limits.UNMEASURED_BYTES", MEGABYTE)
+    monkeypatch.setattr("rbase_py.plumbing.limits.UNMEASURED_BYTES", MEGABYTE)
     content = bytes(range(251)) * 70_000
     (tmp_path / "big").write_bytes(pack(content))
     assert read_bytes(tmp_path / "big", len(content)) == content

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from rbase_py.factor import as_factor
-from rbase_py.matrix import as_matrix, require_finite
-from rbase_py.names import by_name, match
+from rbase_py.plumbing.matrix import as_matrix, require_finite
+from rbase_py.plumbing.names import by_name, match
+from rbase_py.semantics.factor import as_factor
 
 SAMPLES = pd.Index(["s1", "s2", "s3"])
 

@@ -4,9 +4,9 @@ import pytest
 
 import ccm_py
 import mpda_py
-from rbase_py.factor import align_samples
-from rbase_py.matrix import as_matrix
-from rbase_py.names import locate_features, match_names
+from rbase_py.plumbing.matrix import as_matrix
+from rbase_py.plumbing.names import locate_features, match_names
+from rbase_py.semantics.factor import align_samples
 
 
 def found(wanted, among):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbase_py.random import RandomStream, as_stream
+from rbase_py.semantics.random import RandomStream, as_stream
 
 seeds = st.integers(-(2**31) + 1, 2**31 - 1)
 

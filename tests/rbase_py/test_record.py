@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rbase_py.record import Record, get_field
+from rbase_py.semantics.record import Record, get_field
 
 
 class Fit(Record):

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from statsmodels.stats.contingency_tables import mcnemar
 
-from rbase_py.mcnemar import mcnemar_p
-from rbase_py.quantile import quantile
-from rbase_py.rank import rank_rows
+from rbase_py.semantics.mcnemar import mcnemar_p
+from rbase_py.semantics.quantile import quantile
+from rbase_py.semantics.rank import rank_rows
 
 AWKWARD = [0.0, -0.0, 1.0, np.nextafter(1, 2), np.nextafter(1, 0), -1.0, 5e-324, np.inf, -np.inf]
 shapes = array_shapes(min_dims=2, max_dims=2, max_side=12)

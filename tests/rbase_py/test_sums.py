@@ -8,7 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbase_py.sums import exact_mean, mean_sd, rounded_mean, rounded_sum, row_sums, split_terms
+from rbase_py.semantics.sums import (
+    exact_mean,
+    mean_sd,
+    rounded_mean,
+    rounded_sum,
+    row_sums,
+    split_terms,
+)
 
 
 def fraction_mean(values):

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from rbase_py import limits
-from rbase_py.files import Source, opened
-from rbase_py.tables import parse as parsing
-from rbase_py.tables.find import find_table
-from rbase_py.tables.numbers import GAPS, as_numbers
-from rbase_py.tables.text import Text
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import Source, opened
+from rbase_py.plumbing.tables import parse as parsing
+from rbase_py.plumbing.tables.find import find_table
+from rbase_py.plumbing.tables.numbers import GAPS, as_numbers
+from rbase_py.plumbing.tables.text import Text
 
 
 def table_of(content, size=1 << 20):

@@ -7,8 +7,8 @@ import pandas as pd
 
 from lps_py._api.records import ClassCompare
 from lps_py._kernels.calls import UNCLASS
-from rbase_py.arrays import Bools, Ints
-from rbase_py.mcnemar import mcnemar_p
+from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.semantics.mcnemar import mcnemar_p
 
 
 def compare_classes(

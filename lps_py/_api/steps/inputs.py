@@ -8,12 +8,12 @@ import pandas as pd
 
 from lps_py._kernels.calls import UNCLASS
 from lps_py._kernels.select import STATISTIC_NAMES, Criteria
-from rbase_py.arguments import as_choice, as_count, as_number
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.factor import as_factor, require_labelled
-from rbase_py.matrix import Matrix, as_matrix, require_finite
-from rbase_py.messages import a_few, warn
-from rbase_py.names import is_named, is_repeated, match, match_names, repeated
+from rbase_py.plumbing.arguments import as_choice, as_count, as_number
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import is_named, is_repeated, match, match_names, repeated
+from rbase_py.semantics.factor import as_factor, require_labelled
 
 
 def as_cut(classProbCut: Any) -> float:

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbase_py.arguments import as_choice
-from rbase_py.arrays import Floats, Ints, blocks
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.quantile import quantile
-from rbase_py.sums import mean_sd, row_means
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.semantics.quantile import quantile
+from rbase_py.semantics.sums import mean_sd, row_means
 
 
 class Preparation(NamedTuple):

@@ -10,11 +10,11 @@ from lps_py._api.steps.inputs import as_labels, as_names, as_weights, find_rows
 from lps_py._api.steps.training import TRAITS, TRAITSMEANSDS, meansds_names
 from lps_py._kernels.calls import UNCLASS
 from lps_py._kernels.scores import Family, Signature
-from rbase_py.arrays import Floats
-from rbase_py.matrix import Matrix, as_matrix, require_finite
-from rbase_py.messages import a_few
-from rbase_py.names import is_named
-from rbase_py.record import get_field
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.record import get_field
 
 _SELF_TRAINED = ("means2", "means1", "sds2", "sds1"), ("means1", "means2", "sds1", "sds2")
 """Self-training puts the high group first, whichever number the mixture gave it."""

@@ -22,11 +22,11 @@ from lps_py._kernels.stable_groups import (
     stable_groups,
 )
 from lps_py._plots.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
-from rbase_py.arguments import as_number
-from rbase_py.arrays import Bools, Floats
-from rbase_py.matrix import as_matrix
-from rbase_py.messages import a_few, warn
-from rbase_py.sums import mean_sd
+from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.matrix import as_matrix
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.sums import mean_sd
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,11 +12,11 @@ from lps_py._api.steps.read_model import read_labels, read_meansds, read_signatu
 from lps_py._api.steps.training import require_usable
 from lps_py._kernels.calls import call_columns, distances, with_spread
 from lps_py._kernels.scores import Family, Signature, group_meansds
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.matrix import Matrix, as_matrix
-from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, is_named
-from rbase_py.record import get_field
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, as_matrix
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import by_name, is_named
+from rbase_py.semantics.record import get_field
 
 _FAR = 6
 """A sample this many sds from both groups is unlike the training samples."""

@@ -21,10 +21,10 @@ from lps_py._kernels.calls import call_columns
 from lps_py._kernels.mann_whitney import misplaced_rank_biserial
 from lps_py._kernels.scores import Family, Fit, Signature, fit_scores
 from lps_py._kernels.select import R_VERSIONS, STATISTIC_NAMES, select
-from rbase_py.arguments import as_choice
-from rbase_py.arrays import Bools, Floats
-from rbase_py.matrix import Matrix, as_matrix
-from rbase_py.messages import a_few, warn
+from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.matrix import Matrix, as_matrix
+from rbase_py.plumbing.messages import a_few, warn
 
 TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
 TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")

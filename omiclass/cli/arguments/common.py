@@ -4,7 +4,7 @@ import argparse
 import os.path
 from collections.abc import Callable
 
-from rbase_py.files import STDIN
+from rbase_py.plumbing.files import STDIN
 
 CLASSIFIERS = {
     "auto": "AutoClassifier",

@@ -7,6 +7,9 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from omiclass.core.axis import holds_spectra
+from omiclass.core.samples import Samples
+from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators import answers
 from omiclass.estimators.auto.fitted import FittedWithTransfer
 from omiclass.estimators.auto.linear import MEMBERS, Linear
@@ -19,12 +22,8 @@ from omiclass.estimators.steps.distance import fit_centroids
 from omiclass.estimators.steps.features import fill_gaps
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from omiclass.spectra.axis import holds_spectra
-from omiclass.spectra.read import spectra_if_path
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 _MOST_SAMPLES = 20_000
 _FOR_THE_SCALE = 200
@@ -75,6 +74,7 @@ class AutoClassifier(Classifier):
     """
 
     _most_absent = 0.5
+    _takes_spectra = True
 
     def __init__(self, *, layer: str | None = None) -> None:
         self.layer = layer
@@ -94,9 +94,6 @@ class AutoClassifier(Classifier):
         weights = slope * cast(Linear, self.fitted_.method).weights
         weights -= weights.mean(axis=1, keepdims=True)
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
-
-    def _samples(self, X: Any) -> Samples:
-        return super()._samples(spectra_if_path(X, self))
 
     def _answer(
         self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from omiclass.core.scale import Scale
 from omiclass.estimators.auto.linear import Linear
 from omiclass.estimators.steps.calibration import Calibration
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Method
 from omiclass.estimators.steps.notes import MAPPED, UNLIKE
-from omiclass.estimators.steps.scale import Scale
-from rbase_py.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 
 _UNUSUAL = 1.5
 """A remoteness that few samples of the training study exceed."""

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from omiclass.estimators.steps.interfaces import Method
-from rbase_py.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.arrays import Floats, Ints, blocks
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")
 _RIDGE = 0.25

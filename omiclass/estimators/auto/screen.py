@@ -7,7 +7,7 @@ import numpy as np
 from lps_py._for_omiclass import statistic_by_moments
 from omiclass.estimators.methods.moments import Spreads
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 _KEPT = 2000
 _SIGNATURE = 100

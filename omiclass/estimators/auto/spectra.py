@@ -6,6 +6,9 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
+from omiclass.core.axis import Axis, find_axis, is_peak_table
+from omiclass.core.samples import Samples
+from omiclass.core.spectra import FOREIGN, SpectrumStep, fit_spectrum_step
 from omiclass.estimators.steps.calibration import Calibration
 from omiclass.estimators.steps.distance import likeness
 from omiclass.estimators.steps.features import survey
@@ -13,13 +16,10 @@ from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Method
 from omiclass.estimators.steps.notes import fault_notes
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from omiclass.spectra.axis import Axis, find_axis, is_peak_table
-from omiclass.spectra.step import FOREIGN, SpectrumStep, fit_spectrum_step
 from ppc_py._for_omiclass import report_left_out
-from rbase_py.arrays import Floats, Ints
-from rbase_py.messages import a_few
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.record import Record
 
 _RARE, _UNRELATED = 0.05, 0.1
 _FOREIGN = 1 / 3  # Times the correlation that all but the rarest training spectra reach.

@@ -8,8 +8,8 @@ from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_member
 from omiclass.estimators.auto.screen import Selection
 from omiclass.estimators.steps.calibration import HeldOut, fit_slope
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Floats, Ints, blocks
-from rbase_py.messages import progress
+from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.messages import progress
 
 _USUAL_SHARES = np.array([0.45, 0.45, 0.1])
 _PULL = 2.0

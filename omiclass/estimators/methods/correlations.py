@@ -15,11 +15,11 @@ from ccm_py._for_omiclass import (
     unit_columns,
     warn_of_constant,
 )
+from omiclass.core.samples import ALL, Samples
 from omiclass.estimators.steps.calibration import HeldOut
 from omiclass.estimators.steps.interfaces import Method, Trained
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import ALL, Samples
-from rbase_py.arrays import BULK, Bools, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 
 Kind = Literal["pearson", "spearman", "kendall"]
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lps_py._for_omiclass import Moments
+from omiclass.core.samples import Samples
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 
 class Spread(NamedTuple):

@@ -31,16 +31,16 @@ from mpda_py._for_omiclass import (
     too_short,
     two_classes,
 )
+from omiclass.core.samples import Samples
 from omiclass.estimators.methods.plsda_models import Directions, Dual, PairModels, Primal
 from omiclass.estimators.steps.calibration import HeldOut
 from omiclass.estimators.steps.interfaces import Trained
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from rbase_py.arrays import BULK, Floats, Ints, blocks, runs
-from rbase_py.factor import Factor
-from rbase_py.folds import deal_folds
-from rbase_py.matrix import Matrix
-from rbase_py.messages import progress
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks, runs
+from rbase_py.plumbing.folds import deal_folds
+from rbase_py.plumbing.matrix import Matrix
+from rbase_py.plumbing.messages import progress
+from rbase_py.semantics.factor import Factor
 
 
 class _Pair(NamedTuple):

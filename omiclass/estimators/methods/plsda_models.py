@@ -18,10 +18,10 @@ from mpda_py._for_omiclass import (
     two_classes,
 )
 from omiclass.estimators.steps.interfaces import Method
-from rbase_py.arrays import BULK, Floats, Ints, blocks
-from rbase_py.factor import Factor
-from rbase_py.matrix import Matrix
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.matrix import Matrix
+from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.record import Record
 
 
 class Directions(Record):

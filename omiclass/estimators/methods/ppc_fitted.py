@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from omiclass.core.axis import Axis, as_data
+from omiclass.core.samples import Samples
+from omiclass.core.spectra import FOREIGN, NO_PEAK
 from omiclass.estimators.steps import distance
 from omiclass.estimators.steps.fitted import Fitted, Scored
 from omiclass.estimators.steps.interfaces import Method
 from omiclass.estimators.steps.notes import fault_notes
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from omiclass.spectra.axis import Axis, as_data
-from omiclass.spectra.step import FOREIGN, NO_PEAK
 from ppc_py import PPCModel
 from ppc_py._for_omiclass import (
     Candidates,
@@ -27,7 +27,7 @@ from ppc_py._for_omiclass import (
     require_measured,
     true_positions,
 )
-from rbase_py.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 
 _FOREIGN = 0.6  # Times the likeness that all but the rarest training spectra reach.
 _RARE, _ANY_PEAK = 0.05, 1e-12

@@ -15,15 +15,15 @@ from lps_py._for_omiclass import (
     statistic_by_moments,
     with_spread,
 )
+from omiclass.core.samples import Samples
 from omiclass.estimators.methods.moments import Spreads
 from omiclass.estimators.methods.signatures import Contrast, Signatures
 from omiclass.estimators.steps.calibration import HeldOut
 from omiclass.estimators.steps.interfaces import Trained
 from omiclass.estimators.steps.training import Training
-from omiclass.samples import Samples
-from rbase_py.arrays import BULK, Floats, Ints, blocks
-from rbase_py.messages import a_few
-from rbase_py.rank import rank_rows
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.rank import rank_rows
 
 Choice = tuple[Ints, Floats]
 """The positions of a signature's features, and their weights."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from lps_py._for_omiclass import Family, Signature, log_odds, standardize
 from omiclass.estimators.steps.interfaces import Method
-from rbase_py.arrays import Floats, Ints
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.record import Record
 
 _LEAST_SD = 1e-4
 

@@ -18,8 +18,8 @@ from omiclass.estimators.steps.notes import (
     with_effect,
 )
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Floats, Ints
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.record import Record
 
 _UNSURE = np.log(7)
 """The most that an unsure call may lead by. Its probability then stays below 0.875."""

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Bools, Floats, Ints, blocks
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from rbase_py.semantics.record import Record
 
 _MOST_FEATURES = 2000
 _CHANCE = 2.33

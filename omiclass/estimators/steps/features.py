@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from omiclass.samples import Samples
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.matrix import Matrix, require_finite
-from rbase_py.messages import a_few, warn
-from rbase_py.names import by_name, is_repeated, locate_features, match, match_names
-from rbase_py.record import Record
+from omiclass.core.samples import Samples
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import by_name, is_repeated, locate_features, match, match_names
+from rbase_py.semantics.record import Record
 
 
 class Features(Record):

@@ -13,9 +13,9 @@ from omiclass.estimators.steps.calibration import Calibration
 from omiclass.estimators.steps.features import Features
 from omiclass.estimators.steps.interfaces import Method, Preparation
 from omiclass.estimators.steps.notes import BLANK, EMPTY, Notes, lacking, with_effect
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.matrix import Matrix, require_finite, surely_finite
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import Matrix, require_finite, surely_finite
+from rbase_py.semantics.record import Record
 
 
 class Scored(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from omiclass.estimators.steps.calibration import HeldOut
 from omiclass.estimators.steps.notes import Notes
 from omiclass.estimators.steps.training import Training
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.record import Record
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.semantics.record import Record
 
 
 class Preparation(Record):

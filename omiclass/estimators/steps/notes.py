@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rbase_py.arrays import Bools
+from rbase_py.plumbing.arrays import Bools
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from omiclass.core.samples import Samples
 from omiclass.estimators.steps.features import fill_gaps, survey
-from omiclass.samples import Samples
-from rbase_py.arrays import Bools, Floats, Ints
-from rbase_py.folds import deal_folds
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.folds import deal_folds
 
 N_FOLDS = 5
 

@@ -6,7 +6,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import omiclass
-from omiclass.evaluation.groups import find_groups
+from omiclass.core.groups import find_groups
 from scripts.benchmark.workload import Size, Workload, expression
 
 

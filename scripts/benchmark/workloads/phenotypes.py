@@ -12,9 +12,9 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.naive_bayes import GaussianNB
 
 import omiclass
-from omiclass.evaluation.jobs import spawn_seeds
+from omiclass.core.jobs import spawn_seeds
 from omiclass.evaluation.splits import draw_holdouts
-from rbase_py.factor import as_factor
+from rbase_py.semantics.factor import as_factor
 from scripts.benchmark.workload import Size, Workload, expression
 
 

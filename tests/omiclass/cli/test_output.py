@@ -8,7 +8,7 @@ import pytest
 from omiclass.cli.arguments import parse
 from omiclass.cli.arguments.common import source
 from omiclass.cli.output import INPUTS, OUTPUTS, check_destinations, deliver
-from rbase_py.graphics import new_figure
+from rbase_py.semantics.graphics import new_figure
 
 
 @pytest.fixture(autouse=True)

@@ -16,7 +16,7 @@ from omiclass.cli import main
 from omiclass.cli.spectra import is_spectra
 from ppc_py import ppc_load, ppc_train
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
-from tests.omiclass.spectra.writers import write
+from tests.omiclass.readers.spectra.writers import write
 
 X, Y = planted_spectra(16, 1500, effect=1)
 NEW, TRUTH = planted_spectra(4, 1700, effect=1, seed=1)

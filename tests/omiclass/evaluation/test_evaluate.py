@@ -20,7 +20,7 @@ from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
 from omiclass import CCMClassifier, LPSClassifier, PLSDAClassifier, evaluate, load_golub
-from rbase_py.messages import quietly, warn
+from rbase_py.plumbing.messages import quietly, warn
 
 NEAREST = KNeighborsClassifier(1)
 

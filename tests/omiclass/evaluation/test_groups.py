@@ -6,9 +6,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from omiclass import load_golub, load_spectra
-from omiclass.evaluation import copies
-from omiclass.evaluation.groups import find_groups
-from rbase_py.messages import quietly
+from omiclass.core import copies
+from omiclass.core.groups import find_groups
+from rbase_py.plumbing.messages import quietly
 
 X, Y = load_golub()
 

@@ -10,9 +10,9 @@ import pytest
 import tqdm
 from joblib.externals.loky import get_reusable_executor
 
-from omiclass.evaluation.jobs import run_jobs
-from rbase_py import messages
-from rbase_py.messages import progress, warn
+from omiclass.core.jobs import run_jobs
+from rbase_py.plumbing import messages
+from rbase_py.plumbing.messages import progress, warn
 
 
 @pytest.fixture

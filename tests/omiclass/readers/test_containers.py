@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from omiclass import read_labels, read_matrix
-from rbase_py import limits
+from rbase_py.plumbing import limits
 from tests.omiclass.readers.test_matrix_forms import CLEAN, assert_clean
 
 

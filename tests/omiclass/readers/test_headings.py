@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from omiclass import read_labels, read_matrix
-from rbase_py.names import match_names
+from rbase_py.plumbing.names import match_names
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out of")
 SAMPLES = ["S1", "S2", "S3"]

@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from omiclass import read_labels, read_matrix, read_r
-from rbase_py import limits
+from rbase_py.plumbing import limits
 
 TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
 

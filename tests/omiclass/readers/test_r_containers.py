@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omiclass import read_labels, read_matrix, read_r
-from rbase_py import limits
+from rbase_py.plumbing import limits
 
 
 @pytest.fixture

@@ -1,0 +1,31 @@
+from .datasets import load_golub as load_golub
+from .datasets import load_spectra as load_spectra
+from .estimators.auto import AutoClassifier as AutoClassifier
+from .estimators.ccm import CCMClassifier as CCMClassifier
+from .estimators.plots import plot_call as plot_call
+from .estimators.plots import plot_signature as plot_signature
+from .estimators.plsda import PLSDAClassifier as PLSDAClassifier
+from .estimators.ppc import PPCClassifier as PPCClassifier
+from .estimators.preprocessor import SpectrumPreprocessor as SpectrumPreprocessor
+from .estimators.scores import LPSClassifier as LPSClassifier
+from .estimators.scores import PRPSClassifier as PRPSClassifier
+from .estimators.scores import PSClassifier as PSClassifier
+from .evaluation.holdout import repeated_holdout as repeated_holdout
+from .evaluation.validation import evaluate as evaluate
+from .phenotypes.bimodal import bimodal_genes as bimodal_genes
+from .phenotypes.gibbs import gibbs_cluster as gibbs_cluster
+from .phenotypes.heatmap import plot_pairwise as plot_pairwise
+from .phenotypes.partitions import adjusted_rand_index as adjusted_rand_index
+from .phenotypes.partitions import consensus_partition as consensus_partition
+from .phenotypes.partitions import pairwise_posterior as pairwise_posterior
+from .r_data import load_r_data as load_r_data
+from .readers.labels import read_labels as read_labels
+from .readers.labels import read_sheet as read_sheet
+from .readers.matrix import read_matrix as read_matrix
+from .readers.r_objects import read_r as read_r
+from .readers.spectra.labelled import read_labelled_spectra as read_labelled_spectra
+from .readers.spectra.read import read_spectra as read_spectra
+from .saving.model import load_model as load_model
+from .saving.model import save_model as save_model
+
+__version__: str

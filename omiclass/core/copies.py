@@ -1,0 +1,140 @@
+"""Find samples that are copies or near copies of each other.
+
+Any two expression profiles correlate highly, and those of one class more so. Near copies are
+therefore told by the gap around them, as in Lowe's ratio test for matching image features: they
+lie much closer to each other than to the next sample. The distance is 1 less the correlation of
+two samples' ranks, after the mean ranks have been taken off.
+"""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from omiclass.core.samples import ALL, Samples
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.semantics.rank import rank_rows
+
+_FEATURES = 500
+_FEWEST_FOR_NEAR = 40  # In fewer dimensions, samples lie close together by chance.
+_FEWEST_FOR_EXACT = 5
+_MOST_REPLICATES = 32
+_NEAR, _VERY_NEAR = 0.4, 0.1
+_ROUNDING = 1e-5
+_MOST_COMPARED = 1 << 14
+
+
+def find_copies(cohorts: Sequence[Samples], class_sizes: Ints) -> Ints:
+    """Number the samples of cohorts with the same features, so that copies share a number.
+
+    `class_sizes` holds the size of each sample's class.
+    """
+    n, width = len(class_sizes), len(cohorts[0].columns)
+    if width < _FEWEST_FOR_EXACT:
+        return np.arange(n)
+    columns = _most_variable(cohorts[0])
+    digests, ranks = [], []
+    for cohort in cohorts:
+        for rows in blocks(*cohort.shape, BULK, least=16):
+            values = cohort.read(rows, columns)
+            digests += [sha256(row.tobytes()).digest() for row in values]
+            ranks.append(rank_rows(values, np.float32))
+    exact = pd.factorize(np.array(digests, dtype=object))[0]
+    if width < _FEWEST_FOR_NEAR:
+        return exact
+    pairs = [pair_up(exact), _near_pairs(_as_profiles(np.vstack(ranks)), class_sizes)]
+    if len(cohorts) > 1:  # Another study may hold the same samples, with each gene rescaled.
+        parts = np.split(np.vstack(ranks), np.cumsum([len(one.rows) for one in cohorts[:-1]]))
+        profiles = np.vstack([_as_profiles(part, standardise=True) for part in parts])
+        found, size = _near_pairs(profiles, class_sizes), len(parts[0])
+        pairs.append(found[:, (found[0] < size) != (found[1] < size)])
+    return connect(n, np.hstack(pairs))
+
+
+def pair_up(numbers: Ints) -> Ints:
+    """Join each sample to the first that has its number: 2 x pairs."""
+    _, first, inverse = np.unique(numbers, return_index=True, return_inverse=True)
+    pairs = np.array([first[inverse], np.arange(len(numbers))])
+    return pairs[:, pairs[0] != pairs[1]]
+
+
+def connect(n: int, pairs: Ints) -> Ints:
+    """Number `n` samples so that those joined by a chain of `pairs` (2 x any) share a number."""
+    graph = coo_array((np.ones(pairs.shape[1], dtype=bool), tuple(pairs)), shape=(n, n))
+    return connected_components(graph, directed=False)[1].astype(np.intp)
+
+
+def _near_pairs(profiles: Floats, class_sizes: Ints) -> Ints:
+    """The pairs of samples that each lie before the other's gap."""
+    n = len(profiles)
+    near = np.empty((n, min(_MOST_REPLICATES, n - 1)), dtype=np.intp)
+    distances = np.empty(near.shape)
+    for rows in _buckets(profiles, np.arange(n)):
+        found, distances[rows] = _nearest(profiles[rows], near.shape[1])
+        near[rows] = rows[found]
+    # A gap after k neighbours makes a set of k + 1. One of over half a class is rather the class
+    # itself, and one of over a third must stand out further.
+    sizes, limit = np.arange(2, near.shape[1] + 1), class_sizes[:, None]
+    ratio = np.select([3 * sizes <= limit, 2 * sizes <= limit + 1], [_NEAR, _VERY_NEAR])
+    gaps = distances[:, :-1] + _ROUNDING < ratio * distances[:, 1:]
+    reach = np.where(gaps, distances[:, :-1], -1).max(axis=1, initial=-1) + _ROUNDING
+    sample, rank = np.nonzero(distances < np.minimum(reach[:, None], reach[near]))
+    return np.array([sample, near[sample, rank]])
+
+
+def _as_profiles(profiles: Floats, standardise: bool = False) -> Floats:
+    """Centre each feature's ranks, and scale each sample to unit length, in place."""
+    seen = ~np.isnan(profiles)
+    profiles /= seen.sum(axis=1, keepdims=True) + 1
+    profiles -= profiles.sum(axis=0, where=seen, dtype=float) / np.maximum(seen.sum(axis=0), 1)
+    profiles[~seen] = 0
+    if standardise:
+        profiles /= profiles.std(axis=0) + _ROUNDING
+    lengths = np.linalg.norm(profiles, axis=1, keepdims=True)
+    profiles /= np.where(lengths > _ROUNDING, lengths, np.inf)
+    return profiles
+
+
+def _most_variable(samples: Samples) -> slice | Ints:
+    """Judged by up to 200 evenly spaced samples."""
+    n, width = samples.shape
+    if width <= _FEATURES:
+        return ALL
+    counts, sums, squares = np.zeros((3, width))
+    with np.errstate(all="ignore"):
+        for _, columns, tile in samples.tiles(np.arange(0, n, -(-n // 200))):
+            counts[columns] += np.isfinite(tile).sum(axis=0)
+            tile = np.nan_to_num(tile, posinf=0, neginf=0)
+            sums[columns] += tile.sum(axis=0)
+            squares[columns] += (tile**2).sum(axis=0)
+        return np.sort(np.argsort(sums**2 / counts - squares, kind="stable")[:_FEATURES])
+
+
+def _buckets(profiles: Floats, rows: Ints) -> Iterator[Ints]:
+    """The leaves of a random projection tree (Dasgupta and Freund 2008).
+
+    It keeps the cost linear for very many samples, where it parts a few near copies.
+    """
+    if len(rows) <= _MOST_COMPARED:
+        yield rows
+        return
+    direction = np.random.default_rng(len(rows)).standard_normal(profiles.shape[1], np.float32)
+    for half in np.array_split(np.argsort(profiles[rows] @ direction, kind="stable"), 2):
+        yield from _buckets(profiles, rows[half])
+
+
+def _nearest(profiles: Floats, count: int) -> tuple[Ints, Floats]:
+    """Each sample's nearest others, and their distances, in order."""
+    n = len(profiles)
+    near, distances = np.empty((n, count), dtype=np.intp), np.empty((n, count))
+    for rows in blocks(n, n, BULK):
+        block = 1 - profiles[rows] @ profiles.T
+        np.fill_diagonal(block[:, rows], np.inf)
+        for rank in range(count):  # Quicker than argpartition, for so few.
+            found = np.arange(len(block)), block.argmin(axis=1)
+            near[rows, rank], distances[rows, rank] = found[1], block[found]
+            block[found] = np.inf
+    return near, distances

@@ -1,0 +1,229 @@
+"""Samples x features in any container, read by name and a block at a time."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from omiclass.core.extras import require
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.files import FilePath, expand
+from rbase_py.plumbing.matrix import as_matrix, as_pandas
+from rbase_py.plumbing.messages import a_few
+from rbase_py.semantics.factor import Factor, as_factor, require_labelled
+
+T = TypeVar("T")
+ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Numbers with their names. An axis without names is numbered from 0."""
+
+    values: Any
+    """An array of any numeric type, or whatever else gives rows when indexed."""
+    rows: pd.Index
+    columns: pd.Index
+    is_frame: bool = False
+    """Whether the container labels its columns, if only with numbers."""
+    sheet: pd.DataFrame | None = None
+    """AnnData's `obs`."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def read(self, rows: slice | Ints = ALL, columns: slice | Ints = ALL) -> Floats:
+        """Some values as float64. They may be the caller's own memory: do not write to them."""
+        if isinstance(self.values, np.ndarray) and not isinstance(columns, slice):
+            block = self.values[rows if isinstance(rows, slice) else rows[:, None], columns]
+        elif self._by_feature() and not isinstance(rows, slice):
+            block = self.values.T[columns].take(rows, axis=1).T
+        else:
+            block = self.values[rows]
+            block = (block.toarray() if hasattr(block, "toarray") else np.asarray(block))[
+                :, columns
+            ]
+        return block.astype(np.float64, copy=False)
+
+    def blocks(
+        self, rows: Ints | None = None, columns: slice | Ints = ALL
+    ) -> Iterator[tuple[slice, Floats]]:
+        """Whole samples, a few at a time, with their places among `rows` (by default all)."""
+        count, width = len(self.rows if rows is None else rows), len(self.columns)
+        if not isinstance(columns, slice) and np.array_equal(columns, np.arange(width)):
+            columns = ALL
+        if rows is not None and np.array_equal(rows, np.arange(len(self.rows))):
+            rows = None
+        # Fewer samples would waste most of each cache line if a feature's values adjoin.
+        for part in blocks(count, width, BULK, least=16 if self._by_feature() else 1):
+            yield part, self.read(part if rows is None else rows[part], columns)
+
+    def tiles(self, rows: Ints | None = None) -> Iterator[tuple[slice, slice, Floats]]:
+        """As `blocks`, but cut along whichever axis reads faster. Also gives the columns."""
+        if not self._by_feature():
+            yield from ((part, ALL, block) for part, block in self.blocks(rows))
+            return
+        for part in blocks(len(self.columns), len(self.rows), BULK):
+            block = self.read(ALL if rows is None else rows, part)
+            yield slice(0, len(block)), part, block
+
+    def each_block(self, func: Callable[[Floats, pd.Index], T]) -> list[T]:
+        """Call `func` with each block and its samples' names; on the workers, for a Dask array."""
+        if not _is_dask(self.values):
+            return [func(block, self.rows[part]) for part, block in self.blocks()]
+        import dask
+
+        values = self.values.rechunk({1: -1})
+        ends = np.cumsum(values.chunks[0])
+        tasks = [
+            dask.delayed(_each_block)(chunk, self.rows[end - size : end], self.columns, func)
+            for chunk, size, end in zip(
+                values.to_delayed().ravel(), values.chunks[0], ends, strict=True
+            )
+        ]
+        return [result for results in dask.compute(*tasks) for result in results]
+
+    def take(self, rows: Ints) -> "Samples":
+        """A copy of some samples, in the container's own form."""
+        sheet = None if self.sheet is None else self.sheet.iloc[rows]
+        return replace(self, values=self.loaded().values[rows], rows=self.rows[rows], sheet=sheet)
+
+    def thinned(self, count: int) -> "Samples":
+        """The samples with every few features, of which `count` or more remain."""
+        kept = slice(None, None, max(1, len(self.columns) // count))
+        return replace(self, values=self.loaded().values[:, kept], columns=self.columns[kept])
+
+    def loaded(self) -> "Samples":
+        """The samples in memory, if they were on disk or on a cluster. Sparse ones stay sparse."""
+        if _is_dask(self.values):
+            return replace(self, values=_by_rows(self.values.compute()))
+        if type(self.values).__module__.startswith(("h5py", "anndata")):
+            return replace(self, values=self.values[:])
+        return self
+
+    def map(self, func: Callable[[Floats], Floats]) -> "Samples":
+        """Pass each sample through `func`, which gives a value for each feature.
+
+        The result is held if it is no larger than the input, and otherwise made on each reading.
+        """
+        mapped = replace(self, values=_Mapped(self, func))
+        if not self.can_hold(len(self.rows) * len(self.columns)):
+            return mapped
+        values = np.empty(mapped.shape)
+        for part, block in self.blocks():
+            values[part] = func(block)
+        return replace(mapped, values=values)
+
+    def can_hold(self, count: int) -> bool:
+        """Whether so many floats take no more memory than the samples do, or than a few blocks."""
+        values = self.values
+        if isinstance(values, _Mapped):
+            return values.source.can_hold(count)
+        parts = [values.data, values.indices] if hasattr(values, "indices") else [values]
+        return count <= 4 * BULK or 8 * count <= sum(getattr(one, "nbytes", 0) for one in parts)
+
+    def labels(self, labels: Any, argument: str) -> Factor:
+        """One label for each sample, matched by name. A string names a column of `sheet`."""
+        if isinstance(labels, str) and self.sheet is not None:
+            if labels not in self.sheet:
+                raise ValueError(f"{argument} is {labels!r}; obs has {a_few(self.sheet, 20)}.")
+            labels = self.sheet[labels].values
+        factor = as_factor(labels, argument, self.rows, len(self.columns))
+        require_labelled(factor.codes, self.rows, argument)
+        return factor.drop_unused()
+
+    def _by_feature(self) -> bool:
+        values = self.values
+        return isinstance(values, np.ndarray) and values.strides[0] < values.strides[1]
+
+
+@dataclass(frozen=True)
+class _Mapped:
+    source: Samples
+    func: Callable[[Floats], Floats]
+
+    def __getitem__(self, rows: slice | Ints) -> Floats:
+        chosen = np.arange(len(self.source.rows))[rows]
+        return np.concatenate([self.func(block) for _, block in self.source.blocks(chosen)])
+
+
+def as_samples(X: Any, layer: str | None = None) -> Samples:
+    """Take an array, a data frame, a sparse matrix, AnnData, an h5ad file or a Dask array."""
+    if isinstance(X, Samples):
+        return X
+    if isinstance(X, str | os.PathLike) and os.fspath(X).lower().endswith(".h5ad"):
+        return _open_h5ad(X, layer)
+    if hasattr(X, "obs_names") and hasattr(X, "layers"):
+        return _annotated(X.X if layer is None else _layer(X.layers, layer), X.obs, X.var_names)
+    if layer is not None:
+        raise ValueError(f"layer is {layer!r}, but X is no AnnData; leave layer out.")
+    if is_large_container(X):
+        return _unnamed(X)
+    X = as_pandas(X)
+    return Samples(*as_matrix(X, "X", convert=False), isinstance(X, pd.DataFrame))
+
+
+def is_large_container(X: Any) -> bool:
+    """Whether this is a sparse matrix or a Dask array, which must not be made dense whole."""
+    sparse = sys.modules.get("scipy.sparse")
+    return _is_dask(X) or bool(sparse and sparse.issparse(X))
+
+
+def _unnamed(values: Any) -> Samples:
+    if _is_dask(values) and np.isnan(values.shape).any():
+        values = values.copy().compute_chunk_sizes()
+    if len(values.shape) != 2 or not all(values.shape):
+        raise ValueError(f"X has shape {values.shape}; give a matrix of samples by features.")
+    if values.dtype.kind not in "fiub":
+        raise ValueError(f"X holds values of type {values.dtype}; give real numbers.")
+    return Samples(_by_rows(values), *map(pd.RangeIndex, values.shape))
+
+
+def _annotated(values: Any, obs: pd.DataFrame, features: pd.Index) -> Samples:
+    if values is None:
+        raise ValueError("The AnnData has no X; name one of its layers with layer.")
+    return Samples(_unnamed(values).values, obs.index, features, True, obs)
+
+
+def _open_h5ad(path: FilePath, layer: str | None) -> Samples:
+    """Leave the values on disk. AnnData's own backed mode would load every layer."""
+    require("anndata", "anndata", path)
+    import h5py
+    from anndata.io import read_elem, sparse_dataset
+
+    with expand(path).open("rb"):  # Reports a missing file in the usual words.
+        try:
+            file = h5py.File(expand(path), "r")
+            obs, features = read_elem(file["obs"]), read_elem(file["var"]).index
+        except (OSError, KeyError) as error:
+            raise ValueError(f"{path} is cut off, or no h5ad file ({error}).") from None
+    values = file.get("X") if layer is None else _layer(file.get("layers", {}), layer)
+    if isinstance(values, h5py.Group):
+        values = sparse_dataset(values)
+    return _annotated(values, obs, features)
+
+
+def _layer(layers: Any, name: str) -> Any:
+    if name not in layers:
+        raise ValueError(f"layer is {name!r}; the AnnData has {a_few(layers, 20) or 'none'}.")
+    return layers[name]
+
+
+def _by_rows(values: Any) -> Any:
+    """Sparse values in the one format whose rows can be read quickly."""
+    if getattr(values, "format", "csr") == "csr":
+        return values
+    return (values.to_memory() if hasattr(values, "to_memory") else values).tocsr()
+
+
+def _is_dask(values: Any) -> bool:
+    return type(values).__module__.startswith("dask.array")
+
+
+def _each_block(values: Any, rows: pd.Index, columns: pd.Index, func: Callable[..., T]) -> list[T]:
+    return Samples(_by_rows(values), rows, columns).each_block(func)

@@ -1,0 +1,247 @@
+"""Putting a sample on the training scale, by frozen quantile normalisation.
+
+A mapped sample takes the reference's values at its own ranks, so nothing depends on the other new
+samples. The reference is the mean of the sorted training samples (Bolstad et al. 2003).
+"""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+
+from omiclass.core.samples import ALL, Samples
+from omiclass.estimators.steps.interfaces import Method, Preparation
+from omiclass.estimators.steps.notes import MAPPED, UNLIKE, UNMAPPED, Notes
+from omiclass.estimators.steps.training import Training, spread_over_classes
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.matrix import surely_finite
+from rbase_py.semantics.rank import rank_rows
+
+FEWEST_TO_MAP = 20
+_LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
+_FEATURES_CHECKED = 1000
+_IN_REFERENCE = 100
+
+
+class Scale(Preparation):
+    """The training samples' distribution of values. Comparisons are on logs if `unlogged`."""
+
+    profile: Annotated[Floats, "features"]
+    """The reference's values, given out to the features in the order of their means. The
+    reference for any subset of the features is therefore their sorted profile."""
+    reach: float
+    """How far the features that vary most stray from their means."""
+    bounds: Annotated[Floats, "2 6"]
+    """2 x levels: how far a sample's quantiles may lie below and above the reference's."""
+    likeness: float
+    """The rank correlation with the profile that 95% of the training samples reach."""
+    unlogged: bool
+    """Whether the training data looked like intensities or counts."""
+    log: bool
+    """Whether the method sees logs of such data."""
+    always: bool
+    """Whether every sample is mapped, or only those off the scale."""
+
+    def transform(self, values: Floats) -> Floats:
+        """Prepare training samples x features, which are on the scale by definition."""
+        if self.always:
+            return self.map(values)
+        return log_values(values) if self.log else values
+
+    def apply(self, values: Floats, used: Ints) -> tuple[Floats, Notes]:
+        """Prepare new samples x features, and keep the `used` features. Gaps stay gaps."""
+        off, unlike, counts = self._inspect(values)
+        few = counts < FEWEST_TO_MAP
+        if self.always:
+            return self.map(values, used), {UNMAPPED: few, UNLIKE: unlike}
+        mapped = off & ~few
+        result = self.map(values, used) if mapped.all() else self.transform(values[:, used])
+        if mapped.any() and not mapped.all():
+            result[mapped] = self.map(values[mapped], used)
+        return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
+
+    def changes_training(self) -> bool:
+        return self.log or self.always
+
+    def signal_kept(self, training: Training, method: Method, used: Ints) -> float:
+        """Ranks erase a signal in which most features move the same way, as on a small panel."""
+        if self.always or len(self.profile) < FEWEST_TO_MAP:
+            return 1.0
+        rows = training.subsample(10, least=3)
+        codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
+        for part, block in training.samples.blocks(rows):
+            for which, values in enumerate((self.map(block, used), block[:, used])):
+                scores = method.scores(values)
+                own = scores[np.arange(len(block)), codes[part]]
+                leads[which] += weights[part] @ (own - scores.mean(axis=1))
+        return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
+
+    def map(self, values: Floats, used: Ints | None = None) -> Floats:
+        """Give each sample the reference's values at its own ranks, over the features it has."""
+        ranks = rank_rows(values) if used is None else rank_rows(values).take(used, axis=1)
+        # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
+        places = np.fmax(2 * ranks, 0).astype(np.intp)
+        for rows, columns in _gap_patterns(values):
+            halves = np.repeat(np.sort(self.profile[columns]), 2)
+            table = np.r_[np.nan, np.nan, (halves[:-1] + halves[1:]) / 2]
+            at = ALL if len(rows) == len(values) else rows
+            ranks[at] = table.take(places[at])
+        return ranks
+
+    def _inspect(self, values: Floats) -> tuple[Bools, Bools, Ints]:
+        """Which samples are off the scale, which do not follow the profile, and their sizes."""
+        off, unlike = np.zeros((2, len(values)), dtype=bool)
+        counts = np.zeros(len(values), dtype=np.intp)
+        for rows, columns in _gap_patterns(values):
+            counts[rows] = count = np.count_nonzero(columns)
+            checked = _spread_evenly(np.flatnonzero(columns))
+            profile = _comparable(self.profile[checked], self.unlogged and not self.log)
+            found = (
+                values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
+            )
+            shifts = _shifts(_comparable(found, self.unlogged), profile)
+            # Some of the features may well rise or fall together, as a signature's do.
+            absent = 1 - count / len(columns)
+            slack = self.reach * (absent**2 + np.sqrt(absent / len(checked)))
+            low, high = self.bounds
+            off[rows] = ((shifts < low - slack) | (shifts > high + slack)).any(axis=1)
+            # Chance gives a correlation of 3 standard errors to one sample in 700.
+            chance = 3 / np.sqrt(len(checked))
+            if self.likeness > chance:
+                unlike[rows] = _likeness(found, profile) < chance
+        return off, unlike, counts
+
+
+def fit_scale(
+    samples: Samples,
+    rows: Ints | None = None,
+    codes: Ints | None = None,
+    *,
+    log: bool = False,
+    always: bool = False,
+) -> Scale:
+    """Learn the scale of the given rows, or all. With `codes`, each class weighs the same.
+
+    With `log`, data that look unlogged are logged. With `always`, every sample is to be mapped.
+    """
+    rows = np.arange(len(samples.rows)) if rows is None else rows
+    codes = np.zeros(len(rows), dtype=np.intp) if codes is None else codes
+    checked = _spread_evenly(np.arange(len(samples.columns)))
+    found = np.concatenate([block for _, block in samples.blocks(rows, checked)])
+    unlogged = looks_unlogged(found)
+    log = log and unlogged
+
+    reference, totals, shares = np.zeros((3, len(samples.columns)))
+    few = spread_over_classes(codes, max(10, _IN_REFERENCE // (codes.max() + 1)))
+    weights = 1 / np.bincount(codes[few])[codes[few]]
+    weights /= weights.sum()
+    for part, block in samples.blocks(rows[few]):
+        block = log_values(block) if log else block
+        reference += weights[part] @ _sorted(block)
+        if (gaps := np.isnan(block)).any():
+            block = np.where(gaps, 0, block)
+        totals += weights[part] @ block
+        shares += weights[part] @ ~gaps if gaps.any() else weights[part].sum()
+    means = np.divide(totals, shares, np.full(len(totals), np.median(reference)), where=shares > 0)
+    profile = np.empty_like(reference)
+    profile[np.argsort(means, kind="stable")] = reference
+
+    typical = _comparable(profile[checked], unlogged and not log)
+    shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
+    for at, columns in _gap_patterns(found):
+        values = found[np.ix_(at, columns)]
+        shifts[at] = _shifts(_comparable(values, unlogged), typical[columns])
+        likeness[at] = _likeness(values, typical[columns])
+    bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))), unlogged)
+    sds = pd.DataFrame(_comparable(found[few], unlogged)).std().fillna(0)
+    reach = float(2 * sds.quantile(0.9))
+    return Scale(profile, reach, bounds, float(np.quantile(likeness, 0.05)), unlogged, log, always)
+
+
+def looks_unlogged(values: Floats) -> bool:
+    """Intensities and counts have a long right tail, and reach values that no logarithm does."""
+    observed = values[~np.isnan(values)]
+    if not len(observed):
+        return False
+    low, middle, high = np.quantile(
+        observed[:: max(1, len(observed) // 50_021)], [0.05, 0.5, 0.999]
+    )
+    are_counts = low >= 0 and high > 5 and (observed == np.rint(observed)).all()
+    return bool((high > 40 or are_counts) and high - middle > 3 * (middle - low))
+
+
+def log_values(values: Floats) -> Floats:
+    """log2(x + 1). Negative intensities are noise around 0, and count as 0."""
+    logs = np.maximum(values, 0.0)
+    logs += 1
+    return np.log2(logs, out=logs)
+
+
+def _comparable(values: Floats, unlogged: bool) -> Floats:
+    return np.sign(values) * log_values(np.abs(values)) if unlogged else values
+
+
+def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
+    """Group the rows by the columns that they have. Rows with none are left out."""
+    if surely_finite(values):
+        return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]
+    observed = ~np.isnan(values)
+    if (observed == observed[0]).all():
+        patterns = [(np.arange(len(values)), observed[0])]
+    else:
+        alike: dict[bytes, list[int]] = {}
+        for row, key in enumerate(np.packbits(observed, axis=1)):
+            alike.setdefault(key.tobytes(), []).append(row)
+        patterns = [(np.array(rows), observed[rows[0]]) for rows in alike.values()]
+    return [(rows, columns) for rows, columns in patterns if columns.any()]
+
+
+def _spread_evenly(columns: Ints) -> Ints:
+    return columns[:: -(-len(columns) // _FEATURES_CHECKED)]
+
+
+def _sorted(values: Floats) -> Floats:
+    """Each row in order, with the values of one that has gaps stretched over the whole width."""
+    ordered = np.array(values, order="C")
+    ordered.sort(axis=1)
+    for row in np.flatnonzero(np.isnan(ordered[:, -1])):
+        known = ordered[row, ~np.isnan(ordered[row])]
+        places = np.linspace(0, len(known) - 1, ordered.shape[1])
+        ordered[row] = np.interp(places, np.arange(len(known)), known)
+    return ordered
+
+
+def _quantiles(values: Floats) -> Floats:
+    return np.sort(values)[..., np.rint(_LEVELS * (values.shape[-1] - 1)).astype(np.intp)]
+
+
+def _shifts(values: Floats, profile: Floats) -> Floats:
+    return _quantiles(values) - _quantiles(profile)
+
+
+def _likeness(values: Floats, profile: Floats) -> Floats:
+    """Each row's rank correlation with the profile; 0 if either is constant."""
+    middle = (len(profile) + 1) / 2
+    ranks, wanted = rank_rows(values) - middle, rank_rows(profile[None])[0] - middle
+    return ranks @ wanted / np.sqrt(np.maximum(np.vecdot(ranks, ranks) * (wanted @ wanted), 1e-9))
+
+
+def _bounds(shifts: Floats, codes: Ints, spread: float, unlogged: bool) -> Floats:
+    """A prediction interval for each quantile, widened to take in the training samples.
+
+    It also leaves room for a sample that differs from the other classes more than its own does.
+    """
+    from scipy.special import stdtrit
+
+    n = len(shifts)
+    centres = np.array([shifts[codes == code].mean(axis=0) for code in np.unique(codes)])
+    df = max(n - len(centres), 2)
+    sd = np.sqrt(((shifts - centres[np.unique(codes, return_inverse=True)[1]]) ** 2).sum(0) / df)
+    room = np.minimum(np.ptp(centres, axis=0), spread)
+    margin = min(stdtrit(df, 0.99999), 6) * sd + room
+    if unlogged:  # Library size multiplies the scores, so even a mild change is undone.
+        margin = min(stdtrit(df, 0.995), 3.5) * sd + np.where(room > 3 * sd, room, 0)
+    low = np.minimum(centres.min(axis=0) - margin, shifts.min(axis=0))
+    high = np.maximum(centres.max(axis=0) + margin, shifts.max(axis=0))
+    # Data that were quantile-normalised leave no range at all.
+    return np.array([low - 0.02 * spread, high + 0.02 * spread])

@@ -1,0 +1,133 @@
+"""The spectra in one file: text, mzML, mzXML or MGF."""
+
+import io
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePath
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+from xml.parsers import expat
+
+import numpy as np
+
+from omiclass.core.extras import require
+from ppc_py._for_omiclass import read_points, unpacked
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.files import read_bytes
+from rbase_py.plumbing.messages import warn
+
+_XML_CHUNK = 4096
+_SHORT_LIST = 50
+
+
+class Scan(NamedTuple):
+    """One spectrum of a file."""
+
+    mz: Floats
+    intensity: Floats
+    title: str = ""
+    centroided: bool | None = None
+    """None if the file does not say."""
+    level: int = 1
+
+
+def has_spectrum_suffix(path: str) -> bool:
+    """Whether the file is named as mzML, mzXML or MGF."""
+    return _suffix(path) in _READERS
+
+
+def read_scans(path: str) -> list[Scan]:
+    """Read a file by its suffix. Fragment spectra are skipped if the file has whole ones."""
+    suffix = _suffix(path)
+    if suffix not in _READERS:
+        points = read_points(path)
+        if points.left_out:
+            warn(f"Left out {points.left_out} line(s) of {path} that lack one of the two numbers.")
+        return [Scan(points.mz, points.intensity)]
+    reader, source = _READERS[suffix], _mgf_text(path) if suffix == ".mgf" else _xml_bytes(path)
+    # pyteomics imports a writer for another format, which asks for a plugin of its own.
+    warnings.filterwarnings("ignore", "hdf5plugin is missing", module="psims")
+    library = require(f"pyteomics{suffix}", "spectra", path)
+    try:
+        scans = list(reader(library, source))
+    except MemoryError:
+        raise
+    except Exception as error:  # The parsers of XML, base64 and zlib each have their own.
+        raise ValueError(f"{path} is cut off or damaged ({error}); export it again.") from None
+    lowest = min((scan.level for scan in scans), default=1)
+    scans = [scan for scan in scans if scan.level == lowest]
+    if not any(len(scan.mz) for scan in scans):
+        raise ValueError(f"{path} holds no spectrum; remove it, or export it again.")
+    if any(np.isinf(scan.intensity).any() or not np.isfinite(scan.mz).all() for scan in scans):
+        raise ValueError(f"{path} holds numbers that are not finite; export it again.")
+    return scans
+
+
+def _suffix(path: str) -> str:
+    return PurePath(unpacked(path)).suffix.lower()
+
+
+def _mzml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
+    class Reader(library.MzML):
+        _cv_type_cache: dict[str, Any] = {}  # noqa: RUF012  Apart from the caller's own readers.
+
+    # The vocabulary only gives the types of metadata, and pyteomics would download it.
+    blank: Any = defaultdict(lambda: SimpleNamespace(name=None, relationship=()))
+    for one in Reader(source, use_index=False, huge_tree=True, read_schema=False, cv=blank):
+        title = one.get("spectrum title") or one.get("spotID") or one["id"]
+        centroided = True if "centroid spectrum" in one else None
+        centroided = False if "profile spectrum" in one else centroided
+        arrays = _arrays(one, one["defaultArrayLength"])
+        yield Scan(*arrays, str(title), centroided, int(one.get("ms level", 1)))
+
+
+def _mzxml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
+    for one in library.MzXML(source, use_index=False, huge_tree=True, read_schema=False):
+        arrays = _arrays(one, one["peaksCount"])
+        yield Scan(*arrays, f"scan={one['num']}", one.get("centroided"), one.get("msLevel", 1))
+
+
+def _mgf(library: Any, source: io.StringIO) -> Iterator[Scan]:
+    for one in library.MGF(source, read_charges=False):
+        arrays = _arrays(one, len(one["m/z array"]))
+        # The format is made for peak lists, but some programs write whole profiles in it.
+        yield Scan(*arrays, one["params"].get("title", ""), len(arrays[0]) < _SHORT_LIST or None)
+
+
+def _arrays(spectrum: dict[str, Any], length: int) -> tuple[Floats, Floats]:
+    mz, intensity = (
+        np.asarray(spectrum.get(name, []), np.float64) for name in ("m/z array", "intensity array")
+    )
+    if not len(mz) == len(intensity) == int(length):
+        raise ValueError(f"{len(mz)} m/z values and {len(intensity)} intensities, of {length}")
+    return mz, intensity
+
+
+def _xml_bytes(path: str) -> io.BytesIO:
+    """Entities can only be declared in a DOCTYPE, which neither format has, so one is refused."""
+    content, parser, elements = read_bytes(path), expat.ParserCreate(), []
+
+    def refuse(*_: Any) -> None:
+        raise ValueError(f"{path} has a DOCTYPE, which no spectrum file needs; export it again.")
+
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler = lambda name, _: elements.append(name)
+    try:
+        for start in range(0, len(content), _XML_CHUNK):
+            parser.Parse(content[start : start + _XML_CHUNK])
+            if elements:
+                return io.BytesIO(content)
+    except expat.ExpatError as error:
+        raise ValueError(f"{path} is damaged, or not XML ({error}); export it again.") from None
+    raise ValueError(f"{path} is empty or cut off; remove it, or export it again.")
+
+
+def _mgf_text(path: str) -> io.StringIO:
+    text = read_bytes(path).decode("utf-8-sig", errors="replace")
+    if text.count("BEGIN IONS") != text.count("END IONS"):
+        raise ValueError(f"{path} is cut off: a spectrum lacks its END IONS; export it again.")
+    return io.StringIO(text, newline=None)
+
+
+_READERS: dict[str, Any] = {".mzml": _mzml, ".mzxml": _mzxml, ".mgf": _mgf}

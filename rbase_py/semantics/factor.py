@@ -1,0 +1,161 @@
+"""Vectors with one value per sample, and class labels as R's factors."""
+
+from collections.abc import Mapping, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.matrix import as_pandas
+from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import (
+    is_named,
+    is_repeated,
+    match,
+    match_names,
+    naming_levels,
+    repeated,
+)
+
+_IN_ORDER = slice(None)
+_TRANSPOSED = " The matrix looks transposed."
+
+
+class Factor(NamedTuple):
+    """Labels as positions in an ordered list of levels."""
+
+    codes: Ints
+    """One per sample; -1 where the label is missing."""
+    levels: pd.Index
+    """The caller's own labels: in a categorical's order, or else sorted (text by code point)."""
+
+    def counts(self) -> Ints:
+        """The number of samples at each level."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
+
+    def drop_unused(self) -> "Factor":
+        """The same labels, without the levels that no sample has."""
+        used = self.counts() > 0
+        if used.all():
+            return self
+        renumbered = np.append(np.cumsum(used) - 1, -1)
+        return Factor(renumbered[self.codes], self.levels[used])
+
+    def label(self, codes: Ints, samples: pd.Index, name: str | None = None) -> pd.Series:
+        """Turn codes back into the caller's labels, -1 into a missing one."""
+        levels = self.levels
+        if (codes < 0).any() and levels.dtype.kind in "iub":
+            levels = levels.astype(object)  # A NaN would turn 1 into 1.0.
+        return pd.Series(levels.array.take(codes, allow_fill=True), index=samples, name=name)
+
+
+def as_factor(
+    labels: Any, argument: str, samples: pd.Index, n_features: int | None = None
+) -> Factor:
+    """Read one label per sample, aligned as in `align_samples`."""
+    labels = align_samples(labels, argument, samples, n_features, item="label")
+    if isinstance(labels.dtype, pd.CategoricalDtype):
+        return Factor(labels.codes.astype(np.intp), labels.categories)
+    codes, seen = pd.factorize(labels)
+    levels = seen.tolist()
+    try:
+        order = sorted(range(len(levels)), key=levels.__getitem__)
+    except TypeError:  # Labels of mixed kinds are all text to R.
+        order = sorted(range(len(levels)), key=lambda i: str(levels[i]))
+    renumbered = np.append(np.argsort(order), -1).astype(np.intp)
+    return Factor(renumbered[codes], pd.Index([levels[i] for i in order], tupleize_cols=False))
+
+
+def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
+    """Refuse missing labels."""
+    if (missing := codes < 0).any():
+        raise ValueError(
+            f"{argument} has a missing label (NaN) for {missing.sum()} sample(s) "
+            f"({a_few(samples[missing])}); label them or leave them out."
+        )
+
+
+def align_samples(
+    values: Any,
+    argument: str,
+    samples: pd.Index,
+    n_features: int | None = None,
+    *,
+    item: str = "value",
+) -> Any:
+    """Put any vector with one `item` per sample in the samples' order, as a flat array.
+
+    If both sides have names, they are matched or refused. Anything else goes by position.
+    `n_features`, the length of the data's other axis, lets the error spot a transposed matrix.
+
+    >>> align_samples({"s2": 0.5, "s1": 2.0}, "sample_weight", pd.Index(["s1", "s2"]))
+    array([2. , 0.5])
+    """
+    values = as_pandas(values)
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if isinstance(values, Mapping):
+        values = pd.Series(values)
+    if isinstance(values, Set) or not pd.api.types.is_list_like(values):
+        raise TypeError(f"{argument} is {values!r}; give one {item} per sample.")
+    if getattr(values, "ndim", 1) != 1:
+        raise ValueError(f"{argument} has shape {values.shape}; give one {item} per sample.")
+    if isinstance(values, pd.Series):
+        values = values.iloc[_positions(samples, values.index, argument, n_features)]
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.values
+    elif not hasattr(values, "dtype"):
+        values = np.fromiter(values, dtype=object)
+    if len(values) != len(samples):
+        raise ValueError(
+            f"{argument} has {len(values)} {item}s for {len(samples)} samples; "
+            f"give one {item} per sample.{_TRANSPOSED if len(values) == n_features else ''}"
+        )
+    return values
+
+
+def _positions(
+    samples: pd.Index, names: pd.Index, argument: str, n_features: int | None
+) -> Ints | slice:
+    """Where each sample stands among `names`."""
+    if not is_named(samples) or names.equals(samples):
+        return _IN_ORDER
+    samples, names = naming_levels(samples, names)
+    found = match_names(samples, names, None)
+    if (absent := found < 0).any():
+        if not is_named(names) or _only_row_numbers(samples, names):
+            return _IN_ORDER
+        if absent.all():
+            transposed = len(samples) != len(names) == n_features
+            raise ValueError(
+                f"{argument} names none of the samples: it has {a_few(names, 3)}, and the data "
+                f"have {a_few(samples, 3)}. Give both the same sample names."
+                + (_TRANSPOSED if transposed else "")
+            )
+        raise ValueError(
+            f"{argument} is indexed by sample name but lacks {absent.sum()} of the samples "
+            f"({a_few(samples[absent])}); add them, or leave them out of the data. scikit-learn "
+            "splits by position, so first put it in the samples' order, as in y.loc[X.index]."
+        )
+    # Stacked tables repeat their row numbers, and so does a table drawn with replacement.
+    if not is_named(names) and len(names) == len(samples) and samples.has_duplicates:
+        raise ValueError(
+            f"The samples' numbers repeat ({a_few(repeated(samples))}), so {argument} could "
+            "go by number or by position; give it as a list in sample order."
+        )
+    if (twice := is_repeated(names, found)).any():
+        raise ValueError(
+            f"{argument} lists {a_few(names[found[twice]].unique())} more than once, so it cannot "
+            "be aligned by name; keep one of each."
+        )
+    return match_names(samples, names, f"samples to {argument}")
+
+
+def _only_row_numbers(first: pd.Index, second: pd.Index) -> bool:
+    """Whether one side has names, and the other the numbers that splitting a table left on it.
+
+    Ids that are numbers are known by their index having a name, as `set_index` gives it.
+    """
+    numbered = [names.dtype.kind in "iu" and names.name is None for names in (first, second)]
+    return numbered[0] != numbered[1] and bool((match(first, second) < 0).all())
