@@ -1,28 +1,30 @@
 """The `omiclass` command. Nothing heavy loads until the arguments have been read."""
 
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from omiclass.cli.arguments import parse
-from omiclass.cli.process import exit_on_signals, plain_warnings, usable_streams
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    with usable_streams(), exit_on_signals():
-        args = parse(sys.argv[1:] if argv is None else argv)
-        try:
-            from omiclass.cli.output import check_destinations
+    args = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        from omiclass.cli.output import check_destinations
 
-            check_destinations(args)
-            with plain_warnings():
-                import_module(f"omiclass.cli.{args.command}").run(args)
-        except KeyboardInterrupt:
-            return 130
-        except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-            print(f"omiclass: error: {_describe(error)}", file=sys.stderr)
-            return 1
+        check_destinations(args)
+        with _exit_on_signals(), _plain_warnings():
+            import_module(f"omiclass.cli.{args.command}").run(args)
+    except KeyboardInterrupt:
+        return 130
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        print(f"omiclass: error: {_describe(error)}", file=sys.stderr)
+        return 1
     return 0
 
 
@@ -32,3 +34,35 @@ def _describe(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for this input."
     return str(error)
+
+
+@contextmanager
+def _exit_on_signals() -> Iterator[None]:
+    """Turn a request to end into an exception, so that workers stop and drafts are removed."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    # Under nohup, SIGHUP is ignored, and must stay so.
+    taken = [n for n in numbers if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Print each distinct warning once, as one line without its place in the code."""
+    said: set[str] = set()
+
+    def show_once(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in said:
+            said.add(str(message))
+            print(f"omiclass: warning: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.simplefilter("ignore", DeprecationWarning)  # Libraries address these to us.
+        warnings.showwarning = show_once
+        yield

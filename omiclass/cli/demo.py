@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import omiclass
-from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
+from omiclass.cli.arguments import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.cli.output import deliver
 from omiclass.evaluation.figure import plot_ranking
 from rbase_py.plumbing.messages import quietly

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import omiclass
-from omiclass.cli.arguments.common import EXPRESSION_METHODS
+from omiclass.cli.arguments import EXPRESSION_METHODS
 from omiclass.cli.inputs import load_cohort, load_cohort_and_new
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver

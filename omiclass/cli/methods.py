@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import omiclass
-from omiclass.cli.arguments.common import CLASSIFIERS
+from omiclass.cli.arguments import CLASSIFIERS
 from omiclass.estimators.base import Classifier
 from rbase_py.plumbing.messages import a_few
 

@@ -14,48 +14,27 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
-from omiclass.cli.process import discard
+from omiclass.cli.arguments import InputPath, OutputPath
 from rbase_py.plumbing.files import whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-INPUTS = (
-    "matrix",
-    "labels",
-    "test",
-    "test_labels",
-    "model",
-    "new",
-    "features",
-    "weights",
-    "gene_map",
-)
-"""The arguments, of any command, that name a file or folder to read."""
-OUTPUTS = {
-    "output": "-o",
-    "plot": "--plot",
-    "predictions": "--predictions",
-    "markers": "--markers",
-    "peaks": "--peaks",
-}
-"""Those that name a file to write, with their flags."""
 Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
 """Text, a table whose index is left out, or a function that writes to the path it is given."""
 
-_FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
 # A plain number or a lone sign, such as the classes -1 and +, is no formula.
 _FORMULA = re.compile(r"(?![-+][\d.]*\Z)\s*[-=+@\t\r]")
 
 
 def check_destinations(args: Namespace) -> None:
     """Refuse a bad place for any result before any work is done."""
-    inputs = [Path(path) for name in INPUTS if (path := getattr(args, name, None))]
+    inputs = [Path(path) for path in vars(args).values() if isinstance(path, InputPath)]
     taken: dict[Path, str] = {}
-    for name, flag in OUTPUTS.items():
-        if (path := getattr(args, name, None)) is None:
+    for name, path in vars(args).items():
+        if not isinstance(path, OutputPath):
             continue
-        target = Path(path)
+        target, flag = Path(path), "-o" if name == "output" else f"--{name}"
         if target.is_dir() or not target.parent.is_dir():
             raise ValueError(f"{flag} is {path!r}; name a file in a folder that exists.")
         if not os.access(target if target.exists() else target.parent, os.W_OK):
@@ -64,23 +43,9 @@ def check_destinations(args: Namespace) -> None:
             raise ValueError(f"{flag} is {path!r}, among the inputs; choose another place.")
         if (other := taken.setdefault(target.resolve(), flag)) != flag:
             raise ValueError(f"{other} and {flag} name the same file; give each its own.")
-    for name, flag in OUTPUTS.items():
-        if (path := getattr(args, name, None)) is not None:
-            _check_suffix(Path(path), flag, is_model=(args.command, flag) == ("train", "-o"))
-    if args.output is None and sys.__stdout__ is None:
-        raise ValueError("stdout is closed; name a file for the results with -o.")
-
-
-def _check_suffix(target: Path, flag: str, is_model: bool) -> None:
-    suffix, given = target.suffix.lower(), f"{flag} is {target.name!r}"
-    if flag == "--plot":
-        if suffix not in _FIGURE_SUFFIXES:
-            raise ValueError(f"{given}; end it in one of {', '.join(_FIGURE_SUFFIXES)}.")
-    elif is_model:
-        if suffix in (".csv", ".tsv", ".xlsx", ".xls", *_FIGURE_SUFFIXES):
-            raise ValueError(f"{given}, but a model is JSON; end it in .json or .json.gz.")
-    elif suffix in (".xlsx", ".xls", ".gz", *_FIGURE_SUFFIXES):
-        raise ValueError(f"{given}, but the output is plain text; end it in .csv.")
+        named = tuple(filter(None, path.suffixes))
+        if target.suffix not in path.suffixes and not path.lower().endswith(named):
+            raise ValueError(f"{flag} is {target.name!r}; end it in one of {', '.join(named)}.")
 
 
 def as_csv(table: pd.DataFrame, output: str | None) -> str:
@@ -91,17 +56,17 @@ def as_csv(table: pd.DataFrame, output: str | None) -> str:
     return safe.rename(columns=_as_text).to_csv(sep=separator, index=False, lineterminator="\n")
 
 
-def deliver(args: Namespace, output: Content, draw: Callable[[], Figure], **more: Content) -> None:
+def deliver(
+    args: Namespace, output: Content, draw: Callable[[], Figure] | None = None, **more: Content
+) -> None:
     """Write every result that was asked for. If any fails, no file appears.
 
-    `output` goes to -o or else stdout, and `draw` makes the figure for --plot. The keywords are
-    further names in `OUTPUTS`.
+    `output` goes to -o or else stdout, and `draw` makes the figure for --plot. Each keyword is the
+    name of a further option, such as `markers` for --markers.
     """
-    contents = {
-        "output": output,
-        "plot": lambda path: path.write_bytes(_render(draw, args.plot)),
-        **more,
-    }
+    contents = {"output": output, **more}
+    if draw is not None:
+        contents["plot"] = lambda path: path.write_bytes(_render(draw, args.plot))
     with ExitStack() as drafts:
         for name, content in contents.items():
             if (path := getattr(args, name)) is None:
@@ -121,7 +86,8 @@ def write_stdout(text: str) -> None:
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
     except OSError as error:
-        discard(sys.stdout.fileno())  # Python flushes again at exit.
+        # As Python's manual advises, since it flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise OSError(f"stdout could not be written: {error.strerror}.") from error
 

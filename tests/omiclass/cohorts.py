@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
+from omiclass.cli.arguments import CLASSIFIERS, EXPRESSION_METHODS
 
 each_estimator = pytest.mark.parametrize("name", [CLASSIFIERS[key] for key in EXPRESSION_METHODS])
 

@@ -12,7 +12,7 @@ import pytest
 
 import omiclass
 from omiclass.cli import main
-from omiclass.cli.arguments.common import CLASSIFIERS, EXPRESSION_METHODS
+from omiclass.cli.arguments import CLASSIFIERS, EXPRESSION_METHODS
 from scripts.parity.compare import assert_matches
 
 X, Y = omiclass.load_golub()
@@ -90,9 +90,9 @@ def test_a_transposed_matrix_is_read_with_the_flag_that_the_error_offers(run):
         (f"{CLASSIFY} -o ./labels.csv", "among the inputs"),
         (f"{CLASSIFY} -o link.csv", "among the inputs"),
         ("classify . . --method ppc -o all.csv", "among the inputs"),
-        (f"{CLASSIFY} -o a.png --plot a.png", "the same file"),
+        (f"{CLASSIFY} -o a.csv --peaks a.csv", "the same file"),
         (f"{CLASSIFY} -o absent/calls.csv", "a folder that exists"),
-        (f"{CLASSIFY} -o calls.xlsx", "plain text"),
+        (f"{CLASSIFY} -o calls.h5ad", "end it in one of .csv"),
         (f"{CLASSIFY} -o calls.csv --plot figure.doc", r".png"),
     ],
 )

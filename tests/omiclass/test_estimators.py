@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import omiclass
-from omiclass.cli.arguments.common import CLASSIFIERS
+from omiclass.cli.arguments import CLASSIFIERS
 from scripts.parity.compare import assert_matches
 
 RNG = np.random.default_rng(0)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from omiclass.cli import main
-from omiclass.cli.arguments.common import EXPRESSION_METHODS
+from omiclass.cli.arguments import EXPRESSION_METHODS
 from scripts.benchmark.workload import Size, Workload, expression
 from scripts.benchmark.workloads.readers import FOLDER, GENES
 from scripts.benchmark.workloads.spectra import planted_spectra

@@ -1,4 +1,3 @@
-import argparse
 from argparse import Namespace
 from pathlib import Path
 
@@ -6,8 +5,7 @@ import pandas as pd
 import pytest
 
 from omiclass.cli.arguments import parse
-from omiclass.cli.arguments.common import source
-from omiclass.cli.output import INPUTS, OUTPUTS, check_destinations, deliver
+from omiclass.cli.output import check_destinations, deliver
 from rbase_py.semantics.graphics import new_figure
 
 
@@ -16,43 +14,54 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def arguments(command="evaluate", **given):
-    return Namespace(command=command, **dict.fromkeys(OUTPUTS) | given)
+def check(command):
+    check_destinations(parse(command.split()))
 
 
-def test_every_argument_that_names_a_file_is_checked(monkeypatch):
-    actions, add = [], argparse._ActionsContainer.add_argument
-    monkeypatch.setattr(
-        argparse._ActionsContainer, "add_argument", lambda *a, **k: actions.append(add(*a, **k))
-    )
-    parse(["demo"])
-    files = {one.dest for one in actions if one.type is source or one.metavar == "FILE"}
-    assert {"matrix", "plot"} <= files <= {*INPUTS, *OUTPUTS}
-
-
-@pytest.mark.parametrize("name", INPUTS)
-@pytest.mark.parametrize("output", OUTPUTS)
-def test_no_result_goes_over_an_input(name, output):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train given s -o",
+        "train m given -o a.json --plot",
+        "train m s --features given -o a.json --peaks",
+        "classify m s given -o",
+        "classify m s new --weights given -o",
+        "predict given new -o",
+        "predict model new --gene-map given --plot",
+        "evaluate m s --test given --predictions",
+        "evaluate m s --test t --test-labels given -o",
+        "cluster m --labels given --markers",
+    ],
+)
+def test_no_result_goes_over_an_input(command):
     Path("given").touch()
-    with pytest.raises(ValueError, match=f"{OUTPUTS[output]} is './given', among the inputs"):
-        check_destinations(arguments(**{name: "given", output: "./given"}))
+    with pytest.raises(ValueError, match=f"{command.split()[-1]} is './given', among the inputs"):
+        check(f"{command} ./given")
 
 
 def test_each_result_needs_a_file_of_its_own():
     with pytest.raises(ValueError, match="-o and --predictions name the same file"):
-        check_destinations(arguments(output="a.csv", predictions="./a.csv"))
+        check("evaluate m s -o a.csv --predictions ./a.csv")
 
 
-def test_only_a_model_may_be_gzipped():
-    check_destinations(arguments("train", output="model.json.gz"))
-    with pytest.raises(ValueError, match="a model is JSON"):
-        check_destinations(arguments("train", output="model.csv"))
-    with pytest.raises(ValueError, match="plain text"):
-        check_destinations(arguments(output="table.csv.gz"))
+@pytest.mark.parametrize(
+    ("command", "written", "refused"),
+    [
+        ("train m s -o", "v1.2.json a.JSON.gz model", "a.csv a.pkl a.gz"),
+        ("predict m new -o", "a.csv a.TSV a.txt /dev/null", "a.h5ad a.xlsx a.csv.gz a.json"),
+        ("predict m new --plot", "a.png a.PDF", "a.csv figure"),
+    ],
+)
+def test_a_suffix_that_is_not_written_is_refused(command, written, refused):
+    for name in written.split():
+        check(f"{command} {name}")
+    for name in refused.split():
+        with pytest.raises(ValueError, match=f"is '{name}'; end it in one of"):
+            check(f"{command} {name}")
 
 
 def test_text_tables_and_writers_are_delivered():
-    args = arguments(output="model.json", plot="a.PDF", predictions="calls.tsv", peaks="note")
+    args = Namespace(output="model.json", plot="a.PDF", predictions="calls.tsv", peaks="note")
     table = pd.DataFrame({"sample": ["=a"], "p": [0.5]})
     deliver(args, lambda path: path.write_text("{}"), new_figure, predictions=table, peaks="é")
     files = {path.name: path.read_bytes() for path in Path().iterdir()}
@@ -70,7 +79,7 @@ def test_if_the_last_write_fails_no_file_changes():
         raise OSError(28, "No space left on device")
 
     Path("table.csv").write_text("old")
-    args = arguments(output="table.csv", plot="a.png", predictions="calls.csv")
+    args = Namespace(output="table.csv", plot="a.png", predictions="calls.csv")
     with pytest.raises(OSError, match=r"^calls\.csv could not be written: No space left"):
         deliver(args, "new", new_figure, predictions=fail)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"table.csv": "old"}

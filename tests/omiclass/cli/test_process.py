@@ -1,4 +1,4 @@
-"""The command as a process: signals, dying workers, and streams that are closed or full."""
+"""The command as a process: signals, dying workers, and streams that are full."""
 
 import os
 import signal
@@ -102,17 +102,10 @@ def shell(ending):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-@pytest.mark.parametrize(
-    ("ending", "message"),
-    [
-        (">&-", "stdout is closed; name a file for the results with -o."),
-        (">/dev/full", "stdout could not be written: No space left on device."),
-    ],
-)
-def test_a_stdout_that_takes_nothing(ending, message):
-    done = shell(ending)
+def test_a_full_stdout_gives_a_message():
+    done = shell(">/dev/full")
     assert done.returncode == 1
-    assert done.stderr.endswith(f"omiclass: error: {message}\n")
+    assert done.stderr.endswith("stdout could not be written: No space left on device.\n")
     assert "Traceback" not in done.stderr
 
 
@@ -121,10 +114,3 @@ def test_a_reader_that_has_left_is_no_error():
     assert "Tested on 38 samples" in done.stderr
     assert "rror" not in done.stderr
     assert Path("calls.csv").exists()
-
-
-@pytest.mark.parametrize("ending", ["--jobs 2 2>&-", "2>/dev/full"])
-def test_stderr_is_not_needed(ending):
-    done = shell(ending)
-    assert done.returncode == 0
-    assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["method", "ccm", "ccm"]
