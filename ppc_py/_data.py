@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._kernels.log import log
+from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.plumbing.messages import a_few

@@ -1,12 +1,18 @@
 """All that `omiclass` may use of this package, besides its public names."""
 
-from ppc_py._api.peak_finder import PeakFinder
-from ppc_py._api.preprocess import report_left_out
-from ppc_py._api.splits import get_splits
-from ppc_py._api.train import peak_finder, peak_table, validate
-from ppc_py._api.train_spectra import require_measured, true_positions
 from ppc_py._data import as_vector, labels_as_mz
-from ppc_py._files.folders import (
+from ppc_py._match import match_sites
+from ppc_py._nearest import Candidates
+from ppc_py._parms import Parms, as_parms
+from ppc_py._predict import ShrunkenCentroids, probabilities
+from ppc_py._predict import ShrunkenCentroids as Centroids
+from ppc_py._sites import cut_into_sites, merge_neighbours
+from ppc_py._splits import get_splits
+from ppc_py._workflow.peak_data import require_measured, true_positions
+from ppc_py._workflow.peak_finder import PeakFinder
+from ppc_py._workflow.preprocess import report_left_out
+from ppc_py._workflow.train import peak_finder, peak_table, validate
+from rbase_py.plumbing.spectra.folders import (
     REPLICATE,
     SAMPLE,
     list_folder,
@@ -14,11 +20,11 @@ from ppc_py._files.folders import (
     unpacked,
     without_suffix,
 )
-from ppc_py._files.points import are_even, read_points
-from ppc_py._kernels.centroids import Centroids, probabilities
-from ppc_py._kernels.grid import interpolate
-from ppc_py._kernels.match import match_sites
-from ppc_py._kernels.nearest import Candidates
-from ppc_py._kernels.preprocessing import BLANK, Prepared, Preprocessing, fit_preprocessing
-from ppc_py._kernels.sites import cut_into_sites, merge_neighbours
-from ppc_py._parms import Parms, as_parms
+from rbase_py.plumbing.spectra.grid import interpolate
+from rbase_py.plumbing.spectra.points import are_even, read_points
+from rbase_py.plumbing.spectra.preprocessing import (
+    BLANK,
+    Prepared,
+    Preprocessing,
+    fit_preprocessing,
+)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ppc_py._kernels.filters import smooth, snip
-from ppc_py._kernels.preprocessing import fit_preprocessing
+from rbase_py.plumbing.spectra.filters import smooth, snip
+from rbase_py.plumbing.spectra.preprocessing import fit_preprocessing
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ppc_py import RandomStream, ppc_cv, ppc_fdr, ppc_peak_summary, ppc_predict, ppc_predict1
-from ppc_py._api.match import match_fit
-from ppc_py._api.predict import classify
-from ppc_py._kernels.folds import balanced_folds
+from ppc_py._cv import balanced_folds
+from ppc_py._match import match_fit
+from ppc_py._predict import classify
 from rbase_py.semantics.factor import Factor
 from tests.ppc_py.steps import TOY, TOY_PARMS, study, train
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ppc_py import RandomStream, ppc_predict_peaks1
-from ppc_py._kernels.nearest import Candidates
+from ppc_py._nearest import Candidates
 from tests.ppc_py.steps import TOY, train
 
 SITES = train().sites

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppc_py import ppc_make_peaklist, ppc_peaks
-from ppc_py._kernels.background import smoother
+from ppc_py._background import smoother
 
 MZ = np.arange(1.0, 13)
 HEIGHTS = np.array([1, 1, 1, 4, 1, 1, 20, 20, 21, 30, 20, 20])

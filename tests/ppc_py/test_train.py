@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import ppc_py
 from ppc_py import ppc_train
-from ppc_py._kernels.threshold import by_error
+from ppc_py._workflow.train import by_error
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 
 X, Y = planted_spectra(60)

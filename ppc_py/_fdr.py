@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ppc_py._api.match import get_heights
-from ppc_py._api.predict import get_thresholds
-from ppc_py._api.sites import get_sites
 from ppc_py._data import Data, get_array, get_classes
-from ppc_py._kernels.cuts import Cuts
+from ppc_py._match import get_heights
 from ppc_py._parms import UserParms, as_parms
+from ppc_py._predict import get_thresholds
+from ppc_py._sites import get_sites
+from ppc_py._splits import Cuts
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import warn
 from rbase_py.semantics.factor import Factor

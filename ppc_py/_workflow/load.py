@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.filenames import as_path
-from ppc_py._api.read import read_peaks, read_raw
 from ppc_py._data import get_grid
-from ppc_py._files.folders import list_folder, subfolder_kind, without_suffix
-from ppc_py._files.points import are_even, read_points
-from ppc_py._kernels.log import log
+from ppc_py._read import as_path, read_peaks, read_raw
+from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.spectra.folders import list_folder, subfolder_kind, without_suffix
+from rbase_py.plumbing.spectra.points import are_even, read_points
 from rbase_py.semantics.record import get_field
 
 # A file with this many times more or fewer points than usual may be of the other kind.

@@ -1,5 +1,6 @@
-"""Smoothing and the baseline of one raw spectrum, with the numbers of MALDIquant."""
+"""Smoothing, baseline and drift of one raw spectrum. The first two have MALDIquant's numbers."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rbase_py.plumbing.arrays import Floats
 
 _DEGREE = 3
+_STEPS_PER_PEAK = 4
 
 
 def smooth(y: Floats, half: int) -> Floats:
@@ -45,3 +47,33 @@ def area_weights(mz: Floats) -> Floats:
 def _polynomials(size: int) -> Floats:
     """Points x terms: an orthonormal basis of the cubics on a window."""
     return np.linalg.qr(np.vander(np.linspace(-1, 1, size), _DEGREE + 1))[0]
+
+
+class Aligner:
+    """Cross-correlation with a reference in log m/z, where a stretch is a shift.
+
+    `peak_width` and `max_drift` are shares of m/z.
+    """
+
+    def __init__(self, mz: Floats, reference: Floats, peak_width: float, max_drift: float) -> None:
+        span = math.log(mz[-1] / mz[0])
+        self._mz, self._step = mz, max(peak_width / _STEPS_PER_PEAK, span / (4 * len(mz)))
+        self._nodes = mz[0] * np.exp(np.arange(0, span, self._step))
+        self._lags = min(math.ceil(max_drift / self._step), len(self._nodes) // 4)
+        inner = np.interp(self._nodes[self._lags : len(self._nodes) - self._lags], mz, reference)
+        self._reference = inner - inner.mean()
+
+    def drift(self, y: Floats) -> float:
+        """The log of the factor by which the spectrum's m/z are too high; 0 if none fits."""
+        fits = np.correlate(np.interp(self._nodes, self._mz, y), self._reference)
+        best = int(fits.argmax())
+        if best in (0, len(fits) - 1) or fits[best] <= 0:
+            return 0.0
+        left, top, right = fits[best - 1 : best + 2]
+        vertex = (left - right) / (left - 2 * top + right) / 2  # Of the parabola through the three.
+        return float(best - self._lags + vertex) * self._step
+
+    def align(self, y: Floats) -> Floats:
+        """The spectrum without its drift, on the same grid."""
+        drift = self.drift(y)
+        return np.interp(self._mz * math.exp(drift), self._mz, y) if drift else y

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ppc_py._api.match import get_heights
-from ppc_py._api.sites import get_sites
-from ppc_py._api.splits import get_splits
 from ppc_py._data import get_array, get_classes
+from ppc_py._match import get_heights
+from ppc_py._sites import get_sites
+from ppc_py._splits import get_splits
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.semantics.factor import Factor

@@ -1,6 +1,8 @@
-"""Read folders of raw spectra or of peak lists."""
+"""Read folders of raw spectra or of peak lists, and take their file names apart."""
 
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -8,16 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.filenames import as_list, as_path
 from ppc_py._data import as_vector
-from ppc_py._files.folders import list_folder
-from ppc_py._files.points import Points, read_points
-from ppc_py._kernels.grid import interpolate
-from ppc_py._kernels.log import log
+from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.spectra.folders import list_folder
+from rbase_py.plumbing.spectra.grid import interpolate
+from rbase_py.plumbing.spectra.points import Points, read_points
 from rbase_py.semantics.record import Record
+
+_FOLDER = re.compile(r".*[/\\]" if os.name == "nt" else ".*/", re.DOTALL)
 
 
 class RawSpectra(Record):
@@ -230,3 +233,68 @@ def _files_only(folder: str) -> list[str]:
     if folders:
         warn(f"Left out {len(folders)} folder(s) in {folder}: {a_few(folders)}.")
     return files
+
+
+def ppc_remove_suffix(x: FilePath | Iterable[FilePath]) -> Any:
+    """Drop the last dot of a file name, and what follows it.
+
+    Parameters
+    ----------
+    x : str, path or sequence of them
+
+    Returns
+    -------
+    str, or list of str for a sequence
+        A name without a dot is unchanged.
+
+    Examples
+    --------
+    >>> ppc_remove_suffix(["a.b.csv", "run.1/blank"])
+    ['a.b', 'run.1/blank']
+    """
+    return _each(x, _without_suffix)
+
+
+def ppc_remove_beforeslash_and_suffix(x: FilePath | Iterable[FilePath]) -> Any:
+    """Drop the folders and the suffix of a file name.
+
+    Parameters
+    ----------
+    x : str, path or sequence of them
+
+    Returns
+    -------
+    str, or list of str for a sequence
+
+    Examples
+    --------
+    >>> ppc_remove_beforeslash_and_suffix("serum/control/p07.csv")
+    'p07'
+    """
+    return _each(x, lambda name: _without_suffix(_without_folder(name)))
+
+
+def as_path(path: Any, argument: str) -> str:
+    """The text of one path."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{argument} holds {path!r}; give a path, as text or a pathlib.Path.")
+    return os.fspath(path)
+
+
+def as_list(items: Any) -> list[Any]:
+    """One name, or several, as a list."""
+    return list(items) if np.iterable(items) and not isinstance(items, str) else [items]
+
+
+def _each(x: Any, change: Callable[[str], str]) -> str | list[str]:
+    changed = [change(as_path(name, "x")) for name in as_list(x)]
+    return changed[0] if isinstance(x, str | os.PathLike) else changed
+
+
+def _without_folder(name: str) -> str:
+    folder = _FOLDER.match(name)
+    return name[folder.end() :] if folder else name
+
+
+def _without_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if "." in _without_folder(name) else name

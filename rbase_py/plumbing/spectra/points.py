@@ -27,7 +27,7 @@ class Points(NamedTuple):
 
 def read_points(path: str) -> Points:
     """Read a raw spectrum or a peak list. Every error names the file."""
-    from ppc_py._files.layout import read_pairs  # pyarrow loads on first use.
+    from rbase_py.plumbing.spectra.text import read_pairs  # pyarrow loads on first use.
 
     with opened(path, SIZE_LIMIT) as source:
         table, found, named = read_pairs(source)

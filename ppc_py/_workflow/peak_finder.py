@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.preprocess import apply_batches
-from ppc_py._api.train_spectra import as_peak_data, new_grid, onto_grid
 from ppc_py._data import Data, get_labels, get_peaklist, get_samples, get_spectra
-from ppc_py._kernels.preprocessing import Preprocessing
+from ppc_py._workflow.peak_data import as_peak_data, new_grid, onto_grid
+from ppc_py._workflow.preprocess import apply_batches
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match
+from rbase_py.plumbing.spectra.preprocessing import Preprocessing
 from rbase_py.semantics.record import Record
 
 SETTINGS = ("span", "smoothing_span", "stn", "minht", "mz_min", "mz_max")

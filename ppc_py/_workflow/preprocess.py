@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.train_spectra import report_gaps
 from ppc_py._data import Data, get_labels, get_samples, get_spectra
-from ppc_py._kernels.preprocessing import Preprocessing, fit_preprocessing
 from ppc_py._parms import UserParms, as_parms
+from ppc_py._workflow.peak_data import report_gaps
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.spectra.preprocessing import Preprocessing, fit_preprocessing
 
 Preprocess = bool | Mapping[str, float | None]
 SETTINGS = ("smoothing", "baseline", "max_drift")

@@ -6,11 +6,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ppc_py._kernels.align import Aligner
-from ppc_py._kernels.filters import area_weights, smooth, snip
-from ppc_py._kernels.grid import interpolate
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Floats, blocks
+from rbase_py.plumbing.spectra.filters import Aligner, area_weights, smooth, snip
+from rbase_py.plumbing.spectra.grid import interpolate
 from rbase_py.semantics.record import Record
 
 BLANK = "blank: no peak stands out from the noise"

@@ -1,8 +1,10 @@
-"""Choose among exact ties as R's `sample` does."""
+"""Find the exact ties that R finds, and choose among them as its `sample` does."""
+
+import math
 
 import numpy as np
 
-from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.random import RandomStream
 
 
@@ -16,3 +18,13 @@ def pick_tied(best: Bools, stream: RandomStream | None) -> Ints:
         columns = np.flatnonzero(best[rows]) % best.shape[1]
         chosen[rows] = columns[counts.cumsum() - counts + stream.indices(counts.tolist())]
     return chosen
+
+
+def log(values: Floats) -> Floats:
+    """The C library's logarithm of positive numbers.
+
+    numpy has its own for some processors. It differs in the last bit for up to one value in 300,
+    which is enough to break a tie that R finds.
+    """
+    logs = np.fromiter(map(math.log, values.ravel().tolist()), np.float64, values.size)
+    return logs.reshape(values.shape)

@@ -6,21 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.predict import get_thresholds
-from ppc_py._api.splits import get_splits
 from ppc_py._data import Data, get_array, get_classes, get_logmz, get_peaklist
-from ppc_py._kernels.centroids import Centroids, nearest_class, probabilities
-from ppc_py._kernels.cuts import Cuts
-from ppc_py._kernels.folds import balanced_folds, grouped_folds
-from ppc_py._kernels.match import match_sites
-from ppc_py._kernels.nearest import Candidates
-from ppc_py._kernels.sites import cut_into_sites, distinct_positions, merge_neighbours
+from ppc_py._match import match_sites
+from ppc_py._nearest import Candidates
 from ppc_py._parms import Parms, UserParms, as_parms
+from ppc_py._predict import ShrunkenCentroids, get_thresholds, nearest_class, probabilities
+from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
+from ppc_py._splits import Cuts, get_splits
 from rbase_py.plumbing.arrays import Floats, Ints
-from rbase_py.plumbing.messages import a_few, progress
+from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record
+
+_MOST_FOLDS = 10
 
 
 class CVFit(Record):
@@ -127,7 +126,7 @@ def cross_validate(
         if len(trained) and known.counts().all():
             splits = Cuts(trained, parms).choose(known, stream)
             prhat, cuts = get_splits(splits, len(trained))
-            centroids = Centroids(prhat, splits.n_class.to_numpy())
+            centroids = ShrunkenCentroids(prhat, splits.n_class.to_numpy())
             above = heights(fold) > cuts[:, None]
             distances = centroids.distances(above, thresholds, metric, "mean")
         yhat[fold] = nearest_class(distances, stream)
@@ -182,3 +181,39 @@ def _confusion_tables(classes: Factor, yhat: Ints) -> list[pd.DataFrame]:
     return [
         pd.DataFrame(table.reshape(size, size), true, predicted, copy=False) for table in tables
     ]
+
+
+def balanced_folds(classes: Factor, stream: RandomStream) -> list[Ints]:
+    """Deal each class out in rounds, one spectrum per fold. A short round skips random folds."""
+    sizes = classes.counts()
+    n_folds = min(sizes.min(), _MOST_FOLDS)
+    cells = np.full((len(sizes), -(-sizes.max() // n_folds) * n_folds), -1)
+    for code, size in enumerate(sizes):
+        cells[code, :size] = np.flatnonzero(classes.codes == code)[stream.permutation(size)]
+    order = stream.uniforms(cells.size).reshape(-1, n_folds).argsort(axis=1, kind="stable")
+    rounds = np.take_along_axis(cells.reshape(-1, n_folds), order, axis=1)
+    return [fold[fold >= 0] for fold in rounds.T]
+
+
+def grouped_folds(classes: Factor, groups: Ints, stream: RandomStream) -> list[Ints]:
+    """Deal whole groups out in turn, class by class. A mixed group goes with its rarest class."""
+    counts = groups_per_class(classes, groups)
+    if (alone := counts < 2).any():
+        warn(
+            f"All spectra of class {a_few(classes.levels[alone])} are replicates of one sample, "
+            "so the cross-validation cannot keep them together."
+        )
+        own = groups.max() + 1 + np.arange(len(groups))
+        groups = np.where(alone[classes.codes], own, groups)
+        counts = groups_per_class(classes, groups)
+    groups = np.unique(groups, return_inverse=True)[1]
+    rarity, strata = counts.argsort().argsort(), np.full(groups.max() + 1, len(counts))
+    np.minimum.at(strata, groups, rarity[classes.codes])
+    turns = np.lexsort((stream.permutation(len(strata)), strata)).argsort()
+    n_folds = min(counts.min(), _MOST_FOLDS)
+    return [np.flatnonzero(turns[groups] % n_folds == fold) for fold in range(n_folds)]
+
+
+def groups_per_class(classes: Factor, groups: Ints) -> Ints:
+    """The number of groups that hold a spectrum of each class."""
+    return np.bincount(np.unique(np.column_stack([classes.codes, groups]), axis=0)[:, 0])

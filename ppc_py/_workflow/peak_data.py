@@ -7,12 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.peaks import ppc_make_peaklist
-from ppc_py._api.reshape import (
-    batch_shifts,
-    ppc_subset_and_reshape_peakdata,
-    subset_and_reshape,
-)
 from ppc_py._data import (
     Data,
     get_grid,
@@ -22,10 +16,16 @@ from ppc_py._data import (
     get_spectra,
     labels_as_mz,
 )
-from ppc_py._kernels.grid import interpolate
 from ppc_py._parms import UserParms, as_parms
+from ppc_py._peaks import ppc_make_peaklist
+from ppc_py._reshape import (
+    batch_shifts,
+    ppc_subset_and_reshape_peakdata,
+    subset_and_reshape,
+)
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.spectra.grid import interpolate
 
 _LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shifts the next.
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.cv import CVFit, cross_validate
-from ppc_py._api.load import ppc_load_new
-from ppc_py._api.match import match_fit, ppc_predict_peaks
-from ppc_py._api.peak_finder import SETTINGS, PeakFinder
-from ppc_py._api.predict import PPCFit, classify
-from ppc_py._api.preprocess import Preprocess, as_settings, fit_batches, for_prepared
-from ppc_py._api.sites import CentroidFit, ppc_make_centroid_list
-from ppc_py._api.splits import get_splits, ppc_find_splits
-from ppc_py._api.train_spectra import (
+from ppc_py._cv import CVFit, cross_validate
+from ppc_py._data import Data, get_grid
+from ppc_py._match import PeakFit, match_fit, ppc_predict_peaks
+from ppc_py._parms import UserParms, as_parms
+from ppc_py._predict import METRICS, SUMMARIES, PPCFit, classify
+from ppc_py._sites import CentroidFit, ppc_make_centroid_list
+from ppc_py._splits import SplitFit, get_splits, ppc_find_splits
+from ppc_py._workflow.load import ppc_load_new
+from ppc_py._workflow.peak_data import (
     as_peak_data,
     onto_grid,
     require_measured,
@@ -23,21 +23,18 @@ from ppc_py._api.train_spectra import (
     true_positions,
     with_limits,
 )
-from ppc_py._data import Data, get_grid
-from ppc_py._kernels.centroids import METRICS, SUMMARIES
-from ppc_py._kernels.cuts import SplitFit
-from ppc_py._kernels.match import PeakFit
-from ppc_py._kernels.preprocessing import Preprocessing
-from ppc_py._kernels.threshold import by_error, by_log_loss
-from ppc_py._parms import UserParms, as_parms
+from ppc_py._workflow.peak_finder import SETTINGS, PeakFinder
+from ppc_py._workflow.preprocess import Preprocess, as_settings, fit_batches, for_prepared
 from rbase_py.plumbing.arguments import as_choice, as_number
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.spectra.preprocessing import Preprocessing
 from rbase_py.semantics.random import Seed, as_stream
 from rbase_py.semantics.record import Record
 
 _THRESHOLDS = 30
+_SLOPES = np.geomspace(0.3, 100, 25)
 
 
 class PPCModel(Record):
@@ -287,3 +284,32 @@ def peak_table(
     for label, share in zip(classes, shares[chosen].T, strict=True):
         columns[f"share_{label}"] = share
     return pd.DataFrame(columns, index=pd.Index(chosen, name="site"))
+
+
+def by_error(err: Floats, se: Floats, usable: Bools, count: int) -> int:
+    """Good is within one standard error, or one of the `count` spectra, of the smallest error."""
+    errors = np.where(usable, err, np.inf)
+    # An error of 0 has no spread, yet one more mistake is no evidence against a threshold.
+    return _middle(errors, max(se[errors == errors.min()].max(), 1 / count))
+
+
+def by_log_loss(prob: Floats, codes: Ints, usable: Bools, count: int) -> int:
+    """Good is within one unit of the best log-likelihood of `count` independent samples.
+
+    That varies less by chance than a count of errors. R's `prob` (spectra x classes x thresholds)
+    is too flat for it, so each threshold's is sharpened by the best of several factors. The
+    targets are pulled slightly from 0 and 1, as in Platt (1999).
+    """
+    scores = prob - prob.max(axis=1, keepdims=True)
+    units = -scores.mean(axis=(0, 1))
+    scores /= np.where(units > 0, units, 1)
+    own = scores[np.arange(len(codes)), codes]
+    expected = own + (scores.mean(axis=1) - own) / count
+    losses = [(np.log(np.exp(k * scores).sum(axis=1)) - k * expected).mean(axis=0) for k in _SLOPES]
+    return _middle(np.where(usable, np.min(losses, axis=0), np.inf), 1 / count)
+
+
+def _middle(losses: Floats, margin: float) -> int:
+    """The largest good threshold would drop true peaks, and the smallest would list noise."""
+    good = np.flatnonzero(losses <= losses.min() + margin + 1e-12)
+    return int(good[len(good) // 2])

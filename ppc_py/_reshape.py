@@ -15,8 +15,8 @@ from ppc_py._data import (
     get_spectra,
     require_positive_mz,
 )
-from ppc_py._kernels.log import log
 from ppc_py._parms import Parms, UserParms, as_parms
+from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match

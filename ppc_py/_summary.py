@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._api.match import get_heights
-from ppc_py._api.sites import get_sites
-from ppc_py._api.splits import get_splits
 from ppc_py._data import Data, get_samples
+from ppc_py._match import get_heights
 from ppc_py._parms import UserParms
+from ppc_py._sites import get_sites
+from ppc_py._splits import get_splits
 from rbase_py.semantics.rank import rank_rows
 from rbase_py.semantics.sums import rounded_sum
 

@@ -1,1 +1,0 @@
-"""Spectrum files, and the folders that hold them."""
