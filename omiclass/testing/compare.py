@@ -10,19 +10,9 @@ import pandas as pd
 from rbase_py.plumbing.names import is_named
 
 
-class Tolerance(NamedTuple):
-    """A number agrees if it is within either bound of R's."""
-
-    relative: float
-    absolute: float
-
-
-TOLERANCES = {
-    "exact": Tolerance(0, 0),
-    "default": Tolerance(1e-10, 1e-12),
-    # PLS and mixture fits iterate, and each step magnifies the rounding of the one before.
-    "fit": Tolerance(1e-8, 1e-10),
-}
+# A number agrees if it is within the relative or the absolute bound of R's. PLS and mixture fits
+# iterate, and each step magnifies the rounding of the one before.
+TOLERANCES = {"exact": (0, 0), "default": (1e-10, 1e-12), "fit": (1e-8, 1e-10)}
 
 
 class Finding(NamedTuple):
@@ -94,12 +84,13 @@ def _join(at: str, name: Any) -> str:
 
 
 def _unlike(ours: Any, theirs: Any, at: str) -> Finding:
-    def kind(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return f"the fields {reprlib.repr(list(value))}"
-        return "nothing" if value is None else f"a {type(value).__name__}"
+    return Finding(at, f"{_kind(ours)}, but R has {_kind(theirs)}")
 
-    return Finding(at, f"{kind(ours)}, but R has {kind(theirs)}")
+
+def _kind(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"the fields {reprlib.repr(list(value))}"
+    return "nothing" if value is None else f"a {type(value).__name__}"
 
 
 def _as_array(values: Any) -> np.ndarray:
@@ -167,8 +158,7 @@ def _show(value: Any) -> str:
 
 def _as_text(labels: Iterable[Any]) -> np.ndarray:
     """Labels as R prints them, since R passes most of them through text."""
-    texts = [None if pd.isna(label) is True else _label_text(label) for label in labels]
-    return np.array(texts, dtype=object)
+    return np.array([None if pd.isna(each) is True else _label_text(each) for each in labels], "O")
 
 
 def _label_text(label: Any) -> str:

@@ -13,8 +13,8 @@ import ccm_py
 import lps_py
 import mpda_py
 import ppc_py
-from omiclass import read_r
-from omiclass.testing import assert_matches_r, causes
+from omiclass import read_r, testing
+from omiclass.testing import assert_matches_r
 from scripts.parity.cases import REFERENCE_OUTPUTS
 
 RESULTS = REFERENCE_OUTPUTS / "saved" / "results.rda"
@@ -136,7 +136,7 @@ def test_r_version_is_named_for_a_file_from_a_later_r(inputs, tmp_path, version,
 
 def test_each_named_difference_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "differences.md").read_text(encoding="utf-8")
-    rows = re.findall(r"[A-Z]+-\d+", Path(causes.__file__).read_text(encoding="utf-8"))
+    rows = re.findall(r"[A-Z]+-\d+", Path(testing.__file__).read_text(encoding="utf-8"))
     assert len(rows) > 15
     assert [row for row in rows if f"| {row} |" not in manual] == []
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from omiclass.core.extras import require
-from omiclass.readers.r_objects import read_r
+from omiclass.readers.r.results import read_r
 from rbase_py.plumbing.messages import a_few
 
 _HOST = "https://raw.githubusercontent.com"
@@ -50,17 +50,13 @@ def load_r_data(name: str) -> Any:
     folder, sha256 = sources[name]
     file = f"{name}.rda"
     pooch = require("pooch", "r", file)
-    cache = pooch.create(
-        pooch.os_cache("omiclass"),
-        f"{_HOST}/{folder}/",
-        env="OMICLASS_CACHE",
-        registry={file: sha256},
-    )
+    url, registry = f"{_HOST}/{folder}/", {file: sha256}
+    cache = pooch.create(pooch.os_cache("omiclass"), url, env="OMICLASS_CACHE", registry=registry)
     try:
         path = cache.fetch(file)
     except (OSError, ValueError) as error:  # The latter for a wrong hash.
         raise OSError(
             f"{name} could not be downloaded: {error}\n"
-            f"Try again, or save {cache.get_url(file)} in the folder {cache.abspath}."
+            f"Try again, or save {url}{file} in the folder {cache.abspath}."
         ) from error
     return read_r(path)

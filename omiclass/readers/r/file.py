@@ -4,9 +4,11 @@ rdata's converter is not used: it drops unnamed list items and guesses at what i
 The format is described in "R Internals", section 1.8.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ import numpy as np
 from omiclass.core.extras import require
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
 
 _START = re.compile(rb"(?P<workspace>RD[XA][23]\r?\n)?(?:X\n\0|(?P<ascii>A\r?\n[23]\r?\n))")
 # How the smallest items begin. rdata makes an object of some 400 bytes of each, with no limit.
@@ -61,6 +64,10 @@ class RValue(NamedTuple):
         """The attributes, which for an S4 object are its slots."""
         return dict(self.entries(self.node.attributes, f"{self.where}@"))
 
+    def slot(self, *names: str) -> "RValue":
+        """An attribute, or an attribute of that, and so on."""
+        return reduce(lambda value, name: value.attributes()[name], names, self)
+
     def entries(self, node: Any, prefix: str) -> Iterator[tuple[str, "RValue"]]:
         """The items of a pairlist, as attributes, workspaces and environments are stored."""
         while node is not None and node.info.type.name == "LIST":
@@ -73,14 +80,17 @@ class RValue(NamedTuple):
         if self.kind == "ENV":
             lists = [self.node.value.frame, *(self.node.value.hash_table.value or ())]
             return [entry for each in lists for entry in self.entries(each, f"{self.where}$")]
-        names = self.labels("names") or [""] * len(self.node.value)
+        nodes = [] if self.kind == "NILVALUE" else self.node.value
+        names = self.labels("names") or [""] * len(nodes)
         return [
             (name or "", self.at(node, self.where + (f"${name}" if name else f"[[{i}]]")))
-            for i, (name, node) in enumerate(zip(names, self.node.value, strict=True), 1)
+            for i, (name, node) in enumerate(zip(names, nodes, strict=True), 1)
         ]
 
     def strings(self) -> list[Any] | None:
         """The texts of a character vector, with None for NA."""
+        if isinstance(self.node.value, np.ndarray):  # R puts off turning numbers into text.
+            return [_as_character(number) for number in self.node.value.tolist()]
         return None if self.kind == "NILVALUE" else [self._text(each) for each in self.node.value]
 
     def labels(self, attribute: str) -> list[Any] | None:
@@ -101,12 +111,14 @@ class RValue(NamedTuple):
             raise self.refuse(f"text that is not {encoding}", "In R, use enc2utf8.") from None
 
 
-class RFile(NamedTuple):
-    """What `saveRDS` or `save` wrote."""
-
-    objects: dict[str, RValue]
-    """By name. The one object of `saveRDS` has the name ""."""
-    r_version: str
+def _as_character(number: float | None) -> str | None:
+    """R writes whole numbers in full, and others to 15 digits in the shorter of two notations."""
+    if number is None or math.isnan(number):
+        return None
+    if isinstance(number, int) or math.isinf(number):
+        return str(number).title()
+    notations = (np.format_float_positional, np.format_float_scientific)
+    return min((write(float(f"{number:.15g}"), trim="-") for write in notations), key=len)
 
 
 def is_r_file(content: bytes) -> bool:
@@ -117,20 +129,16 @@ def is_r_file(content: bytes) -> bool:
 @contextmanager
 def plain_errors(path: FilePath) -> Iterator[None]:
     """Name the file in place of whatever error a tree that R cannot have written leads to."""
+    advice = "save just the matrix, data frame or model with saveRDS."
     try:
         yield
     except Refusal:
         raise
     except (RecursionError, MemoryError):
-        raise Refusal(
-            f"{path} is too large or too deeply nested; save just one object with saveRDS."
-        ) from None
+        raise Refusal(f"{path} is too large or too deeply nested; {advice}") from None
     except Exception as error:
         if "RObjectType" in str(error) or isinstance(error, KeyError):
-            raise Refusal(
-                f"{path} holds something that cannot be read outside R, such as a function of a "
-                "package, or is damaged; save just the matrix, data frame or model with saveRDS."
-            ) from error
+            raise Refusal(f"{path} holds what cannot be read outside R; {advice}") from error
         raise Refusal(f"{path} is cut off or damaged; copy it again.") from error
 
 
@@ -142,8 +150,11 @@ def check_limit(count: int, limit: int, what: str, path: FilePath) -> None:
         raise Refusal(str(error)) from None
 
 
-def parse_r_file(content: bytes, path: FilePath) -> RFile:
-    """The objects in the unpacked content of an .rds or .rda file."""
+def parse_r_file(content: bytes, path: FilePath) -> tuple[dict[str, RValue], str]:
+    """The objects in a file's unpacked content by name, and the version of R that wrote them.
+
+    The one object of `saveRDS` has the name "".
+    """
     if not (start := _START.match(content)):
         raise ValueError(f"{path} is not a file that R's saveRDS or save wrote.")
     parser = require("rdata", "r", path).parser
@@ -159,7 +170,19 @@ def parse_r_file(content: bytes, path: FilePath) -> RFile:
             raise EOFError
         root = RValue(parsed.object, "object", path, parsed.extra.encoding or "utf-8")
         objects = dict(root.entries(root.node, "")) if start["workspace"] else {"": root}
-        return RFile(objects, "{1}.{2}.{3}".format(*parsed.versions.serialized.to_bytes(4)))
+        return objects, "{1}.{2}.{3}".format(*parsed.versions.serialized.to_bytes(4))
+
+
+def choose(objects: dict[str, RValue], name: str | None, argument: str, path: FilePath) -> RValue:
+    """The object that the user named in `argument`, or the only one."""
+    if name is None and len(objects) == 1:
+        (name,) = objects
+    if name is not None and name in objects:
+        return objects[name]
+    if "" in objects:
+        raise Refusal(f"{path} holds one unnamed object, and no {name!r}; leave out {argument}.")
+    problem = f"Give one as {argument}." if name is None else f"None is called {name!r}."
+    raise Refusal(f"{path} holds {len(objects)} objects: {a_few(objects, 30)}. {problem}")
 
 
 def _estimate_items(content: bytes) -> int:
@@ -197,18 +220,7 @@ def _compact_forms(parser: Any, path: FilePath, items: int) -> dict[bytes, Any]:
         numbers = state.value[0].value
         expanded["strings"] += len(numbers)
         check_limit(expanded["strings"], limits.R_ITEMS, "strings and list items", path)
-        # R prints whole numbers in full and others to 15 digits, and leaves a gap missing.
-        values = np.ma.filled(np.ma.asarray(numbers, dtype=np.float64), np.nan)
-        state.value[0].value = [float(f"{value:.15g}") for value in values]
-        info, strings = default[b"deferred_string"](state)
-        for string, value in zip(strings, values, strict=True):
-            if np.isnan(value):
-                string.value = None
-            elif numbers.dtype.kind == "i":
-                string.value = b"%d" % value
-            elif np.isinf(value):
-                string.value = string.value.title()
-        return info, strings
+        return parser.RObjectInfo(parser.RObjectType.STR, False, False, False, 0, 0), numbers
 
     return {
         **default,

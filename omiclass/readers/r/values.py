@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omiclass.readers.r_file import RValue, check_limit
+from omiclass.readers.r.file import RValue, check_limit
 from rbase_py.plumbing import limits
 
 # Classes whose whole content is in their values and names. An object's most basic class decides.
@@ -44,7 +44,7 @@ def convert(value: RValue) -> Any:
     if kind not in _VECTORS:
         raise value.refuse(_UNREAD.get(kind, f"of R's type {kind}"))
     if "dim" not in attributes:
-        return pd.Series(_vector(value), _index(value.labels("names")))
+        return pd.Series(_vector(value), value.labels("names"))
     array = _array(value, attributes)
     if "CCM" in classes:
         array.attrs["class"] = "CCM"
@@ -53,13 +53,12 @@ def convert(value: RValue) -> Any:
 
 def data_frame(columns: list[tuple[str, RValue]], rows: pd.Index) -> pd.DataFrame:
     """A table of named columns."""
-    values = {}
+    vectors = {}
     for at, (_, value) in enumerate(columns):
         if not isinstance(column := convert(value), pd.Series):
             raise value.refuse("a column that holds a matrix or a list")
-        values[at] = column.set_axis(pd.RangeIndex(len(rows)))
-    frame = pd.DataFrame(values, index=pd.RangeIndex(len(rows)))
-    return frame.set_axis(rows).set_axis([name for name, _ in columns], axis=1)
+        vectors[at] = column.array
+    return pd.DataFrame(vectors, rows).set_axis([name for name, _ in columns], axis=1)
 
 
 def row_names(frame: RValue) -> pd.Index:
@@ -75,10 +74,6 @@ def row_names(frame: RValue) -> pd.Index:
         numbers = range(1, numbers[1] + 1)
     check_limit(len(numbers), limits.R_ITEMS, "row names", frame.path)
     return pd.Index([str(number) for number in numbers])
-
-
-def _index(names: list[Any] | None, title: str | None = None) -> pd.Index | None:
-    return None if names is None else pd.Index(names, name=title or None)
 
 
 def _vector(value: RValue) -> Any:
@@ -102,10 +97,12 @@ def _vector(value: RValue) -> Any:
     return pd.to_datetime(values, unit="D") if "Date" in classes else values
 
 
-def _axes(dimnames: RValue | None, count: int) -> list[pd.Index | None]:
-    if dimnames is None:
-        return [None] * count
-    return [_index(names.strings(), title) for title, names in dimnames.items()]
+def _labelled(values: np.ndarray, dimnames: RValue | None) -> pd.Series | pd.DataFrame:
+    array = (pd.Series if values.ndim == 1 else pd.DataFrame)(values, copy=False)
+    for axis, (title, names) in enumerate(dimnames.items() if dimnames else []):
+        if names.kind != "NILVALUE":
+            setattr(array, ("index", "columns")[axis], pd.Index(names.strings(), name=title or None))
+    return array
 
 
 def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
@@ -114,10 +111,7 @@ def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
     shape = attributes["dim"].node.value.tolist()
     check_limit(max(shape), limits.CELLS, "numbers", value.path)
     values = values.reshape(shape, order="F")
-    if len(shape) > 2:
-        return values
-    axes = _axes(attributes.get("dimnames"), len(shape))
-    return (pd.Series if len(shape) == 1 else pd.DataFrame)(values, *axes, copy=False)
+    return values if len(shape) > 2 else _labelled(values, attributes.get("dimnames"))
 
 
 def _sparse_matrix(value: RValue) -> pd.DataFrame:
@@ -128,7 +122,7 @@ def _sparse_matrix(value: RValue) -> pd.DataFrame:
     values, row_of, starts = (_vector(slots[name]) for name in "xip")
     matrix = np.zeros((rows, columns))
     matrix[row_of, starts.searchsorted(np.arange(len(values)), "right") - 1] = values
-    return pd.DataFrame(matrix, *_axes(slots["Dimnames"], 2), copy=False)
+    return _labelled(matrix, slots["Dimnames"])
 
 
 def _list(value: RValue) -> Any:

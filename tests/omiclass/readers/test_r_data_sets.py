@@ -9,9 +9,10 @@ from functools import partial
 import pytest
 import rdata
 
-from omiclass import load_r_data, r_data
+from omiclass import load_r_data
+from omiclass.readers.r import data_sets
 
-REAL_FOLDERS = r_data._FOLDERS
+REAL_FOLDERS = data_sets._FOLDERS
 
 
 @pytest.fixture
@@ -24,8 +25,8 @@ def site(tmp_path, monkeypatch):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
-        monkeypatch.setattr(r_data, "_HOST", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(r_data, "_FOLDERS", {"lab": {"ages": sha256}})
+        monkeypatch.setattr(data_sets, "_HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(data_sets, "_FOLDERS", {"lab": {"ages": sha256}})
         monkeypatch.setenv("OMICLASS_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield file
@@ -79,7 +80,7 @@ def test_an_unknown_name_lists_the_known_ones(site):
     ],
 )
 def test_the_hashes_are_those_of_the_originals(site, r_data_folder, monkeypatch, name, shape):
-    monkeypatch.setattr(r_data, "_FOLDERS", REAL_FOLDERS)
+    monkeypatch.setattr(data_sets, "_FOLDERS", REAL_FOLDERS)
     (folder,) = (folder for folder, files in REAL_FOLDERS.items() if name in files)
     (served := site.parents[1] / folder).mkdir(parents=True)
     shutil.copy(r_data_folder / f"{name}.rda", served)
