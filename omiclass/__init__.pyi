@@ -18,11 +18,11 @@ from .phenotypes.heatmap import plot_pairwise as plot_pairwise
 from .phenotypes.partitions import adjusted_rand_index as adjusted_rand_index
 from .phenotypes.partitions import consensus_partition as consensus_partition
 from .phenotypes.partitions import pairwise_posterior as pairwise_posterior
-from .r_data import load_r_data as load_r_data
 from .readers.labels import read_labels as read_labels
 from .readers.labels import read_sheet as read_sheet
 from .readers.matrix import read_matrix as read_matrix
-from .readers.r_objects import read_r as read_r
+from .readers.r.data_sets import load_r_data as load_r_data
+from .readers.r.results import read_r as read_r
 from .readers.spectra.labelled import read_labelled_spectra as read_labelled_spectra
 from .readers.spectra.read import read_spectra as read_spectra
 from .saving.model import load_model as load_model

@@ -7,8 +7,7 @@ from contextlib import closing, contextmanager
 import pandas as pd
 
 from omiclass.readers.containers import AnnDataFile, parquet_table
-from omiclass.readers.r_file import is_r_file
-from omiclass.readers.r_objects import r_table
+from omiclass.readers.r import is_r_file, r_table
 from omiclass.readers.workbook import workbook_text
 from rbase_py.plumbing.files import FilePath, opened
 from rbase_py.plumbing.tables.text import Text

@@ -9,7 +9,6 @@ import pandas as pd
 
 from rbase_py.plumbing.names import is_named
 
-
 # A number agrees if it is within the relative or the absolute bound of R's. PLS and mixture fits
 # iterate, and each step magnifies the rounding of the one before.
 TOLERANCES = {"exact": (0, 0), "default": (1e-10, 1e-12), "fit": (1e-8, 1e-10)}

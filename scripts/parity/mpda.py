@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import mpda_py
-from omiclass.readers.r_results import as_results
+from omiclass.readers.r.results import as_results
 from rbase_py.semantics.factor import as_factor
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree

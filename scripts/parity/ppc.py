@@ -8,7 +8,7 @@ import numpy as np
 
 import ppc_py
 from omiclass.datasets import load_spectra
-from omiclass.readers.r_results import as_results
+from omiclass.readers.r.results import as_results
 from ppc_py import RandomStream
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree

@@ -1,4 +1,4 @@
-"""R's .rds and .rda files: bytes to R's objects (file), to pandas (values), to tables or results."""
+"""R's .rds and .rda files: from bytes to R's objects, to pandas, and to tables or results."""
 
 from omiclass.readers.r.file import is_r_file
 from omiclass.readers.r.tables import r_table

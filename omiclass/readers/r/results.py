@@ -10,10 +10,10 @@ import pandas as pd
 
 import mpda_py
 import ppc_py
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from omiclass.readers.r.file import choose, parse_r_file, plain_errors
 from omiclass.readers.r.tables import is_experiment
 from omiclass.readers.r.values import convert
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.files import FilePath, read_bytes
 from rbase_py.plumbing.names import is_named
 from rbase_py.semantics.record import Record

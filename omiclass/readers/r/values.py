@@ -98,11 +98,11 @@ def _vector(value: RValue) -> Any:
 
 
 def _labelled(values: np.ndarray, dimnames: RValue | None) -> pd.Series | pd.DataFrame:
-    array = (pd.Series if values.ndim == 1 else pd.DataFrame)(values, copy=False)
-    for axis, (title, names) in enumerate(dimnames.items() if dimnames else []):
-        if names.kind != "NILVALUE":
-            setattr(array, ("index", "columns")[axis], pd.Index(names.strings(), name=title or None))
-    return array
+    axes = [
+        None if names.kind == "NILVALUE" else pd.Index(names.strings(), name=title or None)
+        for title, names in (dimnames.items() if dimnames else [])
+    ]
+    return (pd.Series if values.ndim == 1 else pd.DataFrame)(values, *axes, copy=False)
 
 
 def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
