@@ -13,8 +13,8 @@ from .estimators.scores import PSClassifier as PSClassifier
 from .evaluation.holdout import repeated_holdout as repeated_holdout
 from .evaluation.validation import evaluate as evaluate
 from .phenotypes.bimodal import bimodal_genes as bimodal_genes
+from .phenotypes.figures import plot_pairwise as plot_pairwise
 from .phenotypes.gibbs import gibbs_cluster as gibbs_cluster
-from .phenotypes.heatmap import plot_pairwise as plot_pairwise
 from .phenotypes.partitions import adjusted_rand_index as adjusted_rand_index
 from .phenotypes.partitions import consensus_partition as consensus_partition
 from .phenotypes.partitions import pairwise_posterior as pairwise_posterior

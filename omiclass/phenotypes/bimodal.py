@@ -11,10 +11,14 @@ from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.semantics.quantile import quantile
 
 _MIN_VALUES = 5
+"""One more than the mixture has parameters."""
 _STARTS = (0.15, 0.5, 0.85)
+"""EM starts from splits at these quantiles, to find a rare low or high state too."""
 _MAX_STEPS = 200
 _MIN_GAIN = 1e-6
+"""EM stops after so many steps, or once one adds less than this to the log likelihood."""
 _MIN_VARIANCE = 1e-4
+"""As a share of the gene's. It keeps the likelihood finite for a gene with only two values."""
 _STATISTICS = ("mean_low", "mean_high", "sd", "fraction_high", "separation", "threshold", "lr")
 
 
@@ -26,7 +30,7 @@ def bimodal_genes(
     Parameters
     ----------
     X : DataFrame or array of shape (n_samples, n_genes)
-        On a log-like scale, as skew passes for a second mode. Gaps are skipped.
+        On a log-like scale, as skew passes for a second mode. Missing values are skipped.
     min_fraction : float, default 0.1
         The least weight of the smaller component.
     min_separation : float, default 2.0
@@ -75,7 +79,7 @@ def bimodal_genes(
     return table
 
 
-class _Mixture(NamedTuple):
+class _TwoNormals(NamedTuple):
     """Two normals for each of some genes of mean 0 and variance 1."""
 
     low: Floats
@@ -85,7 +89,7 @@ class _Mixture(NamedTuple):
     """Of the high component."""
 
     @classmethod
-    def from_moments(cls, weight: Floats, moment: Floats) -> "_Mixture":
+    def from_moments(cls, weight: Floats, moment: Floats) -> "_TwoNormals":
         """The M step, from the means of P(high) and of P(high) times the value."""
         low, high = moment / (weight - 1), moment / weight
         return cls(low, high, np.maximum(1 + low * high, _MIN_VARIANCE), weight)
@@ -113,7 +117,7 @@ def _fit_genes(values: Floats) -> Floats:
     fits = fits.reshape(len(fits), len(upper), -1)
     weight, moment, gain = fits[:, fits[-1].argmax(axis=0), np.arange(len(n))]
 
-    mixture, unit = _Mixture.from_moments(weight, moment), sd * span
+    mixture, unit = _TwoNormals.from_moments(weight, moment), sd * span
     intercept, slope = mixture.log_odds()
     spread = np.sqrt(mixture.variance)
     return np.array(
@@ -130,37 +134,29 @@ def _fit_genes(values: Floats) -> Floats:
 
 
 def _em(z: Floats, n: np.ndarray, weight: Floats, moment: Floats) -> Floats:
-    """Run EM on standardised columns, in which a gap is 0.
+    """Run EM on standardised columns, in which a missing value is 0.
 
     Returns three rows: the last `weight` and `moment`, and their log likelihood over one normal's.
     """
     fits = np.empty((3, len(n)))
     columns, previous = np.arange(len(n)), np.full(len(n), -np.inf)
-    running = np.ones(len(n), dtype=bool)
-    for step in range(_MAX_STEPS):
-        gain, next_weight, next_moment = _e_step(z, n, _Mixture.from_moments(weight, moment))
-        done = running & ((gain - previous < _MIN_GAIN) | (step == _MAX_STEPS - 1))
-        fits[:, columns[done]] = weight[done], moment[done], gain[done]
-        running &= ~done
-        previous = gain
-        weight, moment = np.where(running, [next_weight, next_moment], [weight, moment])
-        # Dropping finished columns costs a copy of the rest, so it waits until there are enough.
-        if running.mean() < 0.9:
-            if not running.any():
-                break
-            z, n, weight, moment, columns, previous, running = (
-                x.compress(running, axis=-1)
-                for x in (z, n, weight, moment, columns, previous, running)
-            )
+    for _ in range(_MAX_STEPS):
+        gain, next_weight, next_moment = _e_step(z, n, _TwoNormals.from_moments(weight, moment))
+        fits[:, columns] = weight, moment, gain
+        running = gain - previous >= _MIN_GAIN
+        if not running.any():
+            break
+        weight, moment, previous = next_weight[running], next_moment[running], gain[running]
+        z, n, columns = z.compress(running, axis=1), n[running], columns[running]
     return fits
 
 
-def _e_step(z: Floats, n: np.ndarray, mixture: _Mixture) -> tuple[Floats, Floats, Floats]:
+def _e_step(z: Floats, n: np.ndarray, mixture: _TwoNormals) -> tuple[Floats, Floats, Floats]:
     """The gain in log likelihood over one normal, and the moments for the next M step.
 
     With h half the log odds and t = tanh(h), P(high) is (1 + t) / 2 and the mixture's density is
     the low component's times 2 exp(h + |h|) / (1 + |t|). Nothing there overflows, and the last
-    factors can be multiplied before their logarithm is taken.
+    factors can be multiplied before their logarithm is taken, which halves the time.
     """
     intercept, slope = (x / 2 for x in mixture.log_odds())
     sums = np.zeros((4, len(n)))
@@ -176,11 +172,11 @@ def _e_step(z: Floats, n: np.ndarray, mixture: _Mixture) -> tuple[Floats, Floats
             np.abs(t, out=t)
             t += 1
             sums[3, part] += np.log(t.prod(axis=0))
-    gaps, at_gap = len(z) - n, np.tanh(intercept)  # Gaps were summed as zeros: take them out.
-    excess = sums[2] - sums[3] - gaps * (np.abs(intercept) - np.log1p(np.abs(at_gap)))
+    missing, at_zero = len(z) - n, np.tanh(intercept)  # They were summed as zeros: take them out.
+    excess = sums[2] - sums[3] - missing * (np.abs(intercept) - np.log1p(np.abs(at_zero)))
     low_density = (
         np.log1p(-mixture.weight)
         - (np.log(mixture.variance) + (1 + mixture.low**2) / mixture.variance - 1) / 2
     )
     gain = n * (low_density + np.log(2) + intercept) + excess
-    return gain, 0.5 + (sums[0] - gaps * at_gap) / (2 * n), sums[1] / (2 * n)
+    return gain, 0.5 + (sums[0] - missing * at_zero) / (2 * n), sums[1] / (2 * n)

@@ -10,26 +10,29 @@ import pandas as pd
 
 from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
 from omiclass.core.samples import as_samples
-from omiclass.phenotypes.describe import MARKER_COLUMNS, firmness, marker_genes
-from omiclass.phenotypes.evidence import best_count, tabulate, weigh_evidence
-from omiclass.phenotypes.evidence_plot import draw_evidence
-from omiclass.phenotypes.heatmap import plot_pairwise
-from omiclass.phenotypes.outliers import measure_isolation
+from omiclass.phenotypes.evidence import best_count, no_evidence, weigh_evidence
+from omiclass.phenotypes.figures import draw_evidence, plot_pairwise
 from omiclass.phenotypes.partitions import (
     consensus_partition,
     pairwise_posterior,
     require_few_samples,
 )
-from omiclass.phenotypes.prepare import FEWEST_GENES, prepare
+from omiclass.phenotypes.prepare import Singles, find_outliers, prepare
 from omiclass.phenotypes.sampler import run_chain
-from omiclass.phenotypes.views import Views, unit_lengths
+from omiclass.phenotypes.views import Views
 from rbase_py.plumbing.arguments import as_choice, as_count, as_number
+from rbase_py.plumbing.arrays import Ints
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.semantics.graphics import new_figure
 from rbase_py.semantics.record import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_MOST_MARKERS = 50
+_MIN_VARIANCE = 1e-9
+"""Within clusters, as a share of a gene's whole variance. It keeps t finite."""
+_MARKER_COLUMNS = ["cluster", "gene", "difference", "t"]
 
 
 class Clustering(Record):
@@ -70,10 +73,10 @@ class Clustering(Record):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "firmness" not in state:  # Pickled by version 0.1.0.
-            state["firmness"] = firmness(state["pairwise"], state["labels"])
+            state["firmness"] = _firmness(state["pairwise"], state["labels"])
             state["outlier"] = pd.Series(False, state["labels"].index, name="outlier")
-            state["markers"] = pd.DataFrame(columns=MARKER_COLUMNS)
-            state["evidence"], state["cdf"] = tabulate({})
+            state["markers"] = pd.DataFrame(columns=_MARKER_COLUMNS)
+            state["evidence"], state["cdf"] = no_evidence()
         self.__dict__.update(state)
 
 
@@ -99,7 +102,8 @@ def gibbs_cluster(
     Parameters
     ----------
     X : data frame, array, sparse matrix or AnnData of shape (n_samples, n_genes)
-        Counts, intensities or logs, with 3 to 15,000 samples. A gap takes its gene's mean.
+        Counts, intensities or logs, with 3 to 15,000 samples. A missing value takes its
+        gene's mean.
     n_clusters : int, optional
         By default it is chosen from the `evidence`, and is 1 if the data show no classes.
     normalize : {"auto", "always", "never"}, default "auto"
@@ -148,7 +152,7 @@ def gibbs_cluster(
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
     data = prepare(samples.loaded(), normalize, scale)
-    shrinkage, outlier, stand_in = measure_isolation(data.values, data.blank)
+    outlier, shrinkage, stand_in = find_outliers(data.values, data.blank)
     values = data.values
     if outlier.any():
         warn(
@@ -159,12 +163,9 @@ def gibbs_cluster(
         values -= values.mean(axis=0, dtype=float)
         if not np.ptp(values, axis=0).any():
             raise ValueError("X has only constant genes, apart from its outliers.")
-    scalings = [shrinkage[~outlier]]
-    if not scale and samples.shape[1] >= FEWEST_GENES:
-        scalings.append(unit_lengths(values))
-    views = partial(Views, values, scalings, depth=effective_dim, select_genes=not scale)
+    views = partial(Views, values, shrinkage[~outlier], depth=effective_dim, one_unit=not scale)
 
-    evidence, cdf = tabulate({})
+    evidence, cdf = no_evidence()
     if n_clusters is None:
         most = min(max_clusters, len(values) // 2)
         evidence, cdf = weigh_evidence(views(most), most, n_sweeps, seeds, n_jobs)
@@ -188,9 +189,34 @@ def gibbs_cluster(
         scores=pd.Series([fit.score for fit in fits], index=chains, name="score"),
         n_clusters=n_clusters,
         effective_dim=float(np.mean([points.shape[1] for points in seen])),
-        firmness=firmness(pairwise, labels).mask(outlier, 0),
+        firmness=_firmness(pairwise, labels).mask(outlier, 0),
         outlier=pd.Series(outlier, samples.rows, name="outlier"),
-        markers=marker_genes(data, samples.columns, labels.to_numpy(), ~outlier),
+        markers=_markers(values, data.unit, samples.columns, labels.to_numpy()[~outlier]),
         evidence=evidence,
         cdf=cdf,
     )
+
+
+def _firmness(pairwise: pd.DataFrame, labels: pd.Series) -> pd.Series:
+    """Each sample's mean share with the rest of its cluster (item consensus); 0 if it is alone."""
+    codes = labels.to_numpy()
+    members = codes[:, None] == np.arange(codes.max() + 1)
+    totals = (pairwise.to_numpy() @ members)[members] - 1
+    others = members.sum(axis=0)[codes] - 1
+    return pd.Series(totals / np.maximum(others, 1), labels.index, name="firmness").round(12)
+
+
+def _markers(centred: Singles, unit: float, genes: pd.Index, labels: Ints) -> pd.DataFrame:
+    """The genes that are highest in each cluster against the rest, by the two-sample t."""
+    n, rows = len(labels), []
+    clusters, sizes = np.unique(labels, return_counts=True)
+    totals = np.einsum("ij,ij->j", centred, centred, dtype=float)
+    for cluster, size in zip(clusters[sizes < n], sizes[sizes < n], strict=True):
+        difference = centred[labels == cluster].mean(axis=0, dtype=float) * n / (n - size)
+        higher = np.flatnonzero(difference > 0)
+        between = difference[higher] ** 2 * size * (n - size) / n
+        within = np.maximum(totals[higher] - between, _MIN_VARIANCE * totals[higher])
+        t = np.sqrt((n - 2) * between / within)
+        for at in np.argsort(-t, kind="stable")[:_MOST_MARKERS]:
+            rows.append((cluster, genes[higher[at]], difference[higher[at]] * unit, t[at]))
+    return pd.DataFrame(rows, columns=_MARKER_COLUMNS)

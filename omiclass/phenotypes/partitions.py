@@ -1,7 +1,6 @@
 """Compare partitions of the same samples, and merge many into one."""
 
 from collections.abc import Iterable, Mapping, Sized
-from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -52,11 +51,10 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     require_few_samples(len(samples), "partitions")
     codes = np.array([pd.factorize(row)[0].astype(np.int16) for row in np.asarray(partitions)])
     require_labelled(codes.min(axis=0), samples, "partitions")
-    shares = np.empty((len(samples), len(samples)))
-    for rows in blocks(len(samples), codes.size, BULK):
-        together = codes[:, rows, None] == codes[:, None, :]
-        shares[rows] = together.sum(axis=0, dtype=np.min_scalar_type(len(codes))) / len(codes)
-    return pd.DataFrame(shares, index=samples, columns=samples, copy=False)
+    together = np.zeros((len(samples), len(samples)), dtype=np.min_scalar_type(len(codes)))
+    for row in codes:
+        together += row[:, None] == row
+    return pd.DataFrame(together / len(codes), index=samples, columns=samples, copy=False)
 
 
 def consensus_partition(pairwise: Any, n_clusters: int | None = None) -> pd.Series:
@@ -148,20 +146,15 @@ def as_pairwise(pairwise: Any) -> Matrix:
     require_finite(matrix, "pairwise")
     if is_named(rows) and is_named(columns) and not rows.map(str).equals(columns.map(str)):
         raise ValueError("pairwise names its rows and columns differently; give both one order.")
-    if values.min() < -_ROUNDING or values.max() > 1 + _ROUNDING:
-        raise ValueError(
-            f"pairwise runs from {values.min():g} to {values.max():g}; give shares from 0 to 1."
-        )
-    if (wrong := values.diagonal() < 1 - _ROUNDING).any():
-        raise ValueError(
-            f"pairwise is not 1 on the diagonal for {a_few(rows[wrong])}; "
-            "give shares, not distances."
-        )
-    for i, j in combinations_with_replacement(blocks(len(rows), 1, cells=200), 2):
-        if (wrong := np.abs(values[i, j] - values[j, i].T).max(axis=1) > _ROUNDING).any():
-            raise ValueError(
-                f"pairwise is not symmetric for {a_few(rows[i][wrong])}; give both triangles."
-            )
+    lowest, highest = values.min(), values.max()
+    if lowest < -_ROUNDING or highest > 1 + _ROUNDING:
+        raise ValueError(f"pairwise runs from {lowest:g} to {highest:g}; give shares from 0 to 1.")
+    if len(wrong := rows[values.diagonal() < 1 - _ROUNDING]):
+        raise ValueError(f"pairwise is not 1 on the diagonal for {a_few(wrong)}; give shares.")
+    for part in blocks(len(rows), len(rows), BULK):
+        if (uneven := np.abs(values[part] - values.T[part]).max(axis=1) > _ROUNDING).any():
+            names = a_few(rows[part][uneven])
+            raise ValueError(f"pairwise is not symmetric for {names}; give both triangles.")
     return matrix
 
 
@@ -203,10 +196,10 @@ def _as_table(partitions: Any) -> pd.DataFrame | np.ndarray:
 
 
 def _codes(labels: Any, argument: str, samples: pd.Index) -> np.ndarray:
-    """A number for each sample's label, in as few bytes as will do."""
+    """A number for each sample's label."""
     codes = as_factor(labels, argument, samples).codes
     require_labelled(codes, samples, argument)
-    return codes.astype(np.min_scalar_type(codes.max(initial=0)))
+    return codes
 
 
 def _require_one_reading(first: pd.Index, second: pd.Index, argument: str) -> None:

@@ -1,4 +1,4 @@
-"""From a user's matrix to values that can be clustered: normalised, complete and centred."""
+"""From a user's matrix to values that can be clustered, and the outliers among its samples."""
 
 from itertools import chain
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from omiclass.core.samples import Samples
 from omiclass.core.scale import fit_scale
-from rbase_py.plumbing.arrays import BULK, Bools, Floats, blocks
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.plumbing.messages import a_few, progress, warn
 
@@ -19,10 +19,15 @@ FEWEST_GENES = 50
 """With fewer features, ranks within a sample lose too much, and none is left out of a view."""
 
 _SHARED_PROFILE = 0.5
+"""Samples of expression data correlate with their mean profile by far more than this."""
 _LARGEST_SCORE = 40
 """Small whole numbers on few features are more often grades than counts, and stay unlogged."""
 _WILD_RANGE = 10
-"""A sample of this many times the usual range has a slip, such as -9999 for a gap."""
+"""A sample of this many times the usual range has a slip, such as -9999 for a missing value."""
+_OUTLIER_NEIGHBOURS = 2
+_OUTLIER_RADII = 1.5
+"""An outlier's nearest neighbour is further away than so many usual distances between neighbours,
+and so many median distances from the centre. Both were chosen on public cohorts."""
 
 
 class Prepared(NamedTuple):
@@ -35,7 +40,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
-    """Normalise, fill gaps with the genes' means, centre, and with `scale` standardise."""
+    """Normalise, impute the genes' means, centre, and with `scale` standardise."""
     lowest, highest = _extremes(samples)
     ranges, parts, mapped = highest - lowest, samples.blocks(), False
     if normalize == "always" or (normalize == "auto" and not scale):
@@ -59,12 +64,34 @@ def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
     for rows, block in progress(chain([first], parts), "Normalising"):
         values[rows] = (block - origin) / unit
 
-    n_gaps = sum(_centre(values[:, genes], scale) for genes in blocks(*values.shape[::-1], BULK))
+    n_missing = sum(_centre(values[:, genes], scale) for genes in blocks(*values.shape[::-1], BULK))
     if not values.any():
         raise ValueError("X has only constant genes, so nothing tells its samples apart.")
-    if n_gaps:
-        warn(f"{n_gaps} missing value(s) take their gene's mean.")
+    if n_missing:
+        warn(f"{n_missing} missing value(s) take their gene's mean.")
     return Prepared(values, 1.0 if scale else unit, (ranges == 0) & mapped)
+
+
+def find_outliers(values: Singles, blank: Bools) -> tuple[Bools, Singles, Ints]:
+    """A noisy sample lies far out alone, whereas a distinct class lies far out together.
+
+    Returns three things for each sample: whether it is an outlier, as all `blank` ones are; the
+    factor that draws it towards the centre, if it is only somewhat noisy; and the sample whose
+    cluster it takes, which for an outlier is the nearest ordinary one, and otherwise itself.
+    """
+    squares = values @ values.T
+    lengths = squares.diagonal().copy()
+    squares *= -2
+    squares += lengths  # Now the squared distances, less the squared length of each row's sample.
+    closest = np.array([np.partition(row, 2)[:3].copy() for row in squares])
+    _, nearest, second = np.sqrt((np.sort(closest) + lengths[:, None]).clip(0)).T
+    # Among few features, or replicates, neighbours are so close that the cohort's size must count.
+    usual, radius = np.median(second[~blank]), np.sqrt(np.median(lengths[~blank & (lengths > 0)]))
+    outlier = blank | (nearest > max(_OUTLIER_NEIGHBOURS * usual, _OUTLIER_RADII * radius))
+    stand_in = np.arange(len(values))
+    stand_in[outlier] = np.where(outlier, np.inf, squares[outlier]).argmin(axis=1)
+    allowed = max(usual, radius)
+    return outlier, allowed / np.maximum(second, allowed), stand_in
 
 
 def looks_transposed(X: pd.DataFrame) -> bool:
@@ -90,12 +117,12 @@ def _extremes(samples: Samples) -> Floats:
 
 
 def _centre(genes: Singles, scale: bool) -> int:
-    """Centre the columns in place, with 0 for a gap. Return the number of gaps."""
-    gaps = np.isnan(genes)
-    genes[gaps] = 0
-    genes -= genes.sum(axis=0, dtype=float) / np.maximum(len(genes) - gaps.sum(axis=0), 1)
-    genes[gaps] = 0
+    """Centre the columns in place, with 0 for a missing value. Return how many were missing."""
+    missing = np.isnan(genes)
+    genes[missing] = 0
+    genes -= genes.sum(axis=0, dtype=float) / np.maximum(len(genes) - missing.sum(axis=0), 1)
+    genes[missing] = 0
     if scale:
         sd = genes.std(axis=0, dtype=float)
         genes /= np.where(sd > 0, sd, 1)
-    return int(gaps.sum())
+    return int(missing.sum())

@@ -4,6 +4,7 @@ The priors are conjugate: a Dirichlet for the weights, an inverse gamma for the 
 each mean a wide normal around 0. Labels are arrays of starts x samples, all advanced together.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +20,16 @@ _WEIGHT_PRIORS = (0.1, 1.0)
 finds small classes, but alone it would lump classes that overlap into one cluster."""
 
 _STARTS = 5
+"""A chain seldom leaves the optimum next to its start, so it shares its sweeps among several."""
 _CANDIDATES = 3
+"""For each centre of greedy k-means++; scikit-learn takes 2 + log(k)."""
 _GREEDY_SWEEPS = 20
+"""A bound on classification EM, which usually ends within a few."""
 _GRID = 2.0**20
+"""On a binary grid sums are exact, so they do not depend on a worker's BLAS or its threads."""
 
 
-class Fit(NamedTuple):
+class ChainResult(NamedTuple):
     """The best partition of a chain, among those that leave no cluster empty."""
 
     labels: Ints
@@ -33,8 +38,8 @@ class Fit(NamedTuple):
     """The share of the sum of squares that lies within the clusters."""
 
 
-class State(NamedTuple):
-    """Some labellings, and their clusters' sufficient statistics."""
+class Labellings(NamedTuple):
+    """The labels of each start, and their clusters' sufficient statistics."""
 
     labels: Ints
     sizes: Floats
@@ -46,26 +51,25 @@ class Mixture:
     """The model for centred points, samples x dimensions, in `k` clusters."""
 
     def __init__(self, points: Floats, k: int, chain: int = 0) -> None:
-        # On a binary grid sums are exact, so they do not depend on a worker's BLAS or its threads.
         self.points = np.rint(points * (_GRID / np.sqrt(np.mean(points**2)))) / _GRID
         self.k = k
         self.lengths = (self.points**2).sum(axis=1)
         self.concentration = _WEIGHT_PRIORS[chain % len(_WEIGHT_PRIORS)] * len(points) / k
 
-    def state(self, labels: Ints) -> State:
+    def state(self, labels: Ints) -> Labellings:
         members = (labels[:, None] == np.arange(self.k)[:, None]).astype(float)
         sizes = members.sum(axis=2)
         weights = sizes[..., None] + VAGUE
         means = members @ self.points / weights
         within = self.lengths.sum() + VAGUE - (weights * means**2).sum(axis=(1, 2))
-        return State(labels, sizes, means, within)
+        return Labellings(labels, sizes, means, within)
 
-    def score(self, state: State) -> Floats:
+    def score(self, state: Labellings) -> Floats:
         """The log likelihood at the best means and variance, plus the labels' log prior."""
         log_prior = gammaln(state.sizes + self.concentration).sum(axis=1)
         return log_prior - self.points.size / 2 * np.log(state.within)
 
-    def sweep(self, state: State, stream: np.random.Generator) -> State:
+    def sweep(self, state: Labellings, stream: np.random.Generator) -> Labellings:
         """Draw the variance, means and weights given the labels, then the labels given those."""
         variance = state.within / stream.chisquare(self.points.size + VAGUE, len(state.within))
         error = np.sqrt(variance[:, None] / (state.sizes + VAGUE))[..., None]
@@ -78,7 +82,7 @@ class Mixture:
         drawn = stream.random(state.labels.shape) * odds[:, -1]
         return self.state((odds < drawn[:, None]).sum(axis=1))
 
-    def climb(self, state: State) -> State:
+    def climb(self, state: Labellings) -> Labellings:
         """Put each sample in its likeliest cluster, until none moves (classification EM).
 
         A start stops short of the step that would empty a cluster.
@@ -93,7 +97,7 @@ class Mixture:
             state = self.state(labels)
         return state
 
-    def start(self, count: int, stream: np.random.Generator) -> State:
+    def start(self, count: int, stream: np.random.Generator) -> Labellings:
         """Spread centres over the samples by greedy k-means++ (Arthur and Vassilvitskii 2007)."""
         n, starts = len(self.points), np.arange(count)
         nearest = self._distances(stream.integers(n, size=count))
@@ -121,12 +125,12 @@ class Mixture:
 
 def run_chain(
     points: Floats, k: int, n_sweeps: int, seed: np.random.SeedSequence, chain: int = 0
-) -> Fit:
-    """Share the sweeps among several starts, as one seldom leaves the optimum next to it."""
+) -> ChainResult:
+    """Sample from several starts, polish the best partition of each, and keep the best."""
     mixture, stream = Mixture(points, k, chain), np.random.default_rng(seed)
     state = mixture.start(min(_STARTS, n_sweeps), stream)
     best, best_scores = state.labels.copy(), mixture.score(state)
-    for _ in range(-(-n_sweeps // _STARTS)):
+    for _ in range(math.ceil(n_sweeps / _STARTS)):
         state = mixture.sweep(state, stream)
         scores = mixture.score(state)
         better = (scores > best_scores) & state.sizes.all(axis=1)
@@ -134,4 +138,4 @@ def run_chain(
     state = mixture.climb(mixture.state(best))
     scores = mixture.score(state)
     kept = scores.argmax()
-    return Fit(state.labels[kept], scores[kept], state.within[kept] / points.size)
+    return ChainResult(state.labels[kept], scores[kept], state.within[kept] / points.size)

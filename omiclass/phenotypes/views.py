@@ -4,7 +4,6 @@ No number of genes or components, and no distance, suits every cohort. So the ch
 three, and the consensus keeps what they agree on.
 """
 
-from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
@@ -14,43 +13,37 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import progress
 
 _GENE_SHARES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16)
+"""Of the most variable genes. The chains take these in turn."""
 _POWER_STEPS = 5
 _SPARE_COMPONENTS = 10
-
-
-def unit_lengths(values: Singles) -> Singles:
-    """The factors that give the samples one length, so that distance measures correlation."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-    return 1 / np.maximum(lengths, 1e-3 * lengths.mean())
+"""Subspace iteration's steps and oversampling, as Halko et al. (2011) advise."""
 
 
 class Views:
     """Principal components of all the genes, and of ever fewer of the most variable ones.
 
-    A scaling is a factor for each sample. The chains take the scalings in turn.
+    Even chains see the samples times their `shrinkage`. Where there are many genes in one unit,
+    odd chains see them at one length, so that distance measures correlation.
     """
 
     def __init__(
-        self,
-        values: Singles,
-        scalings: Sequence[Singles],
-        most_clusters: int,
-        *,
-        depth: float | None,
-        select_genes: bool,
+        self, values: Singles, shrinkage: Singles, most: int, depth: float | None, one_unit: bool
     ) -> None:
+        scalings = [shrinkage]
+        if one_unit and values.shape[1] >= FEWEST_GENES:
+            lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+            scalings.append(1 / np.maximum(lengths, 1e-3 * lengths.mean()))
         self._depth = depth
-        deepest = int(self._depths(most_clusters, 2).max())
-        self._components = [
-            _by_gene_share(values, factors, deepest, select_genes) for factors in scalings
-        ]
+        deepest = int(self._depths(most, 2).max())
+        self._components = [_by_gene_share(values, one, deepest, one_unit) for one in scalings]
 
     def for_chains(self, k: int, n_chains: int) -> list[Floats]:
-        """Each chain's samples x components, for `k` clusters."""
+        """Each chain's samples x components, for `k` clusters; `k` is at most `most`."""
         turns = enumerate(zip(cycle(self._components), self._depths(k, n_chains)))
         return [by_share[chain % len(by_share)][:, :depth] for chain, (by_share, depth) in turns]
 
     def _depths(self, k: int, count: int) -> Ints:
+        """k classes span k - 1 components, but noise may be stronger than the weakest of those."""
         if self._depth is not None:
             return np.full(count, np.ceil(self._depth), dtype=np.intp)
         return np.rint(np.geomspace(k, 3 * k + 4, count)).astype(np.intp)

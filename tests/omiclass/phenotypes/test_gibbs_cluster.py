@@ -228,7 +228,7 @@ def test_the_smallest_inputs(X, k):
 def test_the_components_are_those_of_the_svd():
     X = cohort()[0].astype(np.float32)
     X -= X.mean(axis=0)
-    views = Views(X, [np.ones(len(X), dtype=np.float32)], 3, depth=2, select_genes=False)
+    views = Views(X, np.ones(len(X), dtype=np.float32), 3, depth=2, one_unit=False)
     scores, (u, s, _) = views.for_chains(3, 1)[0], np.linalg.svd(X)
     assert_allclose(np.abs(scores), np.abs(u[:, :2] * s[:2]), atol=0.05)
 

@@ -1,4 +1,4 @@
-"""The heat map of a pairwise matrix, under its tree and the known classes."""
+"""The figures of a clustering: the pairwise matrix, and the evidence for each number."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _MOST_NAMES = 60
 _MOST_CELLS = 1000
 _LEGEND_WIDTH = 70  # In letters.
+_LINES = {"score": "Score", "stability": "Stability", "gap": "Gap"}
+_CONSENSUS_LINES = {"pac": "PAC", "delta_area": "Delta area"}
 
 
 def plot_pairwise(
@@ -61,7 +63,6 @@ def plot_pairwise(
     shares, samples, _ = as_pairwise(pairwise)
     n = len(samples)
     known = None if classes is None else as_factor(classes, "classes", samples).drop_unused()
-    palette = [] if known is None else _palette(col, len(known.levels))
     tree = complete_linkage(shares)
     order = leaves_list(tree) if n > 1 else np.zeros(1, dtype=np.intp)
 
@@ -69,15 +70,12 @@ def plot_pairwise(
     heights = {"tree": 4, "classes": 0.6, "shares": 20}
     if known is None:
         del heights["classes"]
-    axes = figure.subplot_mosaic(
-        [[name, "key" if name == "shares" else "."] for name in heights],
-        height_ratios=list(heights.values()),
-        width_ratios=[24, 1],
-    )
+    layout = [[name, "key" if name == "shares" else "."] for name in heights]
+    axes = figure.subplot_mosaic(layout, height_ratios=[*heights.values()], width_ratios=[24, 1])
     _draw_tree(axes["tree"], tree, order)
     _draw_shares(axes["shares"], axes["key"], shares, order, samples)
     if known is not None:
-        _draw_classes(axes["classes"], known, order, palette)
+        _draw_classes(axes["classes"], known, order, _palette(col, len(known.levels)))
     for name in heights:
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
     if clusters is not None:
@@ -114,15 +112,9 @@ def _draw_tree(ax: Axes, tree: Floats, order: Ints) -> None:
 def _draw_shares(ax: Axes, key: Axes, shares: Floats, order: Ints, samples: pd.Index) -> None:
     n = len(order)
     shown = order[np.linspace(0, n - 1, min(n, _MOST_CELLS)).round().astype(np.intp)]
-    image = ax.imshow(
-        shares[shown[:, None], shown],
-        cmap="Greys",
-        vmin=0,
-        vmax=1,
-        aspect="auto",
-        interpolation="nearest",
-        extent=(-0.5, n - 0.5, n - 0.5, -0.5),
-    )
+    cells, extent = shares[shown[:, None], shown], (-0.5, n - 0.5, n - 0.5, -0.5)
+    image = ax.imshow(cells, "Greys", aspect="auto", interpolation="nearest", extent=extent)
+    image.set_clim(0, 1)
     ax.figure.colorbar(image, cax=key, label="Share of partitions that join the pair")
     names = [literal(name) for name in samples[order]] if n <= _MOST_NAMES else []
     ax.set_yticks(range(len(names)), names, fontsize=min(9, 300 / n) if names else None)
@@ -156,3 +148,40 @@ def _draw_classes(ax: Axes, known: Factor, order: Ints, palette: list[Any]) -> N
     ncols = int(np.clip(_LEGEND_WIDTH // (longest + 6), 1, 5))  # A key is as wide as six letters.
     keys = [Patch(color=colour) for colour in palette]
     literal_legend(ax.figure, keys, labels, loc="outside lower center", ncols=ncols, frameon=False)
+
+
+def draw_evidence(
+    figure: SubFigure, evidence: pd.DataFrame, cdf: pd.DataFrame, chosen: int
+) -> None:
+    """Draw what decided the number, above the plots of consensus clustering (Monti et al. 2003)."""
+    top, middle, bottom = figure.subplots(3)
+    top.errorbar(evidence.index, evidence.gap, evidence.gap_sd, fmt="none", color=CLASS_COLOURS[2])
+    figure.suptitle(f"{chosen} clusters score best" if chosen > 1 else "No evidence of clusters")
+    _draw_by_count(top, evidence, _LINES, CLASS_COLOURS, chosen)
+    _draw_by_count(middle, evidence, _CONSENSUS_LINES, CLASS_COLOURS[3:], chosen)
+    _draw_distributions(bottom, cdf, chosen)
+    for ax in top, middle, bottom:
+        ax.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_by_count(
+    ax: Axes, evidence: pd.DataFrame, names: dict[str, str], palette: tuple[str, ...], chosen: int
+) -> None:
+    ax.axvline(chosen, color="0.85", linewidth=6, zorder=0)
+    for (column, name), colour, marker in zip(names.items(), palette, "os^", strict=False):
+        ax.plot(evidence[column], color=colour, marker=marker, markersize=4, label=name)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1)
+    ax.locator_params("x", integer=True)
+    ax.set_xlabel("Number of clusters")
+
+
+def _draw_distributions(ax: Axes, cdf: pd.DataFrame, chosen: int) -> None:
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Normalize
+
+    key = ScalarMappable(Normalize(1.5, cdf.index.max() + 0.5), "viridis")
+    for k, colour in zip(cdf.index, key.to_rgba(np.array(cdf.index)), strict=True):
+        ax.plot(cdf.loc[k], drawstyle="steps-post", color=colour, linewidth=3 if k == chosen else 1)
+    ax.set(xlabel="Share of chains that join a pair", ylabel="CDF", xlim=(0, 1), ylim=(0, 1.02))
+    bar = ax.figure.colorbar(key, ax.inset_axes((1.04, 0, 0.04, 1)), label="Number of clusters")
+    bar.ax.locator_params("y", nbins=5, integer=True, min_n_ticks=1)
