@@ -70,7 +70,7 @@ def plot_pairwise(
     heights = {"tree": 4, "classes": 0.6, "shares": 20}
     if known is None:
         del heights["classes"]
-    layout = [[name, "key" if name == "shares" else "."] for name in heights]
+    layout: Any = [[name, "key" if name == "shares" else "."] for name in heights]
     axes = figure.subplot_mosaic(layout, height_ratios=[*heights.values()], width_ratios=[24, 1])
     _draw_tree(axes["tree"], tree, order)
     _draw_shares(axes["shares"], axes["key"], shares, order, samples)
