@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,28 @@ def test_imports_point_down(package):
     ]
     assert files
     assert upward == []
+
+
+PARTS = {"core": 0, "readers": 1, "datasets": 2, "r_data": 2, "estimators": 2, "cli": 5}
+PARTS |= {"evaluation": 3, "phenotypes": 3, "saving": 3, "testing": 3, "reports": 3, "__main__": 6}
+
+
+def test_imports_point_down_inside_omiclass():
+    top = Path(__file__).parents[1] / "omiclass"
+    upward = []
+    for file in set(top.rglob("*.py")) - {top / "__init__.py"}:
+        part = file.relative_to(top).parts[0].removesuffix(".py")
+        names = [name.split(".") for name in imported_modules(file)]
+        others = {name[1] for name in names if name[0] == "omiclass" and len(name) > 1} - {part}
+        upward += [(file.name, one) for one in others if PARTS.get(one, -1) >= PARTS[part]]
+    assert upward == []
+
+
+def test_no_two_classes_have_one_name():
+    files = [file for name in PACKAGES for file in (Path(__file__).parents[1] / name).rglob("*.py")]
+    nodes = [node for file in files for node in ast.parse(file.read_bytes()).body]
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_omiclass_uses_one_declared_module_of_each_port():

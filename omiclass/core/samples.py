@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.extras import require
-from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.matrix import as_matrix, as_pandas
 from rbase_py.plumbing.messages import a_few
@@ -45,9 +45,8 @@ class Samples:
             block = self.values.T[columns].take(rows, axis=1).T
         else:
             block = self.values[rows]
-            block = (block.toarray() if hasattr(block, "toarray") else np.asarray(block))[
-                :, columns
-            ]
+            block = block.toarray() if hasattr(block, "toarray") else np.asarray(block)
+            block = block[:, columns]
         return block.astype(np.float64, copy=False)
 
     def blocks(
@@ -107,17 +106,17 @@ class Samples:
         return self
 
     def map(self, func: Callable[[Floats], Floats]) -> "Samples":
-        """Pass each sample through `func`, which gives a value for each feature.
+        """Pass each sample through `func` whenever it is read. It keeps the number of features."""
+        return replace(self, values=_Mapped(self, func))
 
-        The result is held if it is no larger than the input, and otherwise made on each reading.
-        """
-        mapped = replace(self, values=_Mapped(self, func))
+    def held(self) -> "Samples":
+        """Mapped samples as an array, if that is no larger than the data that they come from."""
         if not self.can_hold(len(self.rows) * len(self.columns)):
-            return mapped
-        values = np.empty(mapped.shape)
+            return self
+        values = np.empty(self.shape)
         for part, block in self.blocks():
-            values[part] = func(block)
-        return replace(mapped, values=values)
+            values[part] = block
+        return replace(self, values=values)
 
     def can_hold(self, count: int) -> bool:
         """Whether so many floats take no more memory than the samples do, or than a few blocks."""
@@ -148,8 +147,7 @@ class _Mapped:
     func: Callable[[Floats], Floats]
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
-        chosen = np.arange(len(self.source.rows))[rows]
-        return np.concatenate([self.func(block) for _, block in self.source.blocks(chosen)])
+        return self.func(self.source.read(rows))
 
 
 def as_samples(X: Any, layer: str | None = None) -> Samples:
@@ -172,6 +170,23 @@ def is_large_container(X: Any) -> bool:
     """Whether this is a sparse matrix or a Dask array, which must not be made dense whole."""
     sparse = sys.modules.get("scipy.sparse")
     return _is_dask(X) or bool(sparse and sparse.issparse(X))
+
+
+def constant_rows(block: Floats) -> Bools:
+    """The rows whose values are all equal. A few columns rule most rows out."""
+    few = block[:, :: max(1, block.shape[1] // 32)]
+    constant = ~(np.fmin.reduce(few, axis=1) < np.fmax.reduce(few, axis=1))
+    constant[constant] = np.fmin.reduce(block[constant], 1) == np.fmax.reduce(block[constant], 1)
+    return constant
+
+
+def spread_over_classes(codes: Ints, each: int) -> Ints:
+    """Positions of up to `each` samples of every class, evenly spaced."""
+    picked = []
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        picked.append(rows if len(rows) <= each else rows[np.arange(each) * len(rows) // each])
+    return np.sort(np.concatenate(picked))
 
 
 def _unnamed(values: Any) -> Samples:

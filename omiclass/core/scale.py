@@ -9,12 +9,11 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from omiclass.core.samples import ALL, Samples
-from omiclass.estimators.steps.interfaces import Method, Preparation
-from omiclass.estimators.steps.notes import MAPPED, UNLIKE, UNMAPPED, Notes
-from omiclass.estimators.steps.training import Training, spread_over_classes
+from omiclass.core.features import Features
+from omiclass.core.preparation import MAPPED, UNLIKE, UNMAPPED, Notes, Preparation, blank_notes
+from omiclass.core.samples import ALL, Samples, spread_over_classes
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.matrix import surely_finite
+from rbase_py.plumbing.matrix import Matrix, surely_finite
 from rbase_py.semantics.rank import rank_rows
 
 FEWEST_TO_MAP = 20
@@ -48,33 +47,17 @@ class Scale(Preparation):
             return self.map(values)
         return log_values(values) if self.log else values
 
-    def apply(self, values: Floats, used: Ints) -> tuple[Floats, Notes]:
-        """Prepare new samples x features, and keep the `used` features. Gaps stay gaps."""
+    def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
+        values, used = block.values, features.used
         off, unlike, counts = self._inspect(values)
         few = counts < FEWEST_TO_MAP
         if self.always:
-            return self.map(values, used), {UNMAPPED: few, UNLIKE: unlike}
+            return self.map(values, used), {UNMAPPED: few, UNLIKE: unlike} | blank_notes(values)
         mapped = off & ~few
         result = self.map(values, used) if mapped.all() else self.transform(values[:, used])
         if mapped.any() and not mapped.all():
             result[mapped] = self.map(values[mapped], used)
-        return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike}
-
-    def changes_training(self) -> bool:
-        return self.log or self.always
-
-    def signal_kept(self, training: Training, method: Method, used: Ints) -> float:
-        """Ranks erase a signal in which most features move the same way, as on a small panel."""
-        if self.always or len(self.profile) < FEWEST_TO_MAP:
-            return 1.0
-        rows = training.subsample(10, least=3)
-        codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
-        for part, block in training.samples.blocks(rows):
-            for which, values in enumerate((self.map(block, used), block[:, used])):
-                scores = method.scores(values)
-                own = scores[np.arange(len(block)), codes[part]]
-                leads[which] += weights[part] @ (own - scores.mean(axis=1))
-        return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
+        return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike} | blank_notes(values)
 
     def map(self, values: Floats, used: Ints | None = None) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,22 +12,33 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+import omiclass
 from omiclass.core.axis import find_axis
+from omiclass.core.features import Features, Layout, survey
 from omiclass.core.groups import find_groups
+from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples, as_samples, is_large_container
-from omiclass.estimators import answers
-from omiclass.estimators.steps.calibration import fit_calibration
-from omiclass.estimators.steps.distance import fit_centroids
-from omiclass.estimators.steps.features import Features, survey
-from omiclass.estimators.steps.fitted import Fitted, Scored, freeze
-from omiclass.estimators.steps.interfaces import Method, Preparation, Trained
-from omiclass.estimators.steps.training import Training
+from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.estimators.migrations import FORMAT_VERSION, as_state, unpickled
+from omiclass.estimators.pipeline.calibration import fit_calibration, signal_kept
+from omiclass.estimators.pipeline.calls import (
+    Answer,
+    collect,
+    contributions,
+    held_out_calls,
+    table_of_calls,
+)
+from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline, freeze
+from omiclass.estimators.pipeline.method import Trained
+from omiclass.estimators.pipeline.training import Training
 from omiclass.estimators.summary import summarise
-from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arguments import as_choice, as_number
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.matrix import as_pandas
 from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.stored import blank
 from rbase_py.semantics.factor import align_samples
 
 _MOST_SEARCHED = 5000
@@ -52,6 +64,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         has samples to spare.
     cv_recall_ : Series
         The same for each class.
+    cv_calls_ : DataFrame or None
+        The held-out `class` and probabilities of the training samples, or of about 1000 of them.
+        They name the samples, so `save_model` leaves them out.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only if all the names are text.
@@ -59,26 +74,19 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     calibrate: bool = True
     layer: str | None = None
-    fitted_: Fitted
+    fitted_: Pipeline
+    cv_calls_: pd.DataFrame | None
     _most_absent = 0.2
-    _fill_by_rank = False
+    _impute_by_rank = False
     _takes_spectra = False
 
-    def _prepare(self, training: Training) -> Preparation | None:
-        """Learn how to prepare samples, from the data as given."""
-        return None
-
-    def _train(self, training: Training) -> Trained:
-        """Fit the method to prepared samples without gaps. A feature that had no value is 0."""
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        """Learn a preparation and a method, and give what `_assemble` makes of them."""
         raise NotImplementedError
 
-    def _class_scores(self, scored: Scored) -> tuple[Floats, Floats]:
+    def _class_scores(self, scored: BlockScores) -> tuple[Floats, Floats]:
         """The scores that users see, and each sample's factor from the method's own to them."""
         return scored.log_odds, scored.factor
-
-    def _migrate(self, state: dict[str, Any]) -> Method:
-        """The method of an estimator that version 0.1 pickled with these attributes."""
-        raise NotImplementedError
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn from labelled samples.
@@ -102,36 +110,34 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
         groups = self._groups(groups, samples, codes)
         training = Training(samples, classes, codes, groups, bool(self.calibrate), *survey(samples))
-        self.fitted_ = freeze(self._fit(training))
+        fitted, self.cv_calls_ = self._fit(training)
+        self.fitted_ = freeze(fitted)
         return self
 
-    def _fit(self, training: Training) -> Fitted:
-        preparation = self._prepare(training)
-        if preparation is not None and preparation.changes_training():
-            training = training.transformed(preparation.transform)
-        training = training.filled(self._fill_by_rank)
-        return self._fitted(training, preparation, self._train(training))
-
-    def _fitted(
-        self, training: Training, preparation: Preparation | None, trained: Trained
-    ) -> Fitted:
-        """Describe the features that a method uses, and calibrate it."""
+    def _assemble(
+        self, training: Training, preparation: Preparation, trained: Trained
+    ) -> tuple[Pipeline, pd.DataFrame | None]:
+        """The calibrated pipeline around a method, and the training samples' held-out calls."""
         method, used, held_out = trained
         features = Features(
             training.samples.columns,
             training.samples.is_frame,
             used,
-            training.means[used] if self._fill_by_rank else training.neutral(used),
-            self._fill_by_rank,
+            training.means[used] if self._impute_by_rank else training.neutral(used),
+            self._impute_by_rank,
             training.most_gaps,
             self._most_absent,
         )
-        calibration = None
-        if held_out is not None:
-            mapped = 1.0 if preparation is None else preparation.signal_kept(training, method, used)
-            centroids = fit_centroids(training, used, method.importances())
-            calibration = fit_calibration(training, held_out, centroids, mapped)
-        return Fitted(training.classes, training.sizes, features, preparation, method, calibration)
+        fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
+        if held_out is None:
+            return fitted, None
+        mapped = 1.0
+        if isinstance(preparation, Scale):
+            mapped = signal_kept(training, preparation, method, used)
+        centroids = fit_centroids(training, used, method.importances())
+        calibration = fit_calibration(training, held_out, centroids, mapped)
+        calls = held_out_calls(training, held_out, calibration)
+        return replace(fitted, calibration=calibration), calls
 
     def predict(self, X: Any) -> np.ndarray:
         """Name a class for every sample. A tie goes to the first of `classes_`."""
@@ -150,7 +156,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         cut = as_number(cut, "cut", 0, 1)
         found = self._answer(X, lambda scored: scored.log_odds, allow_empty=True)
-        return answers.calls(self.fitted_, found, cut)
+        return table_of_calls(self.fitted_, found, cut)
 
     def class_scores(self, X: Any) -> pd.DataFrame:
         """Score each sample (row) for each class (column). The largest score is the call."""
@@ -167,7 +173,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         A row sums to the lead of the largest of its `class_scores` over the next.
         """
-        found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
+        found = self._answer(X, lambda one: contributions(one, *self._class_scores(one)))
         return pd.DataFrame(found.values, found.samples, self.selected_features_, copy=False)
 
     def summary(self) -> str:
@@ -194,7 +200,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def _scored_features(self) -> pd.Index:
         """The names of the values that the method scores."""
-        return self.selected_features_
+        return self.fitted_.preparation.scored_features(self.fitted_.features)
 
     @property
     def n_features_in_(self) -> int:
@@ -224,26 +230,40 @@ class Classifier(ClassifierMixin, BaseEstimator):
         recall = self.cv_recall_.dropna()
         return float(recall.mean()) if len(recall) > 1 else np.nan
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "fitted_")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "layer" not in state:
-            from omiclass.estimators.released import migrate
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Pickle our own classifiers by their public names, so that their modules can move."""
+        if type(self) is getattr(omiclass, type(self).__name__, None):
+            return blank, (type(self).__name__,), self.__getstate__()
+        return super().__reduce_ex__(protocol)
 
-            state = migrate(self, state)
-        super().__setstate__(state)
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"format_version": FORMAT_VERSION}
+        if "fitted_" in state:
+            state["fitted_"] = as_state(self.fitted_)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("omiclass."))
+        vars(self).update(unpickled(dict(state), vars(ours()), self))
 
     def _answer(
-        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
-    ) -> answers.Answer:
+        self, X: Any, pick: Callable[[BlockScores], np.ndarray], allow_empty: bool = False
+    ) -> Answer:
         """Score new samples, and keep what `pick` takes from each block."""
         check_is_fitted(self)
         samples = self._samples(X)
-        columns = self.fitted_.features.locate(samples, type(self).__name__)
-        return answers.collect(self.fitted_, samples, columns, pick, allow_empty)
+        return collect(self.fitted_, samples, self._layout(samples), pick, allow_empty)
+
+    def _layout(self, new: Samples) -> Layout:
+        return self.fitted_.preparation.locate(new, self.fitted_.features, type(self).__name__)
 
     def _samples(self, X: Any) -> Samples:
         if isinstance(X, str | os.PathLike) and not os.fspath(X).lower().endswith(".h5ad"):
@@ -294,3 +314,42 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if factor.levels.inferred_type not in ("string", "integer"):
             check_classification_targets(labels)
         return labels
+
+
+class ExpressionClassifier(Classifier):
+    """A classifier that can put new samples on the scale of its training data.
+
+    Parameters
+    ----------
+    normalize : {"auto", "always", "never"}, default "auto"
+        With "auto", a new sample that is not on the training scale is mapped onto the training
+        quantiles. "always" maps every sample, and first logs training data that look unlogged.
+    calibrate : bool, default True
+        Fit the probabilities to out-of-fold scores. With `normalize="never", calibrate=False`
+        the estimator is the published method and nothing more.
+    layer : str, optional
+        The layer to read, if `X` is AnnData or an h5ad file.
+    """
+
+    normalize: str
+
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        normalize = as_choice(self.normalize, ("auto", "always", "never"), "normalize")
+        always, count = normalize == "always", len(training.samples.columns)
+        if always and count < FEWEST_TO_MAP:
+            raise ValueError(
+                f"normalize is 'always', but quantiles need {FEWEST_TO_MAP} features and the "
+                f"matrix has {count}; use 'auto'."
+            )
+        preparation, rows = Preparation(), training.checked
+        if normalize != "never":
+            preparation = scale = fit_scale(
+                training.samples, rows, training.codes[rows], log=always, always=always
+            )
+            training = training.transformed(scale.transform) if always else training
+        training = training.imputed(self._impute_by_rank)
+        return self._assemble(training, preparation, self._train(training))
+
+    def _train(self, training: Training) -> Trained:
+        """Fit the method to prepared and imputed samples. A feature that had no value is 0."""
+        raise NotImplementedError

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.steps.fitted import Scored
+from omiclass.estimators.pipeline.fitted import BlockScores
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
@@ -104,10 +104,8 @@ def plot_signature(
     calls = model.calls(samples)
     shown = _strongest(model, as_count(top, "top"))
 
-    def measured(scored: Scored) -> Floats:
-        return np.ma.array(
-            scored.values, mask=False if scored.gaps is None else scored.gaps
-        ).filled(np.nan)[:, shown]
+    def measured(scored: BlockScores) -> Floats:
+        return np.where(scored.imputed, np.nan, scored.values)[:, shown]
 
     values = model._answer(samples, measured, allow_empty=True).values
     if fitted.calibration is None or (centroids := fitted.calibration.centroids) is None:

@@ -3,21 +3,24 @@
 import gzip
 import json
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 import omiclass
+from omiclass.core.features import Layout
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.steps.fitted import Fitted, freeze
-from omiclass.saving.records import decode, encode
-from omiclass.saving.settings import decode_setting, encode_setting
+from omiclass.estimators.migrations import FORMAT_VERSION, migrate
+from omiclass.estimators.pipeline.fitted import Pipeline, freeze
+from omiclass.saving.records import decode, decode_setting, encode, encode_setting
 from rbase_py.plumbing.files import MEGABYTE, FilePath, read_bytes, whole_file
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.record import Record
 
-FORMAT, FORMAT_VERSION = "omiclass model", 1
+FORMAT = "omiclass model"
 MOST_BYTES = 512 * MEGABYTE
 _SIZES = {"slope", "mapped", "usual", "sizes", "counts", "sds", "score_sds", "most_absent"}
 _ESTIMATORS = [name for name in omiclass.__all__ if name.endswith("Classifier")]
@@ -86,14 +89,15 @@ def load_model(path: FilePath) -> Classifier:
         if not isinstance(settings, dict) or settings.keys() - model.get_params(False).keys():
             raise ValueError(f"its settings are not those of {name}")
         vars(model).update({k: decode_setting(v, f"settings.{k}") for k, v in settings.items()})
-        model.fitted_ = freeze(decode(document.get("fitted"), Fitted, "fitted"))
+        model.fitted_ = freeze(decode(_migrated(document), Pipeline, "fitted"))
+        model.cv_calls_ = None
         _try_out(model)
     except ValueError as error:
         raise ValueError(f"{path} is a damaged model: {error}. Save or copy it again.") from None
     return model
 
 
-def _anonymous(fitted: Fitted) -> Fitted:
+def _anonymous(fitted: Pipeline) -> Pipeline:
     advice = "To save it all the same, set include_samples=True (--include-samples)."
     if fitted.method.holds_samples():
         raise ValueError(f"This model cannot work without the values of training samples. {advice}")
@@ -101,7 +105,7 @@ def _anonymous(fitted: Fitted) -> Fitted:
         raise ValueError(
             f"Class {a_few(alone)} has one patient, whose values would be in the file. {advice}"
         )
-    return fitted.anonymous()
+    return replace(fitted, method=fitted.method.anonymous())
 
 
 def _as_text(value: Any, indent: str = "") -> str:
@@ -137,12 +141,26 @@ def _read(path: FilePath) -> dict[str, Any]:
     return document
 
 
+def _migrated(document: dict[str, Any]) -> Any:
+    try:
+        return migrate(document["fitted"], document["format_version"], document["settings"])
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"it lacks a part that its format has ({error})") from None
+
+
 def _try_out(model: Classifier) -> None:
     """Score one sample. That finds misfits which no shape shows, such as an sd of 0."""
     fitted = model.fitted_
     try:
+        columns = fitted.preparation.input_columns(fitted.features)
+        saw_teeth = 1.0 + np.arange(len(columns))[None] % 7
         with np.errstate(divide="raise", over="raise", invalid="raise"):
-            log_odds = fitted.trial()
+            layout = Layout.whole(columns)
+            scored = fitted.score_block(saw_teeth, pd.RangeIndex(1), layout, fitted.method)
+            log_odds = scored.log_odds
+            if (other := fitted.transfer) is not None:
+                scored = fitted.score_prepared(scored.values, {}, other.method, other.calibration)
+                log_odds = log_odds + scored.log_odds
             model.summary()
         fits = log_odds.shape == (1, len(fitted.classes)) and bool(np.isfinite(log_odds).all())
     except Exception:

@@ -1,4 +1,4 @@
-"""Records to JSON values and back. The fields' annotations are the schema.
+"""Records and settings to JSON values and back. The fields' annotations are the schema.
 
 `Annotated[Floats, "classes used"]` names an array's axes, and `Annotated[Ints, "chosen < used"]`
 says that its values are positions along another. Axes of the same name must be equally long:
@@ -7,17 +7,19 @@ throughout a model for those in `_MODEL_AXES`, and otherwise within one record.
 
 import math
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Mapping
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
 
+from ccm_py._for_omiclass import read_summary
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.stored import CLASSES, stored_class, stored_name
 from rbase_py.semantics.record import Record
 
-_MODEL_AXES = ("features", "used", "classes")
+_MODEL_AXES = ("features", "used", "classes", "sites")
 _DTYPES: dict[Any, tuple[type, str]] = {
     Floats: (np.float64, "fi"),
     Ints: (np.intp, "i"),
@@ -31,7 +33,7 @@ def encode(value: Any, place: str) -> Any:
     """The JSON value for a record or one of its fields."""
     if isinstance(value, Record):
         fields = {name: encode(item, f"{place}.{name}") for name, item in value.items()}
-        return {"record": type(value).__name__} | fields
+        return {"record": stored_name(type(value))} | fields
     if isinstance(value, pd.RangeIndex) and value.equals(pd.RangeIndex(len(value))):
         return {"count": len(value)}
     if isinstance(value, pd.Index):
@@ -59,7 +61,7 @@ def decode(value: Any, kind: Any, place: str, axes: Axes | None = None) -> Any:
         return _sized(decode(value, arguments[0], place, axes), arguments[1], place, axes)
     if origin in (Union, UnionType):
         errors = []
-        for choice in sorted(arguments, key=lambda one: not _is_named_by(value, one)):
+        for choice in arguments:
             try:
                 return decode(value, choice, place, axes)
             except ValueError as error:
@@ -84,9 +86,39 @@ def decode(value: Any, kind: Any, place: str, axes: Axes | None = None) -> Any:
     raise ValueError(f"{place} holds the wrong kind of value")
 
 
+def encode_setting(value: Any, name: str) -> Any:
+    """Numbers by name, such as `weights`, are written as a table."""
+    if callable(value) and callable(value := read_summary(value, {})):
+        raise ValueError(
+            f"{name} is a function of your own, and a saved model holds no code; "
+            "use one of the summaries that have a name, such as 'mean'."
+        )
+    if isinstance(value, Mapping):
+        value = pd.Series(value)
+    if isinstance(value, pd.Series | pd.DataFrame):
+        numbers = value.apply(pd.to_numeric, errors="coerce") if value.ndim == 2 else value
+        table = {"rows": value.index, "values": numbers.fillna(0).to_numpy(float)}
+        return encode(table | ({"columns": value.columns} if value.ndim == 2 else {}), name)
+    return encode(value.to_numpy() if isinstance(value, pd.Index) else value, name)
+
+
+def decode_setting(value: Any, place: str) -> Any:
+    """The argument that `encode_setting` wrote."""
+    if isinstance(value, list):
+        return decode(value, Floats, place)
+    if not isinstance(value, dict):
+        return value
+    values = decode(value.get("values"), Floats, place)
+    axes = [decode(value[axis], pd.Index, place) for axis in ("rows", "columns") if axis in value]
+    if not axes or values.shape != tuple(map(len, axes)):
+        raise ValueError(f"{place} has names that do not fit its values")
+    return (pd.Series if values.ndim == 1 else pd.DataFrame)(values, *axes)
+
+
 def _record(value: dict[str, Any], kind: type[Record], place: str, axes: Axes) -> Record:
-    found = next((one for one in _family(kind) if one.__name__ == value.get("record")), None)
-    if found is None:
+    name = value.get("record")
+    found = stored_class(name) if isinstance(name, str) and name in CLASSES else object
+    if not issubclass(found, kind):
         raise ValueError(f"{place} is no record of the kind {kind.__name__}")
     types = get_type_hints(found, include_extras=True)
     names = list(found.__dataclass_fields__)
@@ -96,18 +128,10 @@ def _record(value: dict[str, Any], kind: type[Record], place: str, axes: Axes) -
     return found(*(decode(value[name], types[name], f"{place}.{name}", own) for name in names))
 
 
-def _family(kind: type[Record]) -> Iterator[type[Record]]:
-    yield kind
-    for child in kind.__subclasses__():
-        yield from _family(child)
-
-
-def _is_named_by(value: Any, kind: Any) -> bool:
-    return isinstance(value, dict) and value.get("record") == getattr(kind, "__name__", "")
-
-
 def _array(value: Any, dtype: type, kinds: str, place: str) -> np.ndarray:
     try:
+        if isinstance(value, np.ndarray):  # As a migration computed it.
+            value = value.tolist()
         # Text is found first, as numpy would give every item the room of the longest.
         items = np.array(value, dtype=object)
         array = np.array(value) if set(map(type, items.ravel())) <= {int, float, bool} else items

@@ -11,19 +11,42 @@ from pkgutil import resolve_name
 from types import ModuleType
 
 CLASSES = {
+    "Calibration": "omiclass.estimators.pipeline.calibration:Calibration",
+    "Centroids": "omiclass.estimators.pipeline.distance:ClassMeans",
     "Clustering": "omiclass.phenotypes.gibbs:Clustering",
     "Comparison": "omiclass.evaluation.results:Comparison",
+    "Contrast": "omiclass.estimators.lps.signatures:Contrast",
+    "Correlations": "omiclass.estimators.ccm:Correlations",
+    "Dual": "omiclass.estimators.plsda.models:Dual",
     "Evaluation": "omiclass.evaluation.results:Evaluation",
+    "Features": "omiclass.core.features:Features",
     "Holdout": "omiclass.evaluation.holdout:Holdout",
+    "Linear": "omiclass.estimators.auto.linear:Linear",
+    "PairModels": "omiclass.estimators.plsda.models:PairModels",
     "PeakBins": "omiclass.core.spectra:PeakBins",
     "PeakFinder": "ppc_py._workflow.peak_finder:PeakFinder",
+    "PeakRule": "omiclass.estimators.ppc.peaks:PeakRule",
+    "PeakSites": "omiclass.estimators.ppc.peaks:PeakSites",
+    "Pipeline": "omiclass.estimators.pipeline.fitted:Pipeline",
+    "Preparation": "omiclass.core.preparation:Preparation",
     "Preprocessing": "rbase_py.plumbing.spectra.preprocessing:Preprocessing",
+    "Primal": "omiclass.estimators.plsda.models:Primal",
     "RandomStream": "rbase_py.semantics.random:RandomStream",
+    "ReferenceSpectra": "omiclass.estimators.pipeline.spectra:ReferenceSpectra",
     "Scale": "omiclass.core.scale:Scale",
     "Signature": "lps_py._kernels.scores:Signature",
+    "Signatures": "omiclass.estimators.lps.signatures:Signatures",
+    "Spectra": "omiclass.estimators.pipeline.spectra:Spectra",
     "SpectrumStep": "omiclass.core.spectra:SpectrumStep",
+    "Transfer": "omiclass.estimators.pipeline.fitted:Transfer",
+    "Validation": "omiclass.estimators.pipeline.calibration:HeldOutSummary",
+    "_Contrast": "omiclass.estimators.migrations:PickledContrast",
 }
 """Today's class for each stored name."""
+_MERGED = {"MeanSpectrum": "ReferenceSpectra", "SiteMeans": "Centroids"} | dict.fromkeys(
+    ["Fitted", "FittedOnSpectra", "FittedWithTransfer", "PeakFitted"], "Pipeline"
+)
+"""Names that only old pickles use. Their fields wait in these classes until they are migrated."""
 
 _OLD_MODULES = {
     "lps_py": "_api _api.records _api.self_training _records _scores _self_training",
@@ -44,7 +67,17 @@ its stored classes; the others are stood in for by `OldModules`."""
 
 def stored_class(name: str, package: str = "omiclass") -> type:
     """Today's class for a stored name."""
-    return resolve_name(CLASSES.get(name, f"{package}:{name}"))
+    return resolve_name(CLASSES.get(_MERGED.get(name, name), f"{package}:{name}"))
+
+
+def stored_name(kind: type) -> str:
+    """The stored name of one of the `CLASSES`."""
+    return {home: name for name, home in CLASSES.items()}[f"{kind.__module__}:{kind.__name__}"]
+
+
+def blank(name: str) -> object:
+    """An instance for a pickle to fill. Pickles name this function, so it must not move."""
+    return object.__new__(stored_class(name))
 
 
 class OldModules(MetaPathFinder, Loader):

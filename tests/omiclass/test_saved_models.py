@@ -78,7 +78,7 @@ def test_the_name_asks_for_gzip(tmp_path):
     assert_round_trip(model, NEW, tmp_path / "model.json.gz")
     assert (
         json.loads(gzip.decompress((tmp_path / "model.json.gz").read_bytes()))["format_version"]
-        == 1
+        == 2
     )
 
 
@@ -159,7 +159,7 @@ def changed(place, value):
         (lambda text: "gene,s1\nTP53,1\n", "is not a model"),
         (lambda text: '["omiclass"]', "is not a model"),
         (lambda text: '["omiclass", ' + "[" * 100_000, "nested too deeply"),
-        (changed("format_version", 2), "format version 2.*upgrade omiclass"),
+        (changed("format_version", 99), "format version 99.*upgrade omiclass"),
         (changed("estimator", "load_golub"), "its estimator is none of"),
         (changed("settings.fit", 1), "settings are not those of LPSClassifier"),
         (changed("fitted.method.record", "Scale"), "method is no record of the kind Method"),

@@ -1,28 +1,26 @@
 """The classifier to use when unsure which to use."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from omiclass.core.axis import holds_spectra
+from omiclass.core.features import fill_gaps
 from omiclass.core.samples import Samples
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
-from omiclass.estimators import answers
-from omiclass.estimators.auto.fitted import FittedWithTransfer
+from omiclass.estimators.auto.fit import fit_stack, screen
 from omiclass.estimators.auto.linear import MEMBERS, Linear
-from omiclass.estimators.auto.screen import screen
-from omiclass.estimators.auto.spectra import FittedOnSpectra, mean_spectrum, prepare_spectra
-from omiclass.estimators.auto.stack import fit_stack
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.steps.calibration import Calibration, fit_calibration
-from omiclass.estimators.steps.distance import fit_centroids
-from omiclass.estimators.steps.features import fill_gaps
-from omiclass.estimators.steps.fitted import Fitted, Scored
-from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.pipeline.calibration import Calibration, fit_calibration
+from omiclass.estimators.pipeline.calls import held_out_calls
+from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.fitted import Pipeline, Transfer
+from omiclass.estimators.pipeline.method import Trained
+from omiclass.estimators.pipeline.spectra import fit_spectra
+from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Floats, Ints
 
 _MOST_SAMPLES = 20_000
@@ -95,42 +93,32 @@ class AutoClassifier(Classifier):
         weights -= weights.mean(axis=1, keepdims=True)
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
 
-    def _answer(
-        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
-    ) -> answers.Answer:
-        fitted = getattr(self, "fitted_", None)
-        if not isinstance(fitted, FittedOnSpectra):
-            return super()._answer(X, pick, allow_empty)
-        samples, columns = self._samples(X), np.arange(len(fitted.features.names))
-        return answers.collect(fitted.on(samples), samples, columns, pick, allow_empty)
-
-    def _fit(self, training: Training) -> Fitted:
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         if len(training.codes) > _MOST_SAMPLES:
             training = _subset(training, training.subsample(_MOST_SAMPLES))
         fit = self._fit_spectra if holds_spectra(training.samples) else self._fit_expression
         return fit(training)
 
-    def _fit_spectra(self, given: Training) -> Fitted:
-        step, training = prepare_spectra(given)
+    def _fit_spectra(self, given: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        spectra, training = fit_spectra(given)
         union, selections = screen(training)
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[selections[0].features], own.held_out)
-        fitted = self._fitted(training, None, trained)
-        mean = mean_spectrum(training)
-        return FittedOnSpectra(**fitted, step=step, mean=mean, given=given.samples.columns)
+        return self._assemble(training, spectra, trained)
 
-    def _fit_expression(self, training: Training) -> Fitted:
+    def _fit_expression(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
         scale = fit_scale(given, rows, training.codes[rows], log=True)
-        training = (training.transformed(scale.transform) if scale.log else training).filled()
+        training = (training.transformed(scale.transform) if scale.log else training).imputed()
         union, selections = screen(training)
         chosen = selections[0].features
 
         blocks = ((at, scale.transform(block)) for at, block in given.blocks(columns=union))
         own = fit_stack(_held(training, union, blocks), selections)
-        fitted = self._fitted(training, scale, Trained(own.method, union[chosen], own.held_out))
+        trained = Trained(own.method, union[chosen], own.held_out)
+        fitted, calls = self._assemble(training, scale, trained)
         if len(given.columns) < FEWEST_TO_MAP:
-            return fitted
+            return fitted, calls
 
         blocks = ((at, scale.map(block, union)) for at, block in given.blocks())
         mapped = _held(training, union, blocks)
@@ -138,13 +126,10 @@ class AutoClassifier(Classifier):
         calibration = fit_calibration(mapped, held_out, fit_centroids(mapped, chosen))
         if information > own.information + _CLEARLY_BETTER:
             scale = replace(scale, always=True)
-            return replace(fitted, preparation=scale, method=method, calibration=calibration)
-        return FittedWithTransfer(
-            **fitted,
-            transfer=method,
-            transfer_calibration=calibration,
-            ranks_suffice=information >= _MOST_OF_THE_SIGNAL * own.information,
-        )
+            fitted = replace(fitted, preparation=scale, method=method, calibration=calibration)
+            return fitted, held_out_calls(mapped, held_out, calibration)
+        ranks_suffice = information >= _MOST_OF_THE_SIGNAL * own.information
+        return replace(fitted, transfer=Transfer(method, calibration, ranks_suffice)), calls
 
 
 def _subset(training: Training, rows: Ints) -> Training:

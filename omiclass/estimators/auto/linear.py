@@ -4,12 +4,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Floats, Ints, blocks
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")
 _RIDGE = 0.25
+"""The penalty, in mean eigenvalues of the Gram matrix; chosen on public cohorts."""
 _TRANSFER_RIDGE = 2.0
+"""The same for other studies, where a stronger one averages out each platform's own shifts."""
 
 
 class Linear(Method):

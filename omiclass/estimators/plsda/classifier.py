@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mpda_py._for_omiclass import as_prior, as_validation, pair_names
-from omiclass.estimators.expression import ExpressionClassifier
-from omiclass.estimators.methods.plsda_fit import fit_pair_models
-from omiclass.estimators.methods.plsda_models import PairModels, Primal
-from omiclass.estimators.steps.fitted import Fitted, Scored
-from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.base import ExpressionClassifier
+from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
+from omiclass.estimators.pipeline.method import Trained
+from omiclass.estimators.pipeline.training import Training
+from omiclass.estimators.plsda.fit import fit_pair_models
+from omiclass.estimators.plsda.models import PairModels
 from rbase_py.plumbing.arrays import Floats
 
 
@@ -104,34 +104,20 @@ class PLSDAClassifier(ExpressionClassifier):
     def _by_pair(self, values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values.T, self.selected_features_, self._pairs, copy=False)
 
-    def _fit(self, training: Training) -> Fitted:
-        fitted = super()._fit(training)
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        fitted, calls = super()._fit(training)
         models = cast(PairModels, fitted.method).detached()
         prior = as_prior(self.prior, pd.Index(training.classes))
         if prior is not None and fitted.calibration is not None:
             models = replace(models, bonus=np.log(prior) / fitted.calibration.slope)
-        return replace(fitted, method=models)
+        return replace(fitted, method=models), calls
 
     def _train(self, training: Training) -> Trained:
         plan = as_validation(self.reg, self.max_dim, self.n_seg)
         return fit_pair_models(training, plan, as_prior(self.prior, pd.Index(training.classes)))
 
-    def _class_scores(self, scored: Scored) -> tuple[Floats, Floats]:
+    def _class_scores(self, scored: BlockScores) -> tuple[Floats, Floats]:
         if self.fitted_.calibration is not None or len(self.classes_) > 2:
             return scored.log_odds, scored.factor
         chances, lead = PairModels.probabilities(scored.scores), np.ptp(scored.scores, axis=1)
         return chances, np.ptp(chances, axis=1) / np.where(lead > 0, lead, np.inf)
-
-    def _migrate(self, state: dict[str, Any]) -> PairModels:
-        # Class means were not kept. Without them, `explain` measures from the training mean.
-        means, weights = state["_means"], state["_weights"].T
-        n_classes = len(state["classes_"])
-        return PairModels(
-            np.tile(means, (n_classes, 1)),
-            Primal(weights, state["vip_"].to_numpy().T),
-            state["_offsets"] + weights @ (state["_origin"] - means),
-            state["n_components_"].to_numpy(),
-            np.array(state["_ldas"], dtype=float).T,
-            None,
-            np.zeros(n_classes),
-        )

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lps_py._for_omiclass import UNCLASS
+from omiclass.core.features import Layout, refuse_empty
+from omiclass.core.preparation import EMPTY, Note, Notes, with_effect
 from omiclass.core.samples import Samples
-from omiclass.estimators.steps.features import refuse_empty
-from omiclass.estimators.steps.fitted import Fitted, Scored
-from omiclass.estimators.steps.notes import EMPTY, Note, Notes, with_effect
+from omiclass.estimators.pipeline.calibration import Calibration
+from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
+from omiclass.estimators.pipeline.method import HeldOut, Method
+from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
 
@@ -24,17 +27,17 @@ class Answer(NamedTuple):
 
 
 def collect(
-    fitted: Fitted,
+    fitted: Pipeline,
     samples: Samples,
-    columns: Ints,
-    pick: Callable[[Scored], np.ndarray],
+    layout: Layout,
+    pick: Callable[[BlockScores], np.ndarray],
     allow_empty: bool,
 ) -> Answer:
     """Score samples a block at a time, and warn once of each note that calls for it."""
-    method = fitted.method.over(columns[fitted.features.used] >= 0)
+    method = fitted.method.over(layout.columns[layout.used] >= 0)
 
     def answer(block: Floats, names: pd.Index) -> tuple[np.ndarray, Notes]:
-        scored = fitted.score(block, names, columns, method)
+        scored = fitted.score_block(block, names, layout, method)
         return pick(scored), scored.notes
 
     results = samples.each_block(answer)
@@ -50,7 +53,7 @@ def collect(
     return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
 
 
-def calls(fitted: Fitted, log_odds: Answer, cut: float) -> pd.DataFrame:
+def table_of_calls(fitted: Pipeline, log_odds: Answer, cut: float) -> pd.DataFrame:
     """The table of `Classifier.calls`."""
     scores, samples, notes = log_odds
     chances = fitted.probabilities(scores)
@@ -67,6 +70,15 @@ def calls(fitted: Fitted, log_odds: Answer, cut: float) -> pd.DataFrame:
     return table.assign(note=texts)
 
 
+def held_out_calls(training: Training, held_out: HeldOut, calibration: Calibration) -> pd.DataFrame:
+    """The table of `Classifier.cv_calls_`."""
+    chances = Method.probabilities(calibration.slope * held_out.scores)
+    names = [f"prob_{name}" for name in training.classes]
+    table = pd.DataFrame(chances, training.samples.rows[held_out.rows], names)
+    table.insert(0, "class", training.classes[held_out.scores.argmax(axis=1)])
+    return table
+
+
 def name_calls(classes: np.ndarray, codes: Ints, left_open: np.ndarray) -> np.ndarray:
     """Each sample's class, or "UNCLASS"."""
     if UNCLASS in classes.tolist():
@@ -74,13 +86,13 @@ def name_calls(classes: np.ndarray, codes: Ints, left_open: np.ndarray) -> np.nd
     return np.where(left_open, UNCLASS, classes.astype(object)[codes])
 
 
-def parts(scored: Scored, scores: Floats, factor: Floats) -> Floats:
+def contributions(scored: BlockScores, scores: Floats, factor: Floats) -> Floats:
     """Each feature's share of the lead that the called class has in `scores`."""
     called, other = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
     rows = np.arange(len(scores))
     shares = scored.method.parts(scored.values, called, other) * factor[:, None]
-    if scored.gaps is not None:
-        shares[scored.gaps] = 0
+    if scored.imputed.any():
+        shares[scored.imputed] = 0
     rest = scores[rows, called] - scores[rows, other] - shares.sum(axis=1)
     sizes = np.abs(shares)
     sizes[~sizes.any(axis=1)] = 1

@@ -1,34 +1,11 @@
-"""The two steps that differ between estimators: preparing a sample, and scoring it."""
+"""The step that differs most between estimators: scoring a prepared sample."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from omiclass.estimators.steps.calibration import HeldOut
-from omiclass.estimators.steps.notes import Notes
-from omiclass.estimators.steps.training import Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.record import Record
-
-
-class Preparation(Record):
-    """Brings each sample, by itself, into the form that the method was trained on."""
-
-    def transform(self, values: Floats) -> Floats:
-        """Prepare training samples x features. `values` must not be changed."""
-        raise NotImplementedError
-
-    def apply(self, values: Floats, used: Ints) -> tuple[Floats, Notes]:
-        """Prepare new samples x features, and keep the `used` features. Gaps may stay."""
-        raise NotImplementedError
-
-    def changes_training(self) -> bool:
-        """Whether `transform` does anything."""
-        return True
-
-    def signal_kept(self, training: Training, method: "Method", used: Ints) -> float:
-        """The share of the class signal that is left in a sample noted as mapped."""
-        return 1.0
 
 
 class Method(Record):
@@ -67,6 +44,14 @@ class Method(Record):
         """The probabilities of uncalibrated scores: by default, the softmax."""
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
+
+
+class HeldOut(NamedTuple):
+    """Scores of training samples, each from a model that did not see the sample's group."""
+
+    rows: Ints
+    scores: Floats
+    """Rows x classes."""
 
 
 class Trained(NamedTuple):

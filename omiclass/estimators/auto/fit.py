@@ -1,19 +1,70 @@
-"""Weighing `AutoClassifier`'s members by their out-of-fold scores: stacking (Breiman 1996)."""
+"""Fitting `AutoClassifier`: choosing features, and stacking the members (Breiman 1996).
+
+Features are chosen afresh in each inner fold, so that the held-out scores stay honest.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from lps_py._for_omiclass import statistic_by_moments
 from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_members
-from omiclass.estimators.auto.screen import Selection
-from omiclass.estimators.steps.calibration import HeldOut, fit_slope
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.pipeline.calibration import fit_slope
+from omiclass.estimators.pipeline.method import HeldOut
+from omiclass.estimators.pipeline.training import FoldMoments, Training
 from rbase_py.plumbing.arrays import Floats, Ints, blocks
 from rbase_py.plumbing.messages import progress
 
+_KEPT = 2000
+"""The features that are kept. More gained nothing on public cohorts."""
+_SIGNATURE = 100
+"""The features of each class's LPS, as in `LPSClassifier`."""
 _USUAL_SHARES = np.array([0.45, 0.45, 0.1])
+"""What the members' shares come to on average over public cohorts."""
 _PULL = 2.0
 """The penalty, in samples' worth of log loss, on leaving the usual shares and offsets of 0."""
+
+
+class Selection(NamedTuple):
+    """The features chosen on all samples, or without one fold."""
+
+    fold: int | None
+    features: Ints
+    signatures: Floats
+    """Features x classes: the LPS weights of each class against the rest, and 0 for most."""
+
+
+def screen(training: Training) -> tuple[Ints, list[Selection]]:
+    """Every feature that is chosen, and the selections as positions among those.
+
+    The first selection is that of all the samples.
+    """
+    moments = FoldMoments(training, training.samples)
+    chosen = []
+    for fold in [None, *np.unique(training.folds[training.folds >= 0]).tolist()]:
+        contrasts = moments.against_rest(fold)
+        with np.errstate(all="ignore"):
+            statistics = np.array([statistic_by_moments(one, "limma") for one in contrasts])
+        chosen.append(Selection(fold, *_strongest(statistics)))
+    union = np.unique(np.concatenate([one.features for one in chosen]))
+    return union, [one._replace(features=union.searchsorted(one.features)) for one in chosen]
+
+
+def _strongest(statistics: Floats) -> tuple[Ints, Floats]:
+    """Let the classes take features in turn, or one very distinct class would take them all."""
+    statistics = np.where(np.isfinite(statistics), statistics, 0)
+    count = min(_KEPT, statistics.shape[1])
+    turns = np.full(statistics.shape[1], count)
+    for row in statistics:
+        best = np.argpartition(-np.abs(row), count - 1)[:count]
+        best = best[np.argsort(-np.abs(row[best]), kind="stable")]
+        turns[best] = np.minimum(turns[best], np.arange(count))
+        weights = row[best[:_SIGNATURE]]
+        row[:] = 0
+        row[best[:_SIGNATURE]] = weights
+    features = np.sort(np.argsort(turns, kind="stable")[:count])
+    signatures = statistics[:, features].T
+    return features, np.c_[-signatures, signatures] if len(statistics) == 1 else signatures
 
 
 class Stack(NamedTuple):

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from omiclass.estimators.steps.training import Training
+from omiclass.core.moments import group_means
+from omiclass.core.samples import as_samples
+from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.semantics.record import Record
 
@@ -13,10 +15,10 @@ _CHANCE = 2.33
 """In standard errors: what one sample of noise in a hundred reaches."""
 
 
-class Centroids(Record):
+class ClassMeans(Record):
     """The class means of the method's strongest features."""
 
-    features: Annotated[Ints, "strongest < used"]
+    features: Annotated[Ints, "strongest < scored"]
     means: Annotated[Floats, "classes strongest"]
     sds: Annotated[Floats, "strongest"]
     """Within classes, and moderated so that a feature that hardly varies cannot decide alone."""
@@ -42,7 +44,7 @@ class Centroids(Record):
         return found >= self.least_likeness
 
 
-def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> Centroids:
+def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> ClassMeans:
     """Describe the training samples on the used features: the most important, if they are many."""
     features = np.arange(len(used))
     if importances is not None:
@@ -51,7 +53,7 @@ def fit_centroids(training: Training, used: Ints, importances: Floats | None = N
     codes = training.codes[rows]
     counts = np.bincount(codes, minlength=n_classes)
     values = np.concatenate([block for _, block in training.samples.blocks(rows, used[features])])
-    means = (codes == np.c_[:n_classes]) / counts[:, None] @ values
+    means = group_means(as_samples(values), codes)
     # Without the sample's own share in its centroid, which would make noise look alike.
     alike = likeness(values, (means * counts[:, None])[codes] - values)
     chance = _CHANCE / np.sqrt(len(features))
@@ -62,7 +64,7 @@ def fit_centroids(training: Training, used: Ints, importances: Floats | None = N
     # A sample draws its class's centroid towards itself; a new one does not.
     own = squares @ sds**-2 * (counts / np.maximum(counts - 1, 1))[codes] ** 2
     usual = float(np.quantile(own, 0.75)) or float(len(features))
-    return Centroids(features, means, sds, usual, chance if np.median(alike) > chance else -1.0)
+    return ClassMeans(features, means, sds, usual, chance if np.median(alike) > chance else -1.0)
 
 
 def likeness(first: Floats, second: Floats) -> Floats:

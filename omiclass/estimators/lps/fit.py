@@ -16,20 +16,23 @@ from lps_py._for_omiclass import (
     with_spread,
 )
 from omiclass.core.samples import Samples
-from omiclass.estimators.methods.moments import Spreads
-from omiclass.estimators.methods.signatures import Contrast, Signatures
-from omiclass.estimators.steps.calibration import HeldOut
-from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.lps.signatures import Contrast, Signatures
+from omiclass.estimators.pipeline.method import HeldOut, Trained
+from omiclass.estimators.pipeline.training import FoldMoments, Training
 from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.rank import rank_rows
+
+_DEFLATION = 0.75
+"""How far a group's mean score moves towards its held-out mean; chosen on public cohorts."""
+_MOST_DEFLATION = 0.8
+"""The share of their distance that the two groups' means may lose in all."""
 
 Choice = tuple[Ints, Floats]
 """The positions of a signature's features, and their weights."""
 
 
-class Plan(NamedTuple):
+class SignatureSettings(NamedTuple):
     """An estimator's settings, checked."""
 
     family: Family
@@ -39,28 +42,24 @@ class Plan(NamedTuple):
     """A published signature for each contrast, in place of choosing the features."""
 
 
-def fit_signatures(training: Training, plan: Plan) -> Trained:
+def fit_signatures(training: Training, settings: SignatureSettings) -> Trained:
     """Fit a signature for each class, and if asked for, again without each fold."""
     folds = sorted(set(training.folds.tolist()) - {-1}) if training.validate else []
-    table = Spreads(training, plan.standardization)
-    ranked = plan.criteria.method in ("SpearmanR", "MannWhitneyU") and plan.given is None
-    ranks = Spreads(replace(training, samples=_ranked(training.samples))) if ranked else table
+    table = FoldMoments(training, training.samples, settings.standardization)
+    ranked = settings.criteria.method in ("SpearmanR", "MannWhitneyU") and settings.given is None
+    ranks = FoldMoments(training, _ranked(training.samples)) if ranked else table
 
-    contrasts = []
+    contrasts, given = [], settings.given
     for k, (values, ranking) in enumerate(_moments(table, ranks, None)):
-        choice = plan.given[k] if plan.given else _select(training, plan, k, values, ranking)
-        contrasts.append(_contrast(plan, values, *choice))
-    models = [Signatures(plan.family, tuple(contrasts), table.scaling, training.validate)]
+        choice = given[k] if given else _select(training, settings, k, values, ranking)
+        contrasts.append(_contrast(settings, values, *choice))
+    models = [Signatures(settings.family, tuple(contrasts), table.scaling, training.validate)]
     _require_usable(training, models[0])
     for fold in folds:
-        refitted = (
-            _contrast(
-                plan, values, *(plan.given[k] if plan.given else _strongest(plan, ranking, whole))
-            )
-            for k, (whole, (values, ranking)) in enumerate(
-                zip(contrasts, _moments(table, ranks, fold), strict=True)
-            )
-        )
+        refitted = []
+        for k, (values, ranking) in enumerate(_moments(table, ranks, fold)):
+            choice = given[k] if given else _strongest(settings, ranking, contrasts[k])
+            refitted.append(_contrast(settings, values, *choice))
         models.append(replace(models[0], contrasts=tuple(refitted)))
 
     rows = training.checked if training.validate else np.arange(len(training.codes))
@@ -103,13 +102,15 @@ def _deflated(model: Signatures, held_out: Floats, codes: Ints) -> Signatures:
         gap = one.score_means[0] - one.score_means[1]
         # A group's mean only moves inwards, and the groups stay apart.
         inwards = (one.score_means - other.score_means) * [1, -1] / (gap or 1)
-        inwards = 0.75 * inwards.clip(0, 1)
-        inwards *= min(1, 0.8 / max(inwards.sum(), 1e-9))
+        inwards = _DEFLATION * inwards.clip(0, 1)
+        inwards *= min(1, _MOST_DEFLATION / max(inwards.sum(), 1e-9))
         contrasts.append(replace(one, score_means=one.score_means - inwards * [gap, -gap]))
     return replace(model, contrasts=tuple(contrasts))
 
 
-def _moments(table: Spreads, ranks: Spreads, fold: int | None) -> Iterator[tuple[Moments, Moments]]:
+def _moments(
+    table: FoldMoments, ranks: FoldMoments, fold: int | None
+) -> Iterator[tuple[Moments, Moments]]:
     """Each contrast's moments without a fold, and those by which its features are ranked."""
     if ranks is table:
         return ((moments, moments) for moments in table.against_rest(fold))
@@ -123,25 +124,27 @@ def _ranked(samples: Samples) -> Samples:
     return replace(samples, values=ranks.T)
 
 
-def _select(training: Training, plan: Plan, k: int, values: Moments, ranking: Moments) -> Choice:
+def _select(
+    training: Training, settings: SignatureSettings, k: int, values: Moments, ranking: Moments
+) -> Choice:
     ranks = None if ranking is values else ranking
-    chosen = select_by_moments(values, ranks, len(training.codes), plan.criteria)
+    chosen = select_by_moments(values, ranks, len(training.codes), settings.criteria)
     if len(chosen.rows):
         return chosen.rows, chosen.table[:, 0]
     if len(chosen.untested) < len(values.shift):
         raise ValueError(
-            f"No feature reaches fdr_cut, {plan.criteria.fdr_cut}, {_against(training, k)}; "
+            f"No feature reaches fdr_cut, {settings.criteria.fdr_cut}, {_against(training, k)}; "
             "raise it."
         )
     raise ValueError(
-        f"No feature of X varies enough for {plan.criteria.method} {_against(training, k)}."
+        f"No feature of X varies enough for {settings.criteria.method} {_against(training, k)}."
     )
 
 
 @np.errstate(all="ignore")
-def _strongest(plan: Plan, moments: Moments, whole: Contrast) -> Choice:
+def _strongest(settings: SignatureSettings, moments: Moments, whole: Contrast) -> Choice:
     """A fold's choice: as many features as the whole model has, by the size of the statistic."""
-    method = plan.criteria.method
+    method = settings.criteria.method
     if method != "limma" and (method != "ttest" or moments.counts[:, 0].min() < 2):
         method = "PearsonR"  # Of ranks, it orders the features as the rank tests do.
     weights = np.nan_to_num(statistic_by_moments(moments, method))
@@ -149,10 +152,13 @@ def _strongest(plan: Plan, moments: Moments, whole: Contrast) -> Choice:
     return features, weights[features]
 
 
-def _contrast(plan: Plan, moments: Moments, features: Ints, weights: Floats) -> Contrast:
+def _contrast(
+    settings: SignatureSettings, moments: Moments, features: Ints, weights: Floats
+) -> Contrast:
     means = moments.shift[features] + moments.offsets[:, features]
     sds, unknown = np.sqrt(moments.variances[:, features]), np.full(2, np.nan)
-    sds *= plan.family == "PRPS"
+    if settings.family != "PRPS":
+        sds[:] = 0
     return Contrast(features, weights, means, sds, moments.counts[:, 0].copy(), unknown, unknown)
 
 

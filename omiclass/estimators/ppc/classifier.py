@@ -1,34 +1,28 @@
 """Peak Probability Contrasts as a scikit-learn classifier."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from omiclass.core.axis import Axis, all_numbers, as_data, find_axis, is_peak_table, plain_axis
-from omiclass.core.samples import Samples, as_samples
-from omiclass.core.spectra import are_joined_lists, require_columns, require_kind
-from omiclass.estimators import answers
+from omiclass.core.axis import Axis, as_data, find_axis, is_peak_table, plain_axis
+from omiclass.core.features import Features, fill_gaps
+from omiclass.core.samples import as_samples
+from omiclass.core.spectra import are_joined_lists
 from omiclass.estimators.base import Classifier
-from omiclass.estimators.methods.ppc_fitted import (
-    PeakFitted,
-    PeakRule,
-    SiteMeans,
-    least_likeness,
-    peak_rule,
-)
-from omiclass.estimators.steps.calibration import Calibration, HeldOut, fit_calibration
-from omiclass.estimators.steps.distance import fit_centroids
-from omiclass.estimators.steps.features import Features, fill_gaps, survey
-from omiclass.estimators.steps.fitted import Scored
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.pipeline.calibration import fit_calibration
+from omiclass.estimators.pipeline.calls import contributions, held_out_calls
+from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.fitted import Pipeline
+from omiclass.estimators.pipeline.method import HeldOut
+from omiclass.estimators.pipeline.training import Training
+from omiclass.estimators.ppc.peaks import PeakRule, PeakSites, class_spectra, split_model
 from ppc_py import PPCModel, ppc_train
-from ppc_py._for_omiclass import BLANK, Parms, as_parms, report_left_out, validate
+from ppc_py._for_omiclass import BLANK, Parms, as_parms, peak_table, report_left_out, validate
 from rbase_py.plumbing.arrays import Floats, Ints
-from rbase_py.plumbing.messages import a_few, quietly
+from rbase_py.plumbing.messages import quietly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,7 +87,6 @@ class PPCClassifier(Classifier):
     ['class', 'prob_cancer', 'prob_control', 'note']
     """
 
-    fitted_: PeakFitted
     _takes_spectra = True
 
     def __init__(
@@ -147,54 +140,53 @@ class PPCClassifier(Classifier):
 
     @property
     def peaks_(self) -> pd.DataFrame:
-        return self.fitted_.method.peaks(self.classes_)
+        sites, rule = self._sites, self._rule
+        places = sites.site_mz, sites.site_batch, sites.finder.batches
+        return peak_table(sites.needed, *places, rule.cuts, rule.shares, self.classes_)
 
     @property
     def threshold_(self) -> float:
-        return self.fitted_.method.threshold
+        return self._rule.threshold
 
     @property
     def feature_importances_(self) -> Floats:
         """Each peak's importance stands at the column that is nearest to it."""
-        fitted, rule = self.fitted_, self.fitted_.method
-        importances, strengths = np.zeros(self.n_features_in_), rule.importances()
-        for site in rule.chosen():
-            gaps = np.where(
-                fitted.batch == rule.batch[site], abs(fitted.mz - rule.mz[site]), np.inf
-            )
-            importances[fitted.features.used[gaps.argmin()]] += strengths[site]
+        sites, strengths = self._sites, self._rule.importances()
+        importances = np.zeros(self.n_features_in_)
+        for site in sites.needed:
+            gaps = abs(sites.mz - sites.site_mz[site])
+            gaps[sites.batch != sites.site_batch[site]] = np.inf
+            importances[self.fitted_.features.used[gaps.argmin()]] += strengths[site]
         return importances
 
     @property
-    def _scored_features(self) -> pd.Index:
-        """The method scores sites, not columns."""
-        rule = self.fitted_.method
-        if not rule.finder.batches:
-            return pd.Index(rule.mz, name="mz")
-        batches = pd.Index(rule.finder.batches)[rule.batch]
-        return pd.MultiIndex.from_arrays([batches, rule.mz], names=["batch", "mz"])
+    def _sites(self) -> PeakSites:
+        return cast(PeakSites, self.fitted_.preparation)
+
+    @property
+    def _rule(self) -> PeakRule:
+        return cast(PeakRule, self.fitted_.method)
 
     def explain(self, X: Any) -> pd.DataFrame:
         """What each of `peaks_` (column, by m/z) adds to each call, against the runner-up class.
 
         A row sums to the lead of the largest of its `class_scores` over the next.
         """
-        found = self._answer(X, lambda one: answers.parts(one, *self._class_scores(one)))
-        peaks = self._scored_features[self.fitted_.method.chosen()]
+        found = self._answer(X, lambda one: contributions(one, *self._class_scores(one)))
+        peaks = self._scored_features[self._sites.needed]
         return pd.DataFrame(found.values, found.samples, peaks)
 
     def plot_peaks(self, X: Any, y: Any, top: int = 10) -> "Figure":
         """Draw each class's mean spectrum, preprocessed, and mark the `top` strongest peaks."""
-        from omiclass.estimators.ppc_figure import plot_peaks
+        from omiclass.estimators.ppc.figure import plot_peaks
 
         check_is_fitted(self)
         samples = self._samples(X).loaded()
-        return plot_peaks(*self._fitted_for(samples), samples, self._labels(y, samples), top)
+        block = self._layout(samples).select(samples.read(), samples.rows)
+        spectra = self._sites.spectra(block, self.fitted_.features)
+        return plot_peaks(self._sites, *spectra, self._labels(y, samples), top)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "fitted_")
-
-    def _fit(self, training: Training) -> PeakFitted:
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         if not isinstance(self.preprocess, bool | np.bool_):
             raise TypeError(f"preprocess is {self.preprocess!r}; give True or False.")
         samples, labelled = training.samples, find_axis(training.samples.columns, self.mz)
@@ -223,32 +215,35 @@ class PPCClassifier(Classifier):
         self.model_ = model = self._train_on(data, training, rows[data["patient_labels"]], parms)
 
         rows = rows if is_table else rows[np.asarray(model.data["patient_labels"])]
-        heights = as_samples(model.ppc_fit.ht.T)
-        labels = training.classes, training.codes[rows], training.groups[rows]
-        by_site = Training(heights, *labels, training.validate, *survey(heights))
+        heights = replace(as_samples(model.ppc_fit.ht.T), rows=samples.rows[rows])
+        by_site = training.on_spectra(heights, rows)
         listed = is_table and not numbered and are_joined_lists(axis.mz, values)
         gaps = training.most_gaps, 1.0 if listed else self._most_absent
-        return PeakFitted(
-            classes=training.classes,
-            sizes=by_site.sizes,
-            features=Features(samples.columns, samples.is_frame, used, means, False, *gaps),
-            preparation=None,
-            method=peak_rule(model),
-            calibration=self._calibrate(model, by_site) if self.calibrate else None,
+        features = Features(samples.columns, samples.is_frame, used, means, False, *gaps)
+        sites, rule = split_model(
+            model,
             mz=axis.mz,
             batch=axis.batch,
             has_mz=labelled is not None,
-            least_likeness=least_likeness(
+            kind_given=self.peaks is not None,
+            references=class_spectra(
                 by_site, model.data["peaklist"], self.calibrate and not numbered
             ),
         )
+        fitted = Pipeline(training.classes, by_site.sizes, features, sites, rule, None)
+        if not self.calibrate:
+            return fitted, None
+        held_out = self._held_out(model, by_site)
+        centroids = fit_centroids(by_site, np.arange(heights.shape[1]))
+        calibration = fit_calibration(by_site, held_out, centroids)
+        calls = held_out_calls(by_site, held_out, calibration)
+        return replace(fitted, calibration=calibration), calls
 
     def _train_on(
         self, data: dict[str, Any], training: Training, rows: Ints, parms: dict[str, Any]
     ) -> PPCModel:
         """Run `ppc_train` on spectra that come from these `rows` of the training samples."""
-        if len(lost := np.delete(training.classes, training.codes[rows])):
-            raise ValueError(f"Class {a_few(lost)} has no usable spectrum; leave it out.")
+        training.require_classes(rows)
         settings = {name: getattr(self, name) for name in ("smoothing", "baseline", "max_drift")}
         replicated = len(np.unique(training.groups)) < len(training.groups)
         return ppc_train(
@@ -261,56 +256,16 @@ class PPCClassifier(Classifier):
             seed=self.seed,
         )
 
-    def _calibrate(self, model: PPCModel, training: Training) -> Calibration:
+    def _held_out(self, model: PPCModel, training: Training) -> HeldOut:
         """Use the folds that chose the threshold, or else run them for this threshold alone."""
         cv, rows = model.cv, np.arange(len(training.codes))
         if np.bincount(training.codes).min() < 2:
-            held_out = HeldOut(rows[:0], np.empty((0, len(training.classes))))
-        else:
-            if cv is None or model.metric != "euclidean":
-                fit = replace(model.ppc_fit, threshold=np.array([model.threshold]))
-                with quietly():
-                    cv = validate(fit, model.data, model.user_parms, self.seed, model.metric)
-            held_out = HeldOut(rows, cv.prob[:, :, (cv.threshold == model.threshold).argmax()])
-        centroids = fit_centroids(training, np.arange(training.samples.shape[1]))
-        return fit_calibration(training, held_out, SiteMeans(**centroids))
-
-    def _answer(
-        self, X: Any, pick: Callable[[Scored], np.ndarray], allow_empty: bool = False
-    ) -> answers.Answer:
-        check_is_fitted(self)
-        samples = self._samples(X)
-        fitted, columns = self._fitted_for(samples)
-        return answers.collect(fitted, samples, columns, pick, allow_empty)
-
-    def _fitted_for(self, new: Samples) -> tuple[PeakFitted, Ints]:
-        """The model for these columns, and the place of each of its features among them."""
-        fitted, names = self.fitted_, self.fitted_.features.names
-        finder = fitted.method.finder
-        own = fitted.has_mz and not new.columns.equals(names) and all_numbers(new.columns)
-        axis = find_axis(new.columns) if own else None
-        fills = finder.mz is not None and finder.preprocessing is None
-        if axis is None or (
-            new.columns.isin(names).all() and (fills or new.columns.has_duplicates)
-        ):
-            return fitted, fitted.features.locate(new, type(self).__name__)
-        if self.peaks is None:
-            require_kind(new, axis, fitted.mz, is_raw=finder.mz is not None)
-        if finder.mz is None and fitted.features.most_absent < 1:
-            require_columns(axis.mz, fitted.mz, fitted.method.mz[fitted.method.chosen()])
-        return fitted.on(new, axis), np.arange(len(axis.mz))
-
-    def _migrate(self, state: dict[str, Any]) -> PeakRule:
-        return peak_rule(state["model_"])
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_mz" in state:  # Fitted by version 0.1.
-            has_mz = self.mz is not None or find_axis(state["_features"]) is not None
-            self.model_, axis = state["model_"], plain_axis(state["_mz"])
-            self.fitted_ = PeakFitted(
-                **self.fitted_, mz=axis.mz, batch=axis.batch, has_mz=has_mz, least_likeness=0.0
-            )
+            return HeldOut(rows[:0], np.empty((0, len(training.classes))))
+        if cv is None or model.metric != "euclidean":
+            fit = replace(model.ppc_fit, threshold=np.array([model.threshold]))
+            with quietly():
+                cv = validate(fit, model.data, model.user_parms, self.seed, model.metric)
+        return HeldOut(rows, cv.prob[:, :, (cv.threshold == model.threshold).argmax()])
 
 
 def _within(mz: Floats, parms: Parms) -> Ints:

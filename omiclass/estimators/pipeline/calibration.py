@@ -3,12 +3,11 @@
 One factor is fitted to out-of-fold scores (Guo et al. 2017), with every class weighing the same.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
-from omiclass.estimators.steps.distance import Centroids
-from omiclass.estimators.steps.notes import (
+from omiclass.core.preparation import (
     DISTANT,
     MAPPED,
     NO_CLASS,
@@ -17,7 +16,10 @@ from omiclass.estimators.steps.notes import (
     Notes,
     with_effect,
 )
-from omiclass.estimators.steps.training import Training
+from omiclass.core.scale import FEWEST_TO_MAP, Scale
+from omiclass.estimators.pipeline.distance import ClassMeans
+from omiclass.estimators.pipeline.method import HeldOut, Method
+from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.record import Record
 
@@ -26,20 +28,16 @@ _UNSURE = np.log(7)
 _FAINT = 1e-6
 """What is left of log-odds that mean nothing. They still name the same class as the scores."""
 _FEWEST_FOR_SURE = 3
+"""With fewer, a fold trains on one sample of the class, which shows nothing of its spread."""
 _DISTANCE_POWER = 0.25
+"""Log-odds fall with this power of the remoteness; chosen on public cohorts."""
 _FAR = 4
+"""The remoteness of a sample that lies twice as far from its class as is usual."""
 _KEPT = 100
+"""The held-out scores of each class that are kept for figures."""
 
 
-class HeldOut(NamedTuple):
-    """Scores of training samples, each from a model that did not see the sample's group."""
-
-    rows: Ints
-    scores: Floats
-    """Rows x classes."""
-
-
-class Validation(Record):
+class HeldOutSummary(Record):
     """How the method did on held-out training samples."""
 
     recall: Annotated[Floats, "validated"]
@@ -57,8 +55,8 @@ class Calibration(Record):
     slope: float
     mapped: float
     """The share of the class signal that survives mapping onto the training quantiles."""
-    centroids: Centroids | None
-    validation: Validation
+    centroids: ClassMeans | None
+    validation: HeldOutSummary
 
     def apply(
         self, scores: Floats, values: Floats, notes: Notes, sizes: Ints
@@ -85,7 +83,7 @@ class Calibration(Record):
 def fit_calibration(
     training: Training,
     held_out: HeldOut,
-    centroids: Centroids | None,
+    centroids: ClassMeans | None,
     mapped: float = 1.0,
 ) -> Calibration:
     """Fit the slope, and note how the held-out samples fared."""
@@ -98,8 +96,25 @@ def fit_calibration(
     kept = np.array([i for c in validated for i in np.flatnonzero(codes == c)[:_KEPT]], np.intp)
     log_odds = slope * (scores[kept] - scores[kept].mean(axis=1, keepdims=True))
     order = np.lexsort((log_odds[:, 0], codes[kept]))  # Hides which sample each was.
-    validation = Validation(recall.round(12), validated, log_odds[order], codes[kept][order])
+    validation = HeldOutSummary(recall.round(12), validated, log_odds[order], codes[kept][order])
     return Calibration(slope, max(mapped, _FAINT), centroids, validation)
+
+
+def signal_kept(training: Training, scale: Scale, method: Method, used: Ints) -> float:
+    """The share of the class signal that is left in a mapped sample.
+
+    Ranks erase a signal in which most features move the same way, as on a small panel.
+    """
+    if scale.always or len(scale.profile) < FEWEST_TO_MAP:
+        return 1.0
+    rows = training.subsample(10, least=3)
+    codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)
+    for part, block in training.samples.blocks(rows):
+        for which, values in enumerate((scale.map(block, used), block[:, used])):
+            scores = method.scores(values)
+            own = scores[np.arange(len(block)), codes[part]]
+            leads[which] += weights[part] @ (own - scores.mean(axis=1))
+    return float(np.clip(leads[0] / leads[1], 0, 1)) if leads[1] > 0 else 1.0
 
 
 def fit_slope(scores: Floats, codes: Ints, weights: Floats, groups: Ints) -> float:

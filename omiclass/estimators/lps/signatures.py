@@ -6,11 +6,16 @@ from typing import Annotated
 import numpy as np
 
 from lps_py._for_omiclass import Family, Signature, log_odds, standardize
-from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.record import Record
 
 _LEAST_SD = 1e-4
+"""R's PRPS takes a feature with a smaller sd for constant."""
+_PRIOR_SAMPLES = 10
+"""A group's sd is drawn towards the other's, as if so many more samples had their mean."""
+_MOST_SDS_APART = 20
+"""Bounds the slope of a score whose groups hardly vary."""
 
 
 class Contrast(Record):
@@ -30,9 +35,10 @@ class Contrast(Record):
 
         With `keep_constant` that group borrows the other's sd, or a tenth of their distance.
         """
-        if family != "PRPS":
-            midpoints = self.means.mean(axis=0)[:, None]
-            return Signature(family, self.weights, midpoints[:, : int(family == "PS")])
+        if family == "LPS":
+            return Signature(family, self.weights, np.empty((len(self.weights), 0)))
+        if family == "PS":
+            return Signature(family, self.weights, self.means.mean(axis=0)[:, None])
         sds = self.sds
         if keep_constant:
             stand_in = np.maximum(sds.max(axis=0), np.abs(self.means[0] - self.means[1]) / 10)
@@ -41,18 +47,17 @@ class Contrast(Record):
         return Signature(family, self.weights, np.vstack([self.means, sds]).T, (test_df, ref_df))
 
     def boundary(self) -> float:
-        """The score that lies equally many sds from both groups' means.
-
-        A small group's sd is drawn towards the other's, as if ten more samples had their mean.
-        """
+        """The score that lies equally many sds from both groups' means."""
         variances, dfs = self.score_sds**2, np.maximum(self.counts - 1, 0)
-        sds = np.sqrt((dfs * variances + 10 * variances.mean()) / (dfs + 10))
+        sds = np.sqrt(
+            (dfs * variances + _PRIOR_SAMPLES * variances.mean()) / (dfs + _PRIOR_SAMPLES)
+        )
         return float(self.score_means @ sds[::-1] / sds.sum())
 
     def slope(self) -> float:
         """What turns a score into sds, and makes it rise towards the class."""
         gap = self.score_means[0] - self.score_means[1]
-        return float(np.copysign(1 / max(self.score_sds.mean(), abs(gap) / 20), gap))
+        return float(np.copysign(1 / max(self.score_sds.mean(), abs(gap) / _MOST_SDS_APART), gap))
 
 
 class Signatures(Method):
@@ -69,23 +74,21 @@ class Signatures(Method):
     def raw_scores(self, values: Floats, as_in_r: bool = False) -> Floats:
         """Samples x contrasts; NaN where PS has no vote."""
         model = replace(self, linear=False) if as_in_r else self
-        return np.column_stack(
-            [
-                one.signature(self.family, model.linear).score(model._chosen(values, one))
-                for one in self.contrasts
-            ]
-        )
+        scores = np.empty((len(values), len(self.contrasts)))
+        for k, one in enumerate(self.contrasts):
+            scores[:, k] = one.signature(self.family, model.linear).score(
+                model._chosen(values, one)
+            )
+        return scores
 
     def from_raw(self, raw: Floats) -> Floats:
         """Turn samples x contrasts into samples x classes."""
-        odds = np.column_stack(
-            [
-                one.slope() * (scores - one.boundary())
-                if self.linear
-                else log_odds(scores, np.r_[one.score_means, one.score_sds])
-                for scores, one in zip(raw.T, self.contrasts, strict=True)
-            ]
-        )
+        odds = np.empty(raw.shape)
+        for k, one in enumerate(self.contrasts):
+            if self.linear:
+                odds[:, k] = one.slope() * (raw[:, k] - one.boundary())
+            else:
+                odds[:, k] = log_odds(raw[:, k], np.r_[one.score_means, one.score_sds])
         odds[np.isnan(odds)] = 0
         return odds * [-0.5, 0.5] if len(self.contrasts) == 1 else odds
 
@@ -94,8 +97,9 @@ class Signatures(Method):
 
     def parts(self, values: Floats, called: Ints, other: Ints) -> Floats:
         parts = np.zeros(values.shape)
-        for code, one in enumerate(self.contrasts, start=len(self.contrasts) == 1):
-            signs = (called == code).astype(float) - (other == code)
+        tested = [1] if len(self.contrasts) == 1 else range(len(self.contrasts))
+        for code, one in zip(tested, self.contrasts, strict=True):
+            signs = np.select([called == code, other == code], [1, -1])
             if not len(rows := np.flatnonzero(signs)):
                 continue
             chosen = self._chosen(values[rows], one)
@@ -107,9 +111,8 @@ class Signatures(Method):
 
     def weights(self) -> Floats:
         """Used features x contrasts, with 0 where a contrast does not use a feature."""
-        weights = np.zeros(
-            (max(one.features.max() for one in self.contrasts) + 1, len(self.contrasts))
-        )
+        n_used = max(one.features.max() for one in self.contrasts) + 1
+        weights = np.zeros((n_used, len(self.contrasts)))
         for column, one in zip(weights.T, self.contrasts, strict=True):
             column[one.features] = one.weights
         return weights

@@ -1,19 +1,18 @@
 """LPS, PRPS and PS as scikit-learn classifiers."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from lps_py._for_omiclass import Family, Signature, as_criteria, as_weights
-from omiclass.estimators.answers import name_calls
-from omiclass.estimators.expression import ExpressionClassifier
-from omiclass.estimators.methods.signature_fit import Choice, Plan, fit_signatures
-from omiclass.estimators.methods.signatures import Contrast, Signatures
-from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.training import Training
+from lps_py._for_omiclass import Family, as_criteria, as_weights
+from omiclass.estimators.base import ExpressionClassifier
+from omiclass.estimators.lps.fit import Choice, SignatureSettings, fit_signatures
+from omiclass.estimators.lps.signatures import Signatures
+from omiclass.estimators.pipeline.calls import name_calls
+from omiclass.estimators.pipeline.method import Trained
+from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arguments import as_number
-from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_repeated, match_names
 
@@ -89,7 +88,9 @@ class _ScoreClassifier(ExpressionClassifier):
             given = [
                 self._locate(one, training) for one in _by_class(self.weights, training.classes)
             ]
-        return fit_signatures(training, Plan(self._family, criteria, self.standardization, given))
+        return fit_signatures(
+            training, SignatureSettings(self._family, criteria, self.standardization, given)
+        )
 
     def _locate(self, signature: Any, training: Training) -> Choice:
         """Find a published signature's features in the training data."""
@@ -113,21 +114,6 @@ class _ScoreClassifier(ExpressionClassifier):
                 )
             warn(f"{lacks}; the model rests on the others.")
         return found[~absent], weights[~absent]
-
-    def _migrate(self, state: dict[str, Any]) -> Signatures:
-        contrasts = []
-        for features, (family, weights, traits, dfs), meansds in state["_contrasts"]:
-            means = {"PRPS": traits.T[:2], "PS": traits.T[:0:-1]}.get(family)
-            means = np.tile(state["_means"][features], (2, 1)) if means is None else means
-            if family == "LPS" and state["_scaling"] is not None:
-                means = np.zeros(means.shape)
-            sds = traits.T[2:] if family == "PRPS" else np.zeros(means.shape)
-            counts = np.nan_to_num(np.add(dfs, 1.0))
-            contrasts.append(
-                Contrast(features, weights, means, sds, counts, *meansds.reshape(2, 2))
-            )
-        scaling = None if state["_scaling"] is None else np.array(state["_scaling"])
-        return Signatures(self._family, tuple(contrasts), scaling, linear=False)
 
 
 class LPSClassifier(_ScoreClassifier):
@@ -244,11 +230,3 @@ def _by_class(weights: Any, classes: np.ndarray) -> list[Any]:
             "more than two."
         )
     return [weights]
-
-
-class _Contrast(NamedTuple):
-    """As version 0.1 pickled it."""
-
-    features: Ints
-    signature: Signature
-    meansds: Floats

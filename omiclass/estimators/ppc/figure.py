@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omiclass.core.samples import Samples
-from omiclass.estimators.methods.ppc_fitted import PeakFitted
+from omiclass.core.axis import Axis
+from omiclass.estimators.ppc.peaks import PeakSites
 from rbase_py.plumbing.arguments import as_count
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats
 from rbase_py.semantics.graphics import colours, literal, new_figure
 
 if TYPE_CHECKING:
@@ -18,25 +18,23 @@ _LABEL_WIDTH = 0.022  # As a share of the axis.
 
 
 def plot_peaks(
-    fitted: PeakFitted, columns: Ints, samples: Samples, labels: np.ndarray, top: int
+    sites: PeakSites, spectra: Floats, axis: Axis, labels: np.ndarray, top: int
 ) -> "Figure":
     """One trace for each class, one above the other, and one panel for each batch."""
-    rule, classes = fitted.method, np.unique(labels)
-    batches, strongest = rule.finder.batches or [""], rule.chosen()[: as_count(top, "top", 0)]
-    columns = columns[fitted.features.used]
+    finder, classes = sites.finder, np.unique(labels)
+    batches, strongest = finder.batches or [""], sites.needed[: as_count(top, "top", 0)]
     figure = new_figure(10, len(batches) * (1.6 + 0.75 * min(len(classes), 12)))
     for code, ax in enumerate(figure.subplots(len(batches), squeeze=False)[:, 0]):
-        own = (fitted.batch == code) & (columns >= 0)
-        mz, values = fitted.mz[own], samples.read(columns=columns[own])
-        if rule.finder.preprocessing is not None:
-            step = rule.finder.preprocessing[code]
+        mz, values = axis.mz[axis.batch == code], spectra[:, axis.batch == code]
+        if finder.preprocessing is not None:
+            step = finder.preprocessing[code]
             mz, values = step.mz, step.apply(mz, values).values
         means = np.array([np.nan_to_num(values[labels == name]).mean(axis=0) for name in classes])
-        _draw_means(ax, mz, means, is_table=rule.finder.mz is None)
+        _draw_means(ax, mz, means, is_table=finder.mz is None)
         ax.set_yticks(-np.arange(len(classes)), [literal(str(name)) for name in classes])
-        _mark(ax, np.sort(rule.mz[strongest[rule.batch[strongest] == code]]))
+        _mark(ax, np.sort(sites.site_mz[strongest[sites.site_batch[strongest] == code]]))
         ax.set_xlabel(literal(f"m/z, batch {batches[code]}") if batches[code] else "m/z")
-        ax.set_ylabel("Mean intensity" + ", preprocessed" * bool(rule.finder.preprocessing))
+        ax.set_ylabel("Mean intensity, preprocessed" if finder.preprocessing else "Mean intensity")
     return figure
 
 

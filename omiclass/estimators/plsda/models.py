@@ -17,7 +17,7 @@ from mpda_py._for_omiclass import (
     posteriors,
     two_classes,
 )
-from omiclass.estimators.steps.interfaces import Method
+from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.semantics.factor import Factor

@@ -31,11 +31,11 @@ from mpda_py._for_omiclass import (
     too_short,
     two_classes,
 )
+from omiclass.core.moments import group_means
 from omiclass.core.samples import Samples
-from omiclass.estimators.methods.plsda_models import Directions, Dual, PairModels, Primal
-from omiclass.estimators.steps.calibration import HeldOut
-from omiclass.estimators.steps.interfaces import Trained
-from omiclass.estimators.steps.training import Training
+from omiclass.estimators.pipeline.method import HeldOut, Trained
+from omiclass.estimators.pipeline.training import Training
+from omiclass.estimators.plsda.models import Directions, Dual, PairModels, Primal
 from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks, runs
 from rbase_py.plumbing.folds import deal_folds
 from rbase_py.plumbing.matrix import Matrix
@@ -63,7 +63,7 @@ def fit_pair_models(training: Training, plan: Validation, prior: Floats | None) 
     """Fit each pair of classes as `mpda` does."""
     n_samples, n_features = training.samples.shape
     n_pairs = len(class_pairs(len(training.classes)))
-    centres = _class_means(training)
+    centres = group_means(training.samples, training.codes)
     origin = centres.mean(axis=0)
     fits = _fit_pairs(training, origin, plan, prior)
     # Coefficients and VIPs take two rows for each pair; the dual form takes one for each sample.
@@ -269,15 +269,6 @@ def _tiles(training: Training, origin: Floats) -> Iterator[tuple[slice, Floats]]
         for part, block in training.samples.blocks(columns=columns):
             tile[places[part]] = block - origin[columns]
         yield columns, tile
-
-
-def _class_means(training: Training) -> Floats:
-    counts = np.bincount(training.codes)
-    means = np.zeros((len(counts), len(training.samples.columns)))
-    for rows, columns, block in training.samples.tiles():
-        present, codes = np.unique(training.codes[rows], return_inverse=True)
-        means[present, columns] += (codes == np.c_[: len(present)]) / counts[present, None] @ block
-    return means
 
 
 def _read(samples: Samples, rows: Ints) -> Matrix:

@@ -1,11 +1,16 @@
-"""What a step can remark of a new sample, and what that does to its call."""
+"""Preparing a sample for a method, and the notes that a step can put on its call."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
-from rbase_py.plumbing.arrays import Bools
+from omiclass.core.features import Features, Layout
+from omiclass.core.samples import Samples, constant_rows
+from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.matrix import Matrix
+from rbase_py.semantics.record import Record
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,35 @@ DISTANT = Note("far from the training samples")
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
 BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")
 EMPTY = Note("no value for any of the model's features", "unclass")
+
+
+class Preparation(Record):
+    """Brings each sample, by itself, into the form that the method was trained on.
+
+    This one takes the values as they are. Others put them on the training scale, or preprocess
+    spectra.
+    """
+
+    def locate(self, new: Samples, features: Features, estimator: str) -> Layout:
+        """Where new data hold what `apply` takes."""
+        return features.locate(new, estimator)
+
+    def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
+        """Turn samples x features into the values that are scored. Missing ones may stay."""
+        return block.values[:, features.used], blank_notes(block.values)
+
+    def input_columns(self, features: Features) -> pd.Index:
+        """The columns of the training data as they were given."""
+        return features.names
+
+    def scored_features(self, features: Features) -> pd.Index:
+        """The names of the values that `apply` gives."""
+        return features.names[features.used]
+
+
+def blank_notes(values: Floats) -> Notes:
+    """No call for a sample whose values are all equal. Two may well be so by chance."""
+    return {BLANK: constant_rows(values)} if values.shape[1] > 2 else {}
 
 
 def lacking(share: float) -> Note:

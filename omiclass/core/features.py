@@ -1,16 +1,42 @@
-"""Finding a model's features in new data, and filling their gaps."""
+"""Finding a model's features in new data, and imputing their missing values."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from omiclass.core.samples import Samples
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.matrix import Matrix, require_finite
+from rbase_py.plumbing.matrix import Matrix, require_finite, surely_finite
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import by_name, is_repeated, locate_features, match, match_names
 from rbase_py.semantics.record import Record
+
+
+class Layout(NamedTuple):
+    """Where new data hold the columns that a model's preparation takes."""
+
+    names: pd.Index
+    columns: Ints
+    """The column of the new data that holds each of the `names`, or -1."""
+    used: Ints
+    """The positions among the `names` of those that are scored."""
+
+    @classmethod
+    def whole(cls, names: pd.Index) -> "Layout":
+        """For data that are taken as they come."""
+        return cls(names, np.arange(len(names)), np.arange(len(names)))
+
+    def select(self, block: Floats, samples: pd.Index) -> Matrix:
+        """A block of new samples in this layout. An infinite value is refused if it is used."""
+        if not np.array_equal(self.columns, np.arange(block.shape[1])):
+            block = block[:, self.columns]
+            block[:, self.columns < 0] = np.nan
+        if not surely_finite(block) and (infinite := np.isinf(block)).any():
+            used = Matrix(block[:, self.used], samples, self.names[self.used])
+            require_finite(used, "X", allow_gaps=True)
+            block = np.where(infinite, np.nan, block)
+        return Matrix(block, samples, self.names)
 
 
 class Features(Record):
@@ -29,8 +55,8 @@ class Features(Record):
     most_absent: float
     """The share of the used features that new data may lack."""
 
-    def locate(self, new: Samples, estimator: str) -> Ints:
-        """The column of `new` that holds each feature, or -1."""
+    def locate(self, new: Samples, estimator: str) -> Layout:
+        """Match the features to the columns of `new`, which may lack a few."""
         frames, wanted = new.is_frame and self.from_frame, self.names[self.used]
         found = locate_features(
             self.names, new.columns, "X", used=self.used, frames=frames, model=estimator
@@ -48,14 +74,14 @@ class Features(Record):
                 )
             warn(f"The new matrix lacks {lacks}; the calls rest on the others.")
         if not by_name(new.columns, self.names, frames=frames) or new.columns.equals(self.names):
-            return np.arange(len(self.names))
+            return Layout(self.names, np.arange(len(self.names)), self.used)
         # The other features only show a sample's scale, so doubtful ones are simply left out.
         columns = match_names(self.names, new.columns, None)
         columns[is_repeated(new.columns, columns) | self.names.duplicated(keep=False)] = -1
         columns[self.used] = found
-        return columns
+        return Layout(self.names, columns, self.used)
 
-    def fill(self, values: Floats) -> Floats:
+    def impute(self, values: Floats) -> Floats:
         """A copy of samples x used features, without gaps."""
         return fill_gaps(values, self.means, self.fill_by_rank)
 

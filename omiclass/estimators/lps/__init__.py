@@ -1,0 +1,1 @@
+"""LPS, PRPS and PS: the `classifier`, its fitted `signatures`, and their `fit`."""

@@ -1,1 +1,0 @@
-"""The fitted state of each published method, and its fitting."""
