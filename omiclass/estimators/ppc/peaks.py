@@ -17,8 +17,8 @@ from omiclass.estimators.pipeline.training import Training
 from ppc_py import PPCModel
 from ppc_py._for_omiclass import (
     Candidates,
-    Centroids,
     PeakFinder,
+    ShrunkenCentroids,
     get_splits,
     match_sites,
     peak_finder,
@@ -142,8 +142,8 @@ class PeakRule(Method):
         """The sites that survive the threshold, strongest first."""
         return self._centroids().sites(np.array([self.threshold]))[0]
 
-    def _centroids(self) -> Centroids:
-        return Centroids(self.shares, self.sizes)
+    def _centroids(self) -> ShrunkenCentroids:
+        return ShrunkenCentroids(self.shares, self.sizes)
 
 
 def split_model(model: PPCModel, **fields: Any) -> tuple[PeakSites, PeakRule]:
