@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mpda_py import mpda, pda, pdaDim, predict_mpda, predict_pda, vipCriterion
 from omiclass import PLSDAClassifier, load_golub, load_model, save_model
-from omiclass.estimators.methods import plsda_fit
+from omiclass.estimators.plsda import fit as plsda_fit
 from tests.mpda_py.data import simulate
 
 BARE = {"normalize": "never", "calibrate": False}
