@@ -12,16 +12,6 @@ from ppc_py._workflow.peak_data import require_measured, true_positions
 from ppc_py._workflow.peak_finder import PeakFinder
 from ppc_py._workflow.preprocess import report_left_out
 from ppc_py._workflow.train import peak_finder, peak_table, validate
-from rbase_py.plumbing.spectra.folders import (
-    REPLICATE,
-    SAMPLE,
-    list_folder,
-    subfolder_kind,
-    unpacked,
-    without_suffix,
-)
-from rbase_py.plumbing.spectra.grid import interpolate
-from rbase_py.plumbing.spectra.points import are_even, read_points
 from rbase_py.plumbing.spectra.preprocessing import (
     BLANK,
     Prepared,

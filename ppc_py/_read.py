@@ -2,25 +2,24 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ppc_py._data import as_vector
 from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import a_few, warn
-from rbase_py.plumbing.spectra.folders import list_folder
-from rbase_py.plumbing.spectra.grid import interpolate
-from rbase_py.plumbing.spectra.points import Points, read_points
+from rbase_py.plumbing.spectra.folders import list_folder, report_incomplete_lines
+from rbase_py.plumbing.spectra.points import read_points
+from rbase_py.plumbing.spectra.spectrum import Spectrum, on_grid
 from rbase_py.semantics.record import Record
 
-_FOLDER = re.compile(r".*[/\\]" if os.name == "nt" else ".*/", re.DOTALL)
+_SLASH = r"/\\" if os.name == "nt" else "/"
+_FOLDER, _SUFFIX = re.compile(rf"(?s)^.*[{_SLASH}]"), re.compile(rf"\.[^.{_SLASH}]*\Z")
 
 
 class RawSpectra(Record):
@@ -79,11 +78,11 @@ def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = Non
     >>> ppc_read_raw_nobatch("serum", mz=[150, 200, 250]).xtr.ravel()
     array([ 2.,  3., nan])
     """
-    folders = [as_path(folder, "directory") for folder in as_list(directory)]
+    folders = [as_path(folder, "directory") for folder in _as_list(directory)]
     folders.sort(key=lambda folder: f"{folder}/")  # R sorts the whole paths.
     if not folders:
         raise ValueError("directory is an empty list; name at least one folder.")
-    return read_raw([f"{folder}/{name}" for folder in folders for name in _names(folder)], mz)[0]
+    return _raw([f"{folder}/{name}" for folder in folders for name in _names(folder)], mz)
 
 
 def ppc_read_raw_batch(dir: FilePath, batches: Any, mz: Any = None) -> RawSpectra:
@@ -109,7 +108,7 @@ def ppc_read_raw_batch(dir: FilePath, batches: Any, mz: Any = None) -> RawSpectr
     >>> ppc_read_raw_batch("serum", ["ph4"]).filenames
     ['serum/ph4/p1.csv']
     """
-    return read_raw(_batch_paths(dir, batches), mz)[0]
+    return _raw(_batch_paths(dir, batches), mz)
 
 
 def ppc_read_peaks_nobatch(dir: FilePath) -> PeakLists:
@@ -136,7 +135,7 @@ def ppc_read_peaks_nobatch(dir: FilePath) -> PeakLists:
     """
     folder = as_path(dir, "dir")
     names = _names(folder)
-    peaks = read_peaks([f"{folder}/{name}" for name in names])
+    peaks = peak_lists(_read([f"{folder}/{name}" for name in names]))
     return PeakLists(peaks.peaklist, names, peaks.logmz)
 
 
@@ -161,46 +160,28 @@ def ppc_read_peaks_batch(dir: FilePath, batches: Any) -> PeakLists:
     >>> ppc_read_peaks_batch("peaks", ["ph4"]).logmz.round(2)
     array([4.61, 5.3 ])
     """
-    return read_peaks(_batch_paths(dir, batches))
+    return peak_lists(_read(_batch_paths(dir, batches)))
 
 
-def read_raw(paths: list[str], mz: Any = None) -> tuple[RawSpectra, pd.DataFrame]:
-    """Interpolate files onto `mz`, or the first one's grid.
-
-    Also give each file's own extent: its `low` and `high` m/z, and its number of `points`.
-    """
-    files = _each_file(paths)
-    first = next(files)
-    grid = (first.mz if mz is None else as_vector(mz, "mz")).copy()
-    xtr = np.empty((len(grid), len(paths)), order="F")
-    extents = []
-    for column, (own, intensity, _) in enumerate(chain([first], files)):
-        xtr[:, column], covered = interpolate(own, intensity, grid, paths[column], np.nan)
-        extents.append([*covered, len(own)])
-    return RawSpectra(xtr, grid, paths), pd.DataFrame(extents, paths, ["low", "high", "points"])
-
-
-def read_peaks(paths: list[str]) -> PeakLists:
-    """Read files as peak lists."""
+def peak_lists(spectra: list[Spectrum]) -> PeakLists:
+    """Take what was read for peak lists."""
     peaklist = []
-    for mz, height, _ in _each_file(paths):
-        kept = (mz > 0) & ~np.isnan(height)
-        peaklist.append(np.column_stack([log(mz[kept]), height[kept]]))
-    return PeakLists(peaklist, paths, np.concatenate([peaks[:, 0] for peaks in peaklist]))
+    for one in spectra:
+        kept = (one.mz > 0) & ~np.isnan(one.intensity)
+        peaklist.append(np.column_stack([log(one.mz[kept]), one.intensity[kept]]))
+    return PeakLists(peaklist, [one.path for one in spectra], np.concatenate(peaklist)[:, 0])
 
 
-def _each_file(paths: list[str]) -> Iterator[Points]:
-    left_out = {}
-    for path in paths:
-        points = read_points(path)
-        if points.left_out:
-            left_out[path] = points.left_out
-        yield points
-    if left_out:
-        warn(
-            f"Left out {sum(left_out.values())} line(s) that lack an m/z value or an intensity, "
-            f"in {len(left_out)} file(s): {a_few(left_out, 3)}."
-        )
+def _raw(paths: list[str], mz: Any) -> RawSpectra:
+    spectra = _read(paths)
+    grid = (spectra[0].mz if mz is None else as_vector(mz, "mz")).copy()
+    return RawSpectra(on_grid(spectra, grid).T, grid, paths)
+
+
+def _read(paths: list[str]) -> list[Spectrum]:
+    spectra = [read_points(path) for path in paths]
+    report_incomplete_lines(spectra)
+    return spectra
 
 
 def _names(folder: str) -> list[str]:
@@ -213,10 +194,10 @@ def _names(folder: str) -> list[str]:
 
 def _batch_paths(dir: Any, batches: Any) -> list[str]:
     top = as_path(dir, "dir")
-    names = [str(batch) for batch in as_list(batches)]
+    names = [str(batch) for batch in _as_list(batches)]
     if batches is None or not names or len(set(names)) < len(names):
         raise ValueError(f"batches is {batches!r}; name each batch folder once.")
-    inside = list_folder(top).folders
+    inside = list_folder(top)[1]
     by_class = inside and not any(expand(Path(top, name)).is_dir() for name in names)
     parents = [f"{top}/{name}" for name in inside] if by_class else [top]
     folders = [f"{parent}/{name}" for parent in parents for name in names]
@@ -252,7 +233,7 @@ def ppc_remove_suffix(x: FilePath | Iterable[FilePath]) -> Any:
     >>> ppc_remove_suffix(["a.b.csv", "run.1/blank"])
     ['a.b', 'run.1/blank']
     """
-    return _each(x, _without_suffix)
+    return _each(x, lambda name: _SUFFIX.sub("", name))
 
 
 def ppc_remove_beforeslash_and_suffix(x: FilePath | Iterable[FilePath]) -> Any:
@@ -271,7 +252,7 @@ def ppc_remove_beforeslash_and_suffix(x: FilePath | Iterable[FilePath]) -> Any:
     >>> ppc_remove_beforeslash_and_suffix("serum/control/p07.csv")
     'p07'
     """
-    return _each(x, lambda name: _without_suffix(_without_folder(name)))
+    return _each(x, lambda name: _SUFFIX.sub("", _FOLDER.sub("", name)))
 
 
 def as_path(path: Any, argument: str) -> str:
@@ -281,20 +262,11 @@ def as_path(path: Any, argument: str) -> str:
     return os.fspath(path)
 
 
-def as_list(items: Any) -> list[Any]:
+def _as_list(items: Any) -> list[Any]:
     """One name, or several, as a list."""
     return list(items) if np.iterable(items) and not isinstance(items, str) else [items]
 
 
 def _each(x: Any, change: Callable[[str], str]) -> str | list[str]:
-    changed = [change(as_path(name, "x")) for name in as_list(x)]
+    changed = [change(as_path(name, "x")) for name in _as_list(x)]
     return changed[0] if isinstance(x, str | os.PathLike) else changed
-
-
-def _without_folder(name: str) -> str:
-    folder = _FOLDER.match(name)
-    return name[folder.end() :] if folder else name
-
-
-def _without_suffix(name: str) -> str:
-    return name.rpartition(".")[0] if "." in _without_folder(name) else name

@@ -5,8 +5,9 @@ from argparse import Namespace
 from omiclass.cli.evaluate import load_groups
 from omiclass.cli.inputs import load_cohort, load_cohort_and_new
 from omiclass.cli.predict import load_for, write_calls
-from omiclass.cli.spectra import is_spectra, load_labelled_spectra
+from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.cli.train import choose_classifier, fewest, fit, peaks
+from omiclass.readers.spectra.read import is_spectra
 
 
 def run(args: Namespace) -> None:

@@ -10,11 +10,12 @@ from omiclass.cli.arguments import EXPRESSION_METHODS
 from omiclass.cli.inputs import load_cohort, load_cohort_and_new
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver
-from omiclass.cli.spectra import is_spectra, load_labelled_spectra
+from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.core.groups import LEAST_GROUPS, find_groups
 from omiclass.core.samples import Samples, as_samples
 from omiclass.readers.cohort import Cohort, as_cohort
 from omiclass.readers.sheet import read_columns
+from omiclass.readers.spectra.read import is_spectra
 from rbase_py.plumbing.arrays import Ints
 
 Labelled = tuple[Any, Any, Any]

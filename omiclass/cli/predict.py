@@ -10,10 +10,10 @@ import pandas as pd
 import omiclass
 from omiclass.cli.inputs import load_labels, load_new
 from omiclass.cli.output import Content, deliver
-from omiclass.cli.spectra import is_spectra, load_new_spectra
 from omiclass.core.samples import Samples, as_samples
 from omiclass.estimators.base import Classifier
 from omiclass.readers.align import align_labels
+from omiclass.readers.spectra.read import is_spectra
 from rbase_py.plumbing.messages import quietly
 from rbase_py.plumbing.names import match_names
 from rbase_py.semantics.graphics import new_figure
@@ -34,15 +34,15 @@ def run(args: Namespace) -> None:
 
 def load_for(args: Namespace, model: Classifier) -> pd.DataFrame:
     """The new samples, in the form that the model takes."""
-    if is_spectra(args.test, model):
-        return load_new_spectra(args, model)
+    if is_spectra(args.test, model.fitted_.features.names):
+        return model._read_spectra(args.test)
     return load_new(args, model.fitted_.features.names)
 
 
 def _stream(args: Namespace, model: Classifier) -> Samples | None:
     """An h5ad file that can stay on disk, as its own gene names will do."""
     renamed = args.names or args.columns or args.gene_map or args.collapse or args.transpose
-    if renamed or not args.test.lower().endswith(".h5ad") or is_spectra(args.test, model):
+    if renamed or not args.test.lower().endswith(".h5ad") or is_spectra(args.test):
         return None
     new = as_samples(args.test, args.sheet or model.layer)
     matched = match_names(model.fitted_.features.names, new.columns, None) >= 0

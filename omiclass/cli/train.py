@@ -9,9 +9,10 @@ from omiclass.cli.evaluate import load_groups
 from omiclass.cli.inputs import load_cohort
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver, write_stdout
-from omiclass.cli.spectra import is_spectra, load_labelled_spectra
+from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.estimators.base import Classifier
 from omiclass.readers.panel import on_panel
+from omiclass.readers.spectra.read import is_spectra
 
 
 def run(args: Namespace) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.samples import Samples
-from ppc_py._for_omiclass import are_even, as_vector, labels_as_mz
+from ppc_py._for_omiclass import as_vector, labels_as_mz
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.spectra.spectrum import are_even
 
 _FEWEST_RAW_POINTS = 50
 _SURELY_RAW_POINTS = 202

@@ -25,7 +25,7 @@ from ppc_py._reshape import (
 )
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
-from rbase_py.plumbing.spectra.grid import interpolate
+from rbase_py.plumbing.spectra.spectrum import interpolate
 
 _LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shifts the next.
 

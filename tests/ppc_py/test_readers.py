@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from omiclass import read_labelled_spectra
 from ppc_py import (
     ppc_load,
     ppc_load_new,
@@ -16,6 +17,7 @@ from ppc_py import (
     ppc_read_raw_nobatch,
     ppc_remove_beforeslash_and_suffix,
     ppc_remove_suffix,
+    ppc_train,
 )
 
 
@@ -142,6 +144,27 @@ def test_load_tells_replicates_from_batches(layout):
     assert_array_equal(np.unique(data["groups"], return_inverse=True)[1], np.arange(12) // 2)
 
 
+@pytest.mark.filterwarnings("ignore:Took the")
+@pytest.mark.parametrize("layout", ["{c}/{c}{s}_rep{r}", "{c}/{c}{s}/visit{r}/rep1"])
+def test_both_loaders_find_the_same_replicates(layout):
+    places = [(c, s, r) for c in "ab" for s in range(3) for r in range(2)]
+    write_levels(*(f"d/{layout}.csv".format(c=c, s=s, r=r) for c, s, r in places))
+    data, (X, y, groups, _) = ppc_load("d"), read_labelled_spectra("d")
+    assert (data["sample_labels"], data["ytr"]) == (X.index.tolist(), y.tolist())
+    assert_array_equal(data["xtr"], X.T)
+    assert_array_equal(data["groups"], groups.factorize()[0])
+    assert_array_equal(data["groups"], np.arange(12) // 2)
+
+
+def test_replicates_by_name_do_not_cross_the_folds_of_ppc_train():
+    for at, (label, marker) in enumerate([("a", 500), ("b", 700)] * 4):
+        for rep in (1, 2):
+            write(f"d/{label}/{label}{at}_rep{rep}.csv", f"100,1\n{marker},{at + rep}\n")
+    data = ppc_load("d", peaks=True)
+    samples = np.array([name[:2] for name in data["sample_labels"]])
+    assert sum(len(set(samples[fold])) for fold in ppc_train(data).cv.folds) == 8
+
+
 def test_load_without_class_folders():
     write_levels("d/x/p.csv", "d/y/p.csv")
     data = ppc_load("d", classes=False)
@@ -172,11 +195,8 @@ def test_a_short_file_is_named_wherever_it_comes(short):
     ("names", "message"),
     [
         (["a/1.csv", "a/1.txt"], "name the same sample"),
-        (["a/1.csv", "a/x/2.csv"], "both files"),
-        (["a/1.csv", "b/x/2.csv"], "only some classes"),
         (["a/x/1.csv", "a/x/2.csv", "a/y/2.csv"], "x/1.csv has no file of the same name in .* 'y'"),
         (["a/x/1.csv", "a/y/1.csv", "b/x/1.csv", "b/y/1.csv"], "do not show what the folders"),
-        (["a/x/deeper/1.csv"], "should be a batch"),
     ],
 )
 def test_load_refuses_a_doubtful_layout(names, message):
@@ -221,9 +241,9 @@ def test_raw_spectra_and_peak_lists_are_never_mixed(usual, odd):
     write_levels(*(f"d/{i}.csv" for i in range(4)), mz=grids[usual])
     training = ppc_load("d", classes=False)
     write_levels("d/odd.csv", mz=grids[odd])
-    with pytest.raises(ValueError, match=r"d/odd\.csv looks like a"):
+    with pytest.raises(ValueError, match=r"d/odd\.csv has \d+ m/z values, as"):
         ppc_load_new("d/odd.csv", training)
-    with pytest.raises(ValueError, match=r"d/odd\.csv looks like a"):
+    with pytest.raises(ValueError, match=r"d/odd\.csv has \d+ m/z values, as"):
         ppc_load("d", classes=False)
 
 

@@ -1,1 +1,1 @@
-"""Mass spectra as tables: reading them, and making them comparable."""
+"""Mass spectra as tables, from the files of instruments and the folders that hold them."""

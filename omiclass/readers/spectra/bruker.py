@@ -5,16 +5,20 @@ import re
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from omiclass.readers.spectra.formats import Scan
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import expand
+from rbase_py.plumbing.spectra.spectrum import Spectrum
 
 _SETTING = re.compile(r"^##\$(\w+)=(.*?)(?=^##|\Z)", re.MULTILINE | re.DOTALL)
 _NEWTON_STEPS = 8
 
 
-def read_bruker(folder: str, settings_file: str) -> Scan:
+def read_bruker(folder: str) -> Spectrum:
     """Read the folder that holds the two files."""
+    settings_file = "acqus" if not expand(f"{folder}/acqu").exists() else "acqu"
+    for name in ("fid", settings_file):
+        if not expand(f"{folder}/{name}").exists():
+            raise ValueError(f"{folder} lacks its {name}; copy it again.")
     text = expand(f"{folder}/{settings_file}").read_text("latin-1")
     settings = {name: value.strip() for name, value in _SETTING.findall(text)}
     content = expand(f"{folder}/fid").read_bytes()
@@ -33,7 +37,7 @@ def read_bruker(folder: str, settings_file: str) -> Scan:
         cause = f"{settings_file} lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{folder} cannot be read ({cause}); copy it again.") from None
     counts = np.frombuffer(content, f"{order}i4", count).astype(np.float64)
-    return Scan(mz, np.maximum(counts, 0), centroided=False)
+    return Spectrum(folder, mz, np.maximum(counts, 0), centroided=False, is_bruker=True)
 
 
 def _calibrated(times: Floats, settings: dict[str, str]) -> Floats:

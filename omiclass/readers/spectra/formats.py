@@ -1,4 +1,4 @@
-"""The spectra in one file: text, mzML, mzXML or MGF."""
+"""The spectra in one file: text, mzML, mzXML, MGF or Bruker's `fid`."""
 
 import io
 import warnings
@@ -6,51 +6,35 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 from xml.parsers import expat
 
 import numpy as np
 
 from omiclass.core.extras import require
-from ppc_py._for_omiclass import read_points, unpacked
+from omiclass.readers.spectra.bruker import read_bruker
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import read_bytes
-from rbase_py.plumbing.messages import warn
+from rbase_py.plumbing.spectra.folders import spectrum_format
+from rbase_py.plumbing.spectra.points import read_points
+from rbase_py.plumbing.spectra.spectrum import Spectrum
 
 _XML_CHUNK = 4096
-_SHORT_LIST = 50
+_SHORT_LIST = 50  # MGF is made for peak lists, but with more points it may hold a whole profile.
 
 
-class Scan(NamedTuple):
-    """One spectrum of a file."""
-
-    mz: Floats
-    intensity: Floats
-    title: str = ""
-    centroided: bool | None = None
-    """None if the file does not say."""
-    level: int = 1
-
-
-def has_spectrum_suffix(path: str) -> bool:
-    """Whether the file is named as mzML, mzXML or MGF."""
-    return _suffix(path) in _READERS
-
-
-def read_scans(path: str) -> list[Scan]:
-    """Read a file by its suffix. Fragment spectra are skipped if the file has whole ones."""
-    suffix = _suffix(path)
-    if suffix not in _READERS:
-        points = read_points(path)
-        if points.left_out:
-            warn(f"Left out {points.left_out} line(s) of {path} that lack one of the two numbers.")
-        return [Scan(points.mz, points.intensity)]
-    reader, source = _READERS[suffix], _mgf_text(path) if suffix == ".mgf" else _xml_bytes(path)
+def read_file(path: str) -> list[Spectrum]:
+    """Read a file by its name. Fragment spectra are skipped if the file has whole ones."""
+    if PurePath(path).name == "fid":
+        return [read_bruker(str(PurePath(path).parent))]
+    if (kind := spectrum_format(path)) is None:
+        return [read_points(path)]
     # pyteomics imports a writer for another format, which asks for a plugin of its own.
     warnings.filterwarnings("ignore", "hdf5plugin is missing", module="psims")
-    library = require(f"pyteomics{suffix}", "spectra", path)
+    library = require(f"pyteomics.{kind}", "spectra", path)
+    source = _mgf_text(path) if kind == "mgf" else _xml_bytes(path)
     try:
-        scans = list(reader(library, source))
+        scans = list(_READERS[kind](library, source, path))
     except MemoryError:
         raise
     except Exception as error:  # The parsers of XML, base64 and zlib each have their own.
@@ -64,11 +48,7 @@ def read_scans(path: str) -> list[Scan]:
     return scans
 
 
-def _suffix(path: str) -> str:
-    return PurePath(unpacked(path)).suffix.lower()
-
-
-def _mzml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
+def _mzml(library: Any, source: io.BytesIO, path: str) -> Iterator[Spectrum]:
     class Reader(library.MzML):
         _cv_type_cache: dict[str, Any] = {}  # noqa: RUF012  Apart from the caller's own readers.
 
@@ -79,20 +59,21 @@ def _mzml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
         centroided = True if "centroid spectrum" in one else None
         centroided = False if "profile spectrum" in one else centroided
         arrays = _arrays(one, one["defaultArrayLength"])
-        yield Scan(*arrays, str(title), centroided, int(one.get("ms level", 1)))
+        yield Spectrum(path, *arrays, str(title), centroided, int(one.get("ms level", 1)))
 
 
-def _mzxml(library: Any, source: io.BytesIO) -> Iterator[Scan]:
+def _mzxml(library: Any, source: io.BytesIO, path: str) -> Iterator[Spectrum]:
     for one in library.MzXML(source, use_index=False, huge_tree=True, read_schema=False):
         arrays = _arrays(one, one["peaksCount"])
-        yield Scan(*arrays, f"scan={one['num']}", one.get("centroided"), one.get("msLevel", 1))
+        title = f"scan={one['num']}"
+        yield Spectrum(path, *arrays, title, one.get("centroided"), one.get("msLevel", 1))
 
 
-def _mgf(library: Any, source: io.StringIO) -> Iterator[Scan]:
+def _mgf(library: Any, source: io.StringIO, path: str) -> Iterator[Spectrum]:
     for one in library.MGF(source, read_charges=False):
-        arrays = _arrays(one, len(one["m/z array"]))
-        # The format is made for peak lists, but some programs write whole profiles in it.
-        yield Scan(*arrays, one["params"].get("title", ""), len(arrays[0]) < _SHORT_LIST or None)
+        mz, intensity = _arrays(one, len(one["m/z array"]))
+        centroided = True if len(mz) < _SHORT_LIST else None
+        yield Spectrum(path, mz, intensity, one["params"].get("title", ""), centroided)
 
 
 def _arrays(spectrum: dict[str, Any], length: int) -> tuple[Floats, Floats]:
@@ -130,4 +111,4 @@ def _mgf_text(path: str) -> io.StringIO:
     return io.StringIO(text, newline=None)
 
 
-_READERS: dict[str, Any] = {".mzml": _mzml, ".mzxml": _mzxml, ".mgf": _mgf}
+_READERS: dict[str, Any] = {"mzml": _mzml, "mzxml": _mzxml, "mgf": _mgf}

@@ -1,19 +1,32 @@
 """Spectra with their classes, and with the replicates that their folders show."""
 
-import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from omiclass.core.copies import connect, pair_up
+from omiclass.core.groups import find_groups, find_patients
+from omiclass.core.samples import as_samples
 from omiclass.readers.align import align_labels
-from omiclass.readers.spectra.files import Spectrum, find_spectra, in_folders, name_patients
-from omiclass.readers.spectra.table import as_table, join_batches
-from ppc_py._for_omiclass import REPLICATE, SAMPLE, subfolder_kind
-from rbase_py.plumbing.files import FilePath
+from omiclass.readers.cohort import Cohort
+from omiclass.readers.spectra.formats import read_file
+from omiclass.readers.spectra.read import as_table, join_batches
+from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import warn
 from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.spectra.folders import find_spectra, without_suffix
+from rbase_py.plumbing.spectra.layout import (
+    find_batches,
+    find_replicates,
+    in_folders,
+    name_patients,
+    subfolder_kind,
+)
+from rbase_py.plumbing.spectra.spectrum import Spectrum
 
 
 class LabelledSpectra(NamedTuple):
@@ -56,30 +69,55 @@ def read_labelled_spectra(
     -------
     X, y, groups, listed
     """
-    top, spectra, keys = os.fspath(folder), find_spectra(folder, skip), None
+    spectra, keys = find_spectra(folder, read_file, skip), None
     if labels is not None:
         keys = _keys(spectra, labels.index)
         found = align_labels(pd.DataFrame(columns=list(dict.fromkeys(keys))), labels)
         spectra = [one for one, key in zip(spectra, keys, strict=True) if key in found.index]
         keys = [key for key in keys if key in found.index]
         classes = found[keys].tolist()
-    elif any(one.folders for one in spectra):
-        spectra = in_folders(spectra)
-        classes = [one.folders[0] for one in spectra]
     else:
-        raise ValueError(
-            f"{top} has no class folders; put the spectra in {top}/CLASS/, or give a sample sheet."
-        )
-    X, kind = as_table(spectra, None, peaks), _kind(spectra, classes, keys, subfolders, top)
-    names = name_patients(spectra) if kind == "batches" else list(X.index)
-    facts = pd.DataFrame({"class": classes, "listed": keys}, names)
-    groups = None
+        spectra = in_folders(spectra, folder, "class")
+        classes = [one.folders[0] for one in spectra]
+    X, kind = as_table(spectra, peaks), subfolder_kind(spectra, classes, keys, subfolders)
+    samples = find_replicates(spectra, classes, keys, kind)
+    facts = pd.DataFrame({"class": classes, "sample": samples, "listed": keys}, X.index)
     if kind == "batches":
-        X, facts = join_batches(X, spectra, names), facts[~facts.index.duplicated()]
-    elif len(set(samples := _samples(spectra, classes, keys, kind))) < len(samples):
-        groups = pd.Series(samples, names, name="sample")
-        warn(f"Took the {len(X)} spectra of {top} as replicates of {groups.nunique()} samples.")
-    return LabelledSpectra(X, facts["class"], groups, None if keys is None else facts["listed"])
+        rows = find_batches(spectra)
+        X, facts = join_batches(X, rows), facts.iloc[rows.min(axis=1)].set_axis(rows.index)
+    if samples:
+        warn(f"Took the {len(X)} spectra of {folder} as replicates of {len(set(samples))} samples.")
+    groups, listed = facts["sample"] if samples else None, facts["listed"] if keys else None
+    return LabelledSpectra(X, facts["class"], groups, listed)
+
+
+def names_in(folder: FilePath) -> list[str]:
+    """The names by which a sample sheet may list the files and folders under a folder."""
+    paths = expand(folder).rglob("*")
+    return sorted({name for path in paths for name in (path.name, without_suffix(path.name))})
+
+
+def name_groups(
+    spectra: LabelledSpectra, sheet: pd.DataFrame, heading: str | None, folder: FilePath
+) -> list[str]:
+    """Name the groups that must stay together: replicates, copies, and the `sheet`'s patients.
+
+    A group goes by its name in the sheet, which a second cohort may share, or else by its own.
+    """
+    X, y, replicates, listed = spectra
+    if listed is not None:
+        codes, keys = listed.factorize()
+        sheet = sheet.iloc[match_names(keys, sheet.index, None)[codes]].set_axis(X.index)
+    cohort = Cohort(X, y, sheet.reindex(X.index))
+    given = None if heading is None else cohort.column(heading, "groups")
+    found = find_groups(X, y, given, cohort.sheet)
+    links = [pair_up(pd.factorize(one)[0]) for one in (found, replicates) if one is not None]
+    codes = connect(len(X), np.hstack(links)) if links else np.arange(len(X))
+    samples = replace(as_samples(X), sheet=cohort.sheet)
+    names = find_patients(samples, samples.labels(y, "y"))[0] if given is None else given
+    names = pd.Series(np.asarray(names, dtype=object)).groupby(codes).transform("first")
+    own = [f"{folder} {code}" for code in codes]
+    return np.where(names.isna(), own, names.astype(str)).tolist()
 
 
 def _keys(spectra: Sequence[Spectrum], listed: pd.Index) -> list[str]:
@@ -100,74 +138,3 @@ def _keys(spectra: Sequence[Spectrum], listed: pd.Index) -> list[str]:
         return found[codes].sum(), found.sum(), distinct.isin(listed).sum()
 
     return max(ways, key=fit)
-
-
-def _kind(
-    spectra: Sequence[Spectrum],
-    classes: list[str],
-    keys: list[str] | None,
-    given: str | None,
-    top: str,
-) -> str | None:
-    """What the innermost folders are, if they are more than the classes."""
-    homes = {(label, one.folders) for label, one in zip(classes, spectra, strict=True)}
-    depths = {len(one.folders) for one in spectra}
-    if max(depths) < (2 if keys is None else 1):
-        return None
-    if given is None and len(homes) == len(set(classes)) and max(depths) < 2:
-        return None
-    if len(depths) > 1 or (given is None and any(one.is_bruker for one in spectra)):
-        return given or "replicates"
-    if given is None and keys is not None and len(set(keys)) < len(keys):
-        by_folder = len({(key, one.folders) for key, one in zip(keys, spectra, strict=True)})
-        return "batches" if by_folder == len(keys) else None
-    places = [
-        (label, one.folders[-1], one.parts[-1]) for label, one in zip(classes, spectra, strict=True)
-    ]
-    mixed = len(homes) > len({one.folders for one in spectra})  # Such as a day's or a plate's.
-    if given is None and mixed and len({(label, name) for label, _, name in places}) == len(places):
-        return None
-    return subfolder_kind(places, given, top)
-
-
-def _samples(
-    spectra: Sequence[Spectrum], classes: list[str], keys: list[str] | None, kind: str | None
-) -> list[str]:
-    """The sample of each spectrum: its row of the sheet, its folder, its file, or its name."""
-    if keys is not None and len(set(keys)) < len(keys):
-        return keys
-    files = ["/".join((*one.folders, one.stem)) for one in spectra]
-    names = ["/".join(one.parts) for one in spectra]
-    if keys is None and _are_samples(files, classes):
-        names = files
-    if _are_samples(stems := [REPLICATE.sub("", name) for name in names], classes):
-        names = stems
-    if kind != "replicates":
-        return names
-    above = 1 if keys is None else 0  # The class folder.
-    inner = [at for at, one in enumerate(spectra) if len(one.folders) > above]
-    folders = _sample_folders([spectra[at].folders for at in inner], [classes[at] for at in inner])
-    for at, folder in zip(inner, folders, strict=True):
-        names[at] = folder
-    return names
-
-
-def _are_samples(names: list[str], classes: list[str]) -> bool:
-    """Not if a class has only one, as in control_rep1, control_rep2."""
-    return bool(pd.Series(names).groupby(classes).nunique().min() > 1)
-
-
-def _sample_folders(paths: list[tuple[str, ...]], classes: list[str]) -> list[str]:
-    """Of nested folders, such as PATIENT/VISIT or PLATE/PATIENT, those that stand for samples.
-
-    They are the outermost that are named like samples, or else the innermost whose names do not
-    recur in another class.
-    """
-    levels = pd.DataFrame(paths).dropna(axis=1)
-    varied = [at for at in levels if levels[at].groupby(classes).nunique().max() > 1]
-    named = [at for at in varied if levels[at].str.match(SAMPLE).all()]
-    own = [at for at in varied if pd.Series(classes).groupby(levels[at]).nunique().max() == 1]
-    level = next(iter(named + own[::-1]), None)
-    if level in own:
-        return levels[level].tolist()
-    return ["/".join(path if level is None else path[: level + 1]) for path in paths]

@@ -1,14 +1,30 @@
 """Read folders of mass spectra into a table."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from omiclass.readers.spectra.files import find_spectra, in_folders, name_patients
-from omiclass.readers.spectra.table import as_table, join_batches
-from ppc_py._for_omiclass import are_even, as_vector
+from omiclass.readers.spectra.formats import read_file
+from ppc_py._for_omiclass import as_vector
 from rbase_py.plumbing.arrays import Floats
-from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.files import FilePath, expand, opened
+from rbase_py.plumbing.spectra.folders import find_spectra, name_spectra, spectrum_format
+from rbase_py.plumbing.spectra.layout import find_batches, in_folders
+from rbase_py.plumbing.spectra.spectrum import (
+    Spectrum,
+    are_even,
+    are_peak_lists,
+    common_grid,
+    empty_table,
+    on_grid,
+)
+
+_MOST_POSITIONS = 50_000  # The columns of a table of peak lists.
+_LEAST_COVER = 2 / 3  # A raw spectrum that covers less of the usual m/z range was cut off.
+_INTENSITY = re.compile(rb"(?i)\b(intensity|height|abundance)\b")
 
 
 def read_spectra(
@@ -52,13 +68,67 @@ def read_like(path: FilePath, grid: Floats, batches: bool, peaks: bool | None) -
     return _read(path, batches, grid if are_even([grid]) else None, peaks, grid)
 
 
-def _read(
-    path: FilePath,
-    batches: bool,
-    mz: Floats | None,
-    peaks: bool | None,
-    positions: Floats | None = None,
+def is_spectra(path: str, features: pd.Index | None = None) -> bool:
+    """Whether a path names a folder of spectra, or a file in one of their formats.
+
+    If a model's `features` come from such files, so does a text file with two columns, or with one
+    that is headed as the intensity. Any other may be a table of several spectra.
+    """
+    if expand(path).is_dir() or spectrum_format(path):
+        return True
+    if features is None or features.names[-1] != "mz" or not expand(path).is_file():
+        return False
+    with opened(path) as source:
+        lines = next(source.chunks(4096), b"").splitlines()[:-1]
+    if len(_INTENSITY.findall(b"\n".join(lines))) == 1:
+        return True
+    cells = re.findall(rb"[^;|\s]+", lines[-1]) if lines else []
+    return len(cells[0].split(b",") if len(cells) == 1 else cells) == 2
+
+
+def as_table(
+    spectra: Sequence[Spectrum], peaks: bool | None, mz: Floats | None = None, known: Any = ()
 ) -> pd.DataFrame:
-    spectra = in_folders(find_spectra(path)) if batches else find_spectra(path)
-    table = as_table(spectra, mz, peaks, positions)
-    return join_batches(table, spectra, name_patients(spectra)) if batches else table
+    """Spectra x m/z. Raw spectra go onto `mz`, if it is given; peak lists never do.
+
+    They get a column for each `known` position too, to show that they have no peak there.
+    """
+    if are_peak_lists(spectra) if peaks is None else peaks:
+        grid, values = _peak_table(spectra, known)
+    else:
+        grid = common_grid(spectra, _LEAST_COVER, mz)
+        values = on_grid(spectra, grid)
+    return pd.DataFrame(values, name_spectra(spectra), pd.Index(grid, name="mz"), copy=False)
+
+
+def join_batches(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each patient, with columns (batch, m/z). `rows` is from `find_batches`."""
+    parts = {batch: table.iloc[rows[batch]].set_axis(rows.index) for batch in rows}
+    return pd.concat(parts, axis=1, names=["batch", "mz"])
+
+
+def _read(
+    path: FilePath, batches: bool, mz: Floats | None, peaks: bool | None, known: Any = ()
+) -> pd.DataFrame:
+    spectra = find_spectra(path, read_file)
+    if not batches:
+        return as_table(spectra, peaks, mz, known)
+    spectra = in_folders(spectra, path, "batch")
+    return join_batches(as_table(spectra, peaks, mz, known), find_batches(spectra))
+
+
+def _peak_table(spectra: Sequence[Spectrum], known: Any) -> tuple[Floats, Floats]:
+    """A column for each position, and 0 for no peak. Very many positions are rounded."""
+    rows = np.repeat(np.arange(len(spectra)), [len(one.mz) for one in spectra])
+    mz = np.concatenate([one.mz for one in spectra])
+    heights = np.concatenate([one.intensity for one in spectra])
+    kept = (mz > 0) & ~np.isnan(heights)
+    grid, columns = np.unique(mz[kept], return_inverse=True)
+    if len(grid) > _MOST_POSITIONS:
+        step = np.log(grid[-1] / grid[0]) / _MOST_POSITIONS
+        grid, places = np.unique(np.exp(np.round(np.log(grid) / step) * step), return_inverse=True)
+        columns = places[columns]
+    listed, grid = grid[columns], np.union1d(grid, known)
+    values, columns = empty_table(spectra, grid), grid.searchsorted(listed)
+    np.maximum.at(values, (rows[kept], columns), heights[kept])
+    return grid, values

@@ -1,31 +1,19 @@
 """The m/z values and intensities in one text file, however it was saved."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import MEGABYTE, opened
+from rbase_py.plumbing.spectra.spectrum import Spectrum, are_even
 
 SIZE_LIMIT = 64 * MEGABYTE
 """The most text in one file: about three million points."""
 
 # In fewer lines, a column of unsorted numbers too often rises by chance.
 _FEWEST_TO_JUDGE = 5
-_FEWEST_IN_THREES = 25
 
 
-class Points(NamedTuple):
-    """The lines of a file, in its order."""
-
-    mz: Floats
-    intensity: Floats
-    """NaN where the file has none."""
-    left_out: int
-    """The number of lines in or under the table that lack one of the two numbers."""
-
-
-def read_points(path: str) -> Points:
+def read_points(path: str) -> Spectrum:
     """Read a raw spectrum or a peak list. Every error names the file."""
     from rbase_py.plumbing.spectra.text import read_pairs  # pyarrow loads on first use.
 
@@ -45,20 +33,7 @@ def read_points(path: str) -> Points:
         and (doubt := _doubt(mz, intensity, width, only_commas))
     ):
         raise ValueError(f"{path} {doubt}.")
-    return Points(mz, intensity, len(table) - int(complete))
-
-
-def are_even(grids: list[Floats]) -> bool:
-    """Tell rising m/z as an instrument samples them, at smoothly changing steps, from peaks'."""
-    steps = [np.log(np.diff(grid)) for grid in grids]
-    if max(map(len, steps)) < _FEWEST_IN_THREES:
-        jumps = [np.abs(np.diff(step)) > 0.3 for step in steps]
-    else:
-        # Rounding the printed m/z leaves steps of two sizes, but never of three in a row.
-        threes = (np.sort([step[:-2], step[1:-1], step[2:]], axis=0) for step in steps)
-        jumps = [np.diff(three, axis=0).min(axis=0) > 0.05 for three in threes]
-    uneven = np.concatenate(jumps)
-    return bool(np.count_nonzero(uneven) <= 0.2 * len(uneven))
+    return Spectrum(path, mz, intensity.copy(), left_out=len(table) - int(complete))
 
 
 def _doubt(mz: Floats, intensity: Floats, width: int, only_commas: bool) -> str | None:

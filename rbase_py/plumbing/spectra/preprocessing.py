@@ -9,7 +9,7 @@ import numpy as np
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Floats, blocks
 from rbase_py.plumbing.spectra.filters import Aligner, area_weights, smooth, snip
-from rbase_py.plumbing.spectra.grid import interpolate
+from rbase_py.plumbing.spectra.spectrum import interpolate
 from rbase_py.semantics.record import Record
 
 BLANK = "blank: no peak stands out from the noise"

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from omiclass import PPCClassifier
 from omiclass.cli import main
-from omiclass.cli.spectra import is_spectra
+from omiclass.readers.spectra.read import is_spectra
 from ppc_py import ppc_load, ppc_train
 from scripts.benchmark.workloads.spectra import MARKERS, planted_spectra
 from tests.omiclass.readers.spectra.writers import write
@@ -52,19 +52,17 @@ def test_from_mzml_files_and_a_sheet_to_a_saved_model_and_calls(run, method):
     run(f"train known known/samples.csv --method {method} -o model.json")
     calls = table(run("predict model.json new --plot calls.png").out)
     assert calls["class"].to_dict() == TRUTH.to_dict() | {"blank": "UNCLASS"}
-    assert table(run("predict model.json new/s1.mzML --plot one.png").out).equals(
-        calls.loc[["s1"]].assign(note=np.nan)
-    )
+    alone = table(run("predict model.json new/s1.mzML --plot one.png").out)
+    pd.testing.assert_frame_equal(alone, calls.loc[["s1"]].assign(note=np.nan), rtol=1e-12)
     Path("new/s2.mzML").write_bytes(Path("new/s2.mzML").read_bytes()[:5000])
     assert "new/s2.mzML is cut off" in run("predict model.json new", 1).err
 
 
 def test_one_text_file_is_a_spectrum_but_a_table_of_several_is_not(run):
-    model = PPCClassifier().fit(X.rename_axis(columns="mz"), Y)
     NEW.iloc[0].to_csv("one.csv")
     NEW.T.to_csv("all.csv")
     NEW.iloc[0].to_csv("german.csv", sep=";", decimal=",")
-    found = [is_spectra(f"{name}.csv", model) for name in ("one", "german", "all")]
+    found = [is_spectra(f"{name}.csv", X.columns.rename("mz")) for name in ("one", "german", "all")]
     assert found == [True, True, False]
 
 

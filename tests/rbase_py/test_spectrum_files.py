@@ -85,7 +85,8 @@ def read(tmp_path):
     def write_and_read(content):
         path = tmp_path / "p07.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_points(str(path))
+        found = read_points(str(path))
+        return found.mz, found.intensity, found.left_out
 
     return write_and_read
 
@@ -110,13 +111,13 @@ def test_lines_with_a_gap_are_counted_even_at_the_top(read, gap):
 
 
 def test_a_header_vouches_for_peaks_sorted_by_height(read):
-    assert read("mz,intensity\n" + table("{y},{mz}")).mz.tolist() == INTENSITY
+    assert read("mz,intensity\n" + table("{y},{mz}"))[0].tolist() == INTENSITY
 
 
 def test_peaks_from_the_highest_down_are_not_taken_for_swapped(read):
     rng = np.random.default_rng(0)
     mz, heights = rng.uniform(900, 9000, 300), np.sort(rng.exponential(size=300))[::-1]
-    assert read("".join(map("{} {}\n".format, mz, heights))).mz.tolist() == mz.tolist()
+    assert read("".join(map("{} {}\n".format, mz, heights)))[0].tolist() == mz.tolist()
 
 
 def test_a_file_past_the_limit_is_refused(read):
