@@ -30,7 +30,7 @@ _OUTLIER_RADII = 1.5
 and so many median distances from the centre. Both were chosen on public cohorts."""
 
 
-class Prepared(NamedTuple):
+class CentredData(NamedTuple):
     """Samples x genes in single precision, each gene centred, in multiples of `unit`."""
 
     values: Singles
@@ -39,7 +39,7 @@ class Prepared(NamedTuple):
     """The samples of expression data that have one value throughout, as failed libraries do."""
 
 
-def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
+def prepare(samples: Samples, normalize: str, scale: bool) -> CentredData:
     """Normalise, impute the genes' means, centre, and with `scale` standardise."""
     lowest, highest = _extremes(samples)
     ranges, parts, mapped = highest - lowest, samples.blocks(), False
@@ -69,7 +69,7 @@ def prepare(samples: Samples, normalize: str, scale: bool) -> Prepared:
         raise ValueError("X has only constant genes, so nothing tells its samples apart.")
     if n_missing:
         warn(f"{n_missing} missing value(s) take their gene's mean.")
-    return Prepared(values, 1.0 if scale else unit, (ranges == 0) & mapped)
+    return CentredData(values, 1.0 if scale else unit, (ranges == 0) & mapped)
 
 
 def find_outliers(values: Singles, blank: Bools) -> tuple[Bools, Singles, Ints]:
