@@ -6,7 +6,7 @@ lie much closer to each other than to the next sample. The distance is 1 less th
 two samples' ranks, after the mean ranks have been taken off.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 
 import numpy as np
@@ -19,12 +19,17 @@ from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
 from rbase_py.semantics.rank import rank_rows
 
 _FEATURES = 500
-_FEWEST_FOR_NEAR = 40  # In fewer dimensions, samples lie close together by chance.
-_FEWEST_FOR_EXACT = 5
-_MOST_REPLICATES = 32
+"""Samples are compared on this many of the most variable features, as in DESeq2's `plotPCA`."""
+_FEWEST_FOR_NEAR, _FEWEST_FOR_EXACT = 40, 5
+"""With fewer features, unrelated samples lie close together, or are equal, by chance."""
 _NEAR, _VERY_NEAR = 0.4, 0.1
+"""Bounds on the ratio of distances. Lowe's 0.8 is too lax for samples that form classes."""
+_MOST_REPLICATES = 32
+"""More than the spots or runs that one sample usually gets."""
 _ROUNDING = 1e-5
+"""Of a distance in single precision."""
 _MOST_COMPARED = 1 << 14
+"""Comparing every pair of so many samples takes a few seconds."""
 
 
 def find_copies(cohorts: Sequence[Samples], class_sizes: Ints) -> Ints:
@@ -69,12 +74,7 @@ def connect(n: int, pairs: Ints) -> Ints:
 
 def _near_pairs(profiles: Floats, class_sizes: Ints) -> Ints:
     """The pairs of samples that each lie before the other's gap."""
-    n = len(profiles)
-    near = np.empty((n, min(_MOST_REPLICATES, n - 1)), dtype=np.intp)
-    distances = np.empty(near.shape)
-    for rows in _buckets(profiles, np.arange(n)):
-        found, distances[rows] = _nearest(profiles[rows], near.shape[1])
-        near[rows] = rows[found]
+    near, distances = _nearest(profiles, min(_MOST_REPLICATES, len(profiles) - 1))
     # A gap after k neighbours makes a set of k + 1. One of over half a class is rather the class
     # itself, and one of over a third must stand out further.
     sizes, limit = np.arange(2, near.shape[1] + 1), class_sizes[:, None]
@@ -113,28 +113,25 @@ def _most_variable(samples: Samples) -> slice | Ints:
         return np.sort(np.argsort(sums**2 / counts - squares, kind="stable")[:_FEATURES])
 
 
-def _buckets(profiles: Floats, rows: Ints) -> Iterator[Ints]:
-    """The leaves of a random projection tree (Dasgupta and Freund 2008).
-
-    It keeps the cost linear for very many samples, where it parts a few near copies.
-    """
-    if len(rows) <= _MOST_COMPARED:
-        yield rows
-        return
-    direction = np.random.default_rng(len(rows)).standard_normal(profiles.shape[1], np.float32)
-    for half in np.array_split(np.argsort(profiles[rows] @ direction, kind="stable"), 2):
-        yield from _buckets(profiles, rows[half])
-
-
 def _nearest(profiles: Floats, count: int) -> tuple[Ints, Floats]:
-    """Each sample's nearest others, and their distances, in order."""
-    n = len(profiles)
+    """Each sample's nearest others, and their distances, in order.
+
+    Very many samples are first halved along a random direction (Dasgupta and Freund 2008). That
+    keeps the cost linear, and parts a few near copies.
+    """
+    n, width = profiles.shape
     near, distances = np.empty((n, count), dtype=np.intp), np.empty((n, count))
+    if n > _MOST_COMPARED:
+        direction = np.random.default_rng(n).standard_normal(width, np.float32)
+        for half in np.array_split(np.argsort(profiles @ direction, kind="stable"), 2):
+            found, distances[half] = _nearest(profiles[half], count)
+            near[half] = half[found]
+        return near, distances
     for rows in blocks(n, n, BULK):
         block = 1 - profiles[rows] @ profiles.T
         np.fill_diagonal(block[:, rows], np.inf)
-        for rank in range(count):  # Quicker than argpartition, for so few.
-            found = np.arange(len(block)), block.argmin(axis=1)
-            near[rows, rank], distances[rows, rank] = found[1], block[found]
-            block[found] = np.inf
+        for rank in range(count):  # Twice as fast as a library's search, for so few.
+            cells = np.arange(len(block)), block.argmin(axis=1)
+            near[rows, rank], distances[rows, rank] = cells[1], block[cells]
+            block[cells] = np.inf
     return near, distances

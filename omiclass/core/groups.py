@@ -76,9 +76,10 @@ def group_cohorts(
     numbers, by_copy = connect(n, pairs), pair_up(copies)
     if len(new := by_copy[:, numbers[by_copy[0]] != numbers[by_copy[1]]].T):
         examples = "; ".join(f"{a_few([names[a]])} and {a_few([names[b]])}" for a, b in new[:3])
+        more = "; ..." if len(new) > 3 else ""
         warn(
             f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others "
-            f"({examples}{'; ...' * (len(new) > 3)}). Each set stays on one side of every split."
+            f"({examples}{more}). Each set stays on one side of every split."
         )
     return connect(n, np.hstack([pairs, by_copy]))
 

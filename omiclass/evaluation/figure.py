@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from omiclass.evaluation.intervals import Design
+from omiclass.evaluation.measures import Design
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.graphics import (
     CLASS_COLOURS,
@@ -30,15 +30,15 @@ _GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zor
 _UNIT = (-0.02, 1.02)
 _MOST_NUMBERED = 12
 _MOST_NAMED = 40
+_MOST_LETTERS_ACROSS = 32
 _BINS = 5
 
 
 def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
     """The ranking of all methods, and three panels on one of them: by default the best."""
     methods = result.overall.index
-    if method is None:
-        method = methods[0]
-    elif method not in methods:
+    method = methods[0] if method is None else method
+    if method not in methods:
         raise ValueError(f"method is {method!r}; use one of {a_few(methods, 20)}.")
     side = 9 if result.scores.shape[1] <= _MOST_NUMBERED else 12
     figure = new_figure(side, 0.9 * side)
@@ -62,8 +62,7 @@ def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
     ax.hlines(rows, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
     ax.plot(middle, rows, "o", color=CLASS_COLOURS[0])
     for row, value in enumerate(middle):
-        offset: dict[str, Any] = {"xytext": (0, 6), "textcoords": "offset points"}
-        ax.annotate(f"{value:.2f}", (value, row), ha="center", size="small", **offset)
+        ax.annotate(f"{value:.2f}", (value, row), (0, 6), textcoords="offset points", ha="center")
     chance = 1 / (result.summary.loc[table.index[0], "n"] > 0).sum()
     ax.axvline(chance, **_GUIDE)
     ax.text(chance, len(table) - 0.55, " chance", color="0.4", size="small", va="bottom")
@@ -85,16 +84,11 @@ def _confusion(ax: Axes, counts: pd.DataFrame) -> None:
             colour = "white" if shares[row, column] > 0.55 else "black" if count else "0.7"
             text = f"{count:.1f}".removesuffix(".0")
             ax.text(column, row, text, color=colour, size=size, ha="center", va="center")
-    calls, classes = (
-        [_short(x) for x in names] * (width <= _MOST_NAMED) for names in counts.axes[::-1]
-    )
-    slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    crowded = width * max(map(len, calls), default=0) > 32
-    style: dict[str, Any] = (
-        {"rotation": 90} if width > _MOST_NUMBERED else slanted if crowded else {}
-    )
-    ax.set_xticks(range(len(calls)), calls, size=size, **style)
+    classes, calls = ([_short(x) for x in names if width <= _MOST_NAMED] for names in counts.axes)
+    ax.set_xticks(range(len(calls)), calls, size=size)
     ax.set_yticks(range(len(classes)), classes, size=size)
+    if width * max(map(len, calls), default=0) > _MOST_LETTERS_ACROSS:
+        ax.tick_params("x", rotation=90)
     ax.set(xlabel="Call", ylabel="True class")
 
 
@@ -106,8 +100,8 @@ def _roc(ax: Axes, result: Evaluation, method: Any) -> None:
     few, lines = len(areas) <= len(CLASS_COLOURS), []
     for at, level in enumerate(areas.index):
         curve = roc_curve(result.scores[level].to_numpy()[rows], (truth == level).to_numpy())
-        style: dict[str, Any] = {"color": CLASS_COLOURS[at * few], "alpha": 1 if few else 0.4}
-        lines += ax.plot(1 - curve.specificities, curve.sensitivities, linewidth=1.3, **style)
+        colour, alpha = (CLASS_COLOURS[at], 1) if few else (CLASS_COLOURS[0], 0.4)
+        lines += ax.plot(1 - curve.specificities, curve.sensitivities, color=colour, alpha=alpha)
     labels = [f"{_short(level)} (AUC {area:.2f})" for level, area in areas.items()]
     if not few:
         span = f"AUC {areas.min():.2f} to {areas.max():.2f}"
@@ -124,22 +118,23 @@ def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
     """A reliability diagram of the calls. Every class counts the same, as in the log loss."""
     table = result.predictions[result.predictions["method"] == method]
     levels, rounds = result.scores.columns, table["round"].nunique()
-    chances = table[[f"prob_{level}" for level in levels]].to_numpy()
+    probabilities = table[[f"prob_{level}" for level in levels]].to_numpy()
     ax.plot([0, 1], [0, 1], **_GUIDE)
     ylab = "Share of calls that are right (95% interval)"
     decorate(ax, xlab="Probability of the call", ylab=ylab, xlim=_UNIT, ylim=_UNIT)
-    if np.isnan(chances).any():
+    if np.isnan(probabilities).any():
         _note(ax, "The model gives no probabilities")
         return
     codes, truth = (levels.get_indexer(table[name]) for name in ("class", "truth"))
-    sure, weights = chances[np.arange(len(table)), codes], 1 / np.bincount(truth)[truth]
-    bins = np.digitize(sure, np.linspace(1 / len(levels), 1, _BINS + 1)[1:-1])
+    stated = probabilities[np.arange(len(table)), codes]
+    weights = 1 / np.bincount(truth)[truth]
+    bins = np.digitize(stated, np.linspace(1 / len(levels), 1, _BINS + 1)[1:-1])
     points = []
     for one in np.unique(bins[codes >= 0]):
         rows = (bins == one) & (codes >= 0)
         design = Design(table["group"].to_numpy()[rows], table["split"].any())
         right, low, high = design.share((codes == truth)[None, rows], weights[rows])
-        points.append((np.average(sure[rows], weights=weights[rows]), right))
+        points.append((np.average(stated[rows], weights=weights[rows]), right))
         ax.vlines(points[-1][0], low, high, color=CLASS_COLOURS[0], linewidth=1, alpha=0.5)
         count = f"{rows.sum() / rounds:.1f}".removesuffix(".0")
         ax.text(points[-1][0], 0.0, count, ha="center", va="bottom", color="0.4", size="small")

@@ -7,17 +7,28 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.groups import group_cohorts, require_groups
-from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.jobs import run_jobs, spawn_seeds
 from omiclass.core.samples import as_samples
-from omiclass.evaluation.ranking import diagonal_lda, top_genes
-from omiclass.evaluation.rates import MEASURES, measure
+from omiclass.estimators.ppc import PPCClassifier
+from omiclass.evaluation.fitting import (
+    as_input,
+    chosen_features,
+    fit_clone,
+    predict_codes,
+    require_classifier,
+)
+from omiclass.evaluation.measures import MEASURES, measure
 from omiclass.evaluation.splits import draw_holdouts
 from rbase_py.plumbing.arguments import as_count, as_number
 from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.plumbing.messages import a_few
-from rbase_py.plumbing.names import is_named
 from rbase_py.semantics.record import Record
+
+_MIN_VARIANCE = 1e-9
+"""The least pooled variance, as a share of the gene's total; `GaussianNB` has the same floor."""
+_MOST_AT_ONCE = 32
+"""Ranking genes for many splits in one matrix product is about twice as fast."""
 
 
 class Holdout(Record):
@@ -96,12 +107,11 @@ def repeated_holdout(
     n_genes = len(data.columns)
     top_n = n_genes if top_n is None else min(as_count(top_n, "top_n"), n_genes)
     train_fraction = as_number(train_fraction, "train_fraction", 0, 1, ends=False)
-    seeds, n_jobs = spawn_seeds(seed, as_count(n_iter, "n_iter")), as_n_jobs(n_jobs)
+    seeds = spawn_seeds(seed, as_count(n_iter, "n_iter"))
     if classifier is not None:
-        from omiclass.evaluation import classifiers  # Loads scikit-learn.
-
-        classifiers.require_classifier(classifier, "classifier")
-        if classifiers.needs_whole_spectra(classifier):
+        require_classifier(classifier, "classifier")
+        parts = [classifier, *classifier.get_params().values()]
+        if any(isinstance(part, PPCClassifier) for part in parts):
             top_n = n_genes
     # A classifier that takes no gaps says so itself. Its tags cannot be asked instead, as those
     # of a pipeline or a search deny gaps even if it begins with an imputer.
@@ -111,22 +121,23 @@ def repeated_holdout(
 
     train, states = draw_holdouts(classes, groups, train_fraction, seeds)
     members = classes.codes == np.arange(len(classes.levels))[:, None]
-    task = _Task(members, groups, top_n, classifier, data.columns)
-    # Ranking is quicker for many splits at once, while their statistics take less room than the
-    # data. A classifier's fits outweigh it, and are better spread over the workers.
-    most = int(np.clip(len(data.rows) // len(members), 1, 32)) if classifier is None else 1
+    # The statistics of a batch of splits must take less room than the data. A classifier's fits
+    # outweigh the ranking, and are better spread over the workers.
+    most = min(len(data.rows) // len(members), _MOST_AT_ONCE) if classifier is None else 1
     batches = list(_batches(train, most))
+    task = _Task(members, groups, top_n, classifier, data.columns)
     jobs = [(data.values, task, train[batch], states[batch]) for batch in batches]
-    outcomes = run_jobs(_run_splits, jobs, n_jobs, "Splits")
+    measures, counts = zip(*run_jobs(_run_splits, jobs, n_jobs, "Splits"), strict=True)
 
-    measures = np.empty((len(seeds), len(members), len(MEASURES)))
-    chosen = np.zeros((len(members), n_genes), dtype=np.intp)
-    for batch, (measured, counts) in zip(batches, outcomes, strict=True):
-        measures[batch] = measured
-        chosen += counts
     levels = classes.levels.rename("class")
-    frequency = pd.DataFrame(chosen.T / len(seeds), index=data.columns, columns=levels)
-    return Holdout(*_tables(measures, levels, classes.counts()), frequency)
+    index = pd.MultiIndex.from_product([range(len(seeds)), levels], names=["split", "class"])
+    in_order = np.concatenate(measures)[np.argsort(np.concatenate(batches))]
+    iterations = pd.DataFrame(np.vstack(in_order), index, MEASURES)
+    by_class = iterations.groupby("class", sort=False)
+    summary = by_class.mean().join(by_class.std().add_suffix("_sd"))
+    summary.insert(0, "n", classes.counts())
+    frequency = pd.DataFrame(np.sum(counts, axis=0).T / len(seeds), data.columns, levels)
+    return Holdout(summary, iterations.reset_index(), frequency)
 
 
 class _Task(NamedTuple):
@@ -162,9 +173,7 @@ def _batches(train: Bools, most: int) -> Iterator[Ints]:
         yield from (batch[part] for part in blocks(len(batch), 1, cells=most))
 
 
-def _run_splits(
-    values: Floats, task: _Task, train: Bools, states: Ints
-) -> tuple[Floats, np.ndarray]:
+def _run_splits(values: Floats, task: _Task, train: Bools, states: Ints) -> tuple[Floats, Ints]:
     """The measures (splits x classes x measures), and how often each class used each gene."""
     members, n_genes = task.members, values.shape[1]
     shape = len(train), len(members)
@@ -181,7 +190,7 @@ def _run_splits(
         split, k = cell
         problem = values, train[split], members[k], genes[cell]
         if task.classifier is None:
-            scores[cell] = -scores[split, 0] if mirrored and k else diagonal_lda(*problem)
+            scores[cell] = -scores[split, 0] if mirrored and k == 1 else diagonal_lda(*problem)
             calls[cell], used = scores[cell] > 0, genes[cell]
         else:
             calls[cell], scores[cell], used = _fit_and_test(task, *problem, int(states[split]))
@@ -193,14 +202,8 @@ def _fit_and_test(
     task: _Task, values: Floats, train: Bools, member: Bools, genes: Ints, random_state: int
 ) -> tuple[Bools, Floats, Ints]:
     """Fit one class (1) against the rest (0). Return the calls, the scores and the genes used."""
-    from omiclass.evaluation.classifiers import as_input, chosen_features, fit_clone, predict_codes
-
-    whole, names = len(genes) == values.shape[1], task.names[genes]
-    known, held_out = (
-        values[rows] if whole else values[np.ix_(rows, genes)] for rows in (train, ~train)
-    )
-    if is_named(task.names) and task.names.is_unique:
-        known, held_out = as_input(known, names), as_input(held_out, names)
+    names = task.names[genes]
+    known, held_out = (as_input(values[np.ix_(rows, genes)], names) for rows in (train, ~train))
     labels = member[train].astype(int)
     model = fit_clone(task.classifier, known, labels, task.groups[train], random_state)
     calls = predict_codes(model, held_out, pd.RangeIndex(2)) == 1
@@ -213,14 +216,54 @@ def _fit_and_test(
     return calls, scores, genes[chosen_features(model, len(genes))]
 
 
-def _tables(measures: Floats, levels: pd.Index, sizes: Ints) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The summary and the iterations."""
-    n_splits = len(measures)
-    means = measures.mean(axis=0)
-    sds = measures.std(axis=0, ddof=1) if n_splits > 1 else np.full_like(means, np.nan)
-    names = [*MEASURES, *(f"{name}_sd" for name in MEASURES)]
-    summary = pd.DataFrame(np.hstack([means, sds]), index=levels, columns=names)
-    summary.insert(0, "n", sizes)
-    splits, codes = np.divmod(np.arange(n_splits * len(levels)), len(levels))
-    columns = dict(zip(MEASURES, measures.reshape(len(codes), -1).T, strict=True))
-    return summary, pd.DataFrame({"split": splits, "class": levels[codes], **columns})
+def top_genes(values: Floats, train: Bools, members: Bools, top_n: int) -> Ints:
+    """The columns of largest |t| for each split and class, in column order.
+
+    `train` is splits x samples, and some sample must train in all of them. `members` is classes x
+    samples. Returns splits x classes x `top_n`. Ties go to the earlier column.
+    """
+    n_samples, n_genes = values.shape
+    shape = len(train), len(members)
+    # Single precision makes genes that tie on paper tie here, however their sums were rounded.
+    strength = np.empty((*shape, n_genes), dtype=np.float32)
+    anchor = train.all(axis=0).argmax()
+    for part in blocks(n_genes, max(n_samples, 2 * shape[0] * shape[1])):
+        difference, variance = _contrast(values[:, part] - values[anchor, part], train, members)
+        with np.errstate(invalid="ignore"):  # A constant gene, 0 / 0, ranks last.
+            strength[..., part] = np.fmax(difference**2 / variance, -1)
+
+    chosen = np.empty((*shape, top_n), dtype=np.intp)
+    for cell in np.ndindex(shape):
+        row = strength[cell]
+        contenders = np.flatnonzero(row >= np.partition(row, -top_n)[-top_n])
+        chosen[cell] = np.sort(contenders[np.argsort(-row[contenders], kind="stable")[:top_n]])
+    return chosen
+
+
+def diagonal_lda(values: Floats, train: Bools, member: Bools, genes: Ints) -> Floats:
+    """Score the held-out samples for one class against the rest; above 0 means the class."""
+    scores = np.zeros(np.count_nonzero(~train))
+    for part in blocks(len(genes), len(values)):
+        shifted = values[:, genes[part]] - values[train.argmax(), genes[part]]
+        difference, variance = (x[0, 0] for x in _contrast(shifted, train[None], member[None]))
+        weights = np.divide(difference, variance, out=np.zeros_like(variance), where=variance > 0)
+        midpoint = shifted[train & member].mean(axis=0) - difference / 2
+        # Not a matrix product, which can round equal samples differently and so break their tie.
+        scores += ((shifted[~train] - midpoint) * weights).sum(axis=1)
+    return scores
+
+
+def _contrast(shifted: Floats, train: Bools, members: Bools) -> tuple[Floats, Floats]:
+    """Each class less the rest, and their pooled variance, in training: splits x classes x genes.
+
+    The data must come with a sample subtracted that trains in all the splits. Sums of squares are
+    then safe at any offset, a gene that is constant in training gives exact zeros, and no held-out
+    value reaches the result, even through rounding.
+    """
+    inside, outside = train[:, None] & members, train[:, None] & ~members
+    n_in, n_out = (x.sum(axis=2, keepdims=True) for x in (inside, outside))
+    n = np.count_nonzero(train[0])  # The same in every split.
+    total = (train @ shifted**2 - (train @ shifted) ** 2 / n)[:, None]
+    difference = np.tensordot(inside / n_in - outside / n_out, shifted, axes=1)
+    within = (total - n_in * n_out / n * difference**2) / (n - 2)
+    return difference, np.maximum(within, _MIN_VARIANCE / (n - 1) * total, out=within)

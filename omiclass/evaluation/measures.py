@@ -1,19 +1,111 @@
-"""From held-out calls to the tables of an evaluation."""
+"""Measures of held-out calls, with 95% intervals that count patients and not samples or splits."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import confusion_matrix, log_loss
+from scipy import stats
 
-from omiclass.core.groups import count_groups
-from omiclass.evaluation.calls import Calls
-from omiclass.evaluation.intervals import Design, Interval
-from omiclass.evaluation.rates import MEASURES, measure
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.roc import auc
 
-NO_CALL = "UNCLASS"
+MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
+_Z = float(stats.norm.ppf(0.975))
+_INFLATION_BY_ROUNDS, _INFLATION_ONE_ROUND = 2, 3
+"""Fitted to `scripts.interval_coverage`, where cross-validation up to doubled the variance."""
+
+
+def measure(truth: Bools, calls: Bools, scores: Floats) -> Floats:
+    """The `MEASURES`, in place of the last axis, which holds the test samples.
+
+    Those that need a sample of the class, or of the rest, are NaN without one.
+    """
+    with np.errstate(invalid="ignore"):
+        sensitivity = (calls & truth).sum(axis=-1) / truth.sum(axis=-1)
+        specificity = (~calls & ~truth).sum(axis=-1) / (~truth).sum(axis=-1)
+        area = auc(scores, truth)
+    accuracy, balanced = (calls == truth).mean(axis=-1), (sensitivity + specificity) / 2
+    return np.stack([accuracy, sensitivity, specificity, balanced, area], axis=-1)
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+class Design(NamedTuple):
+    """How the calls depend on each other."""
+
+    groups: Ints
+    cross_validated: bool
+
+    def share(self, hits: Bools, weights: Floats) -> Interval:
+        """The weighted share of hits (rounds x samples).
+
+        Wilson's interval, at the effective sample size for the cluster-robust variance of a
+        single round. More rounds thus do not narrow it.
+        """
+        if not weights.any():
+            return Interval(np.nan, np.nan, np.nan)
+        weights = weights / weights.sum()
+        share = float(np.average(hits.mean(axis=0), weights=weights))
+        variance = self._sum_of_squares(weights * (hits - share))
+        # Where nearly all are hits, the data say little of how alike a patient's samples are. One
+        # more patient, half right, keeps the size near the number of patients there.
+        patients = 1 / self._sum_of_squares(weights[None])
+        pseudo_variance = 0.25 / patients
+        size = (share * (1 - share) + pseudo_variance) / (variance + pseudo_variance / patients)
+        size = np.clip(size, patients, 1 / (weights @ weights))
+        return _wilson(share, size / self._inflation(hits, weights))
+
+    def auc(self, area: float, member: Bools, hits: Bools) -> Interval:
+        """By Hanley and McNeil's variance, for the numbers of patients on each side."""
+        if np.isnan(area):
+            return Interval(np.nan, np.nan, np.nan)
+        cases, controls = (len(np.unique(self.groups[side])) for side in (member, ~member))
+        overlap = ((cases + controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
+        inflation = self._inflation(hits, np.where(member, 1 / cases, 1 / controls))
+        # Twice over, as in simulation the fits' differing scales add as much again.
+        return _wilson(area, cases * controls / (1 + overlap) / inflation**2)
+
+    def lead(self, first: Bools, second: Bools, weights: Floats) -> tuple[Interval, float]:
+        """The difference of two shares of hits on the same samples, and its two-sided p-value.
+
+        This is McNemar's test with each patient's gains summed, read from Student's t. As in
+        Agresti and Min's interval, one more patient is discordant, so the width is never 0.
+        """
+        weights = weights / weights.sum()
+        shares = [float(hits.mean(axis=0) @ weights) for hits in (first, second)]
+        variance = self._sum_of_squares(weights * first - weights * second)
+        variance += self._sum_of_squares(weights[None]) ** 2
+        variance *= (self._inflation(first, weights) + self._inflation(second, weights)) / 2
+        lead, error = shares[0] - shares[1], np.sqrt(variance)
+        t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
+        margin = float(t.ppf(0.975) * error)
+        p_value = float(2 * t.sf(abs(lead) / error))
+        return Interval(lead, lead - margin, lead + margin), p_value
+
+    def _inflation(self, hits: Bools, weights: Floats) -> float:
+        """In cross-validation each sample also trains the models that call the others.
+
+        That adds variance as far as the calls depend on the training samples, which shows in how
+        they change between rounds. A single round is judged by how unsure it is.
+        """
+        if not self.cross_validated:
+            return 1.0
+        share = float(np.average(hits.mean(axis=0), weights=weights))
+        binomial = share * (1 - share)
+        if len(hits) == 1:
+            return 1 + _INFLATION_ONE_ROUND * binomial
+        between_rounds = float(np.average(hits.var(axis=0, ddof=1), weights=weights))
+        total = binomial + 0.25 / np.count_nonzero(weights)
+        return 1 + _INFLATION_BY_ROUNDS * between_rounds / total
+
+    def _sum_of_squares(self, terms: Floats) -> float:
+        """Of the groups' totals, in the mean round."""
+        return float(np.mean([np.square(np.bincount(self.groups, one)).sum() for one in terms]))
 
 
 class Truth(NamedTuple):
@@ -33,104 +125,9 @@ class Truth(NamedTuple):
         return 1 / self.classes.counts()[self.classes.codes]
 
 
-def by_class(truth: Truth, calls: Calls) -> pd.DataFrame:
-    """Each class against the rest: the measures, their spread over the splits, and intervals."""
-    levels, design = truth.classes.levels, truth.design()
-    members = truth.classes.codes == np.arange(len(levels))[:, None]
-    called = calls.codes[:, None] == np.arange(len(levels))[:, None]  # Rounds x classes x samples.
-    parts = [
-        (members[:, held], called[at][:, held], calls.scores[at, held].T)
-        for at, splits in enumerate(truth.splits)
-        for held in splits == np.unique(splits)[:, None]
-    ]
-    by_split = np.array([measure(*part) for part in parts])  # Splits x classes x measures.
-    areas = measure(members, called, calls.scores.transpose(0, 2, 1))[..., -1].mean(axis=0)
-    spreads = (
-        pd.DataFrame(by_split.reshape(len(parts), -1)).std().to_numpy().reshape(len(levels), -1)
-    )
-
-    rows = []
-    for k, member in enumerate(members):
-        right = called[:, k] == member
-        sensitivity, specificity = (design.share(right, 1.0 * side) for side in (member, ~member))
-        rows.append(
-            {
-                "n": member.sum(),
-                "accuracy": right.mean(),
-                "sensitivity": sensitivity.estimate,
-                "specificity": specificity.estimate,
-                "balanced_accuracy": (sensitivity.estimate + specificity.estimate) / 2,
-                "auc": areas[k],
-                **{f"{name}_sd": sd for name, sd in zip(MEASURES, spreads[k], strict=True)},
-                **_bounds("sensitivity", sensitivity),
-                **_bounds("specificity", specificity),
-                **_bounds("auc", design.auc(areas[k], member, right)),
-            }
-        )
-    table = pd.DataFrame(rows, levels.rename("class"))
-    return table.assign(patients=count_groups(truth.classes, truth.groups))
-
-
-def overall(truth: Truth, calls: Calls, classes: pd.DataFrame) -> dict[str, Any]:
-    """The measures over all classes. `classes` is the table of `by_class`."""
-    right, weights = calls.codes == truth.classes.codes, truth.weights()
-    balanced, plain = (truth.design().share(right, x) for x in (weights, np.ones(len(weights))))
-    chances, loss = np.concatenate(calls.probabilities), np.nan
-    if np.isfinite(chances).all():
-        loss = log_loss(
-            np.tile(truth.classes.codes, len(right)),
-            chances / chances.sum(axis=1, keepdims=True),
-            sample_weight=np.tile(weights, len(right)),
-            labels=np.arange(len(classes)),
-        )
-    return {
-        "n": len(weights),
-        "patients": len(np.unique(truth.groups)),
-        "balanced_accuracy": balanced.estimate,
-        **_bounds("balanced_accuracy", balanced),
-        "accuracy": plain.estimate,
-        **_bounds("accuracy", plain),
-        "auc": classes["auc"].mean(),
-        "log_loss": loss,
-    }
-
-
-def confusion(truth: Truth, calls: Calls, width: int) -> pd.DataFrame:
-    """The samples of each class (row) that got each call, in the mean round.
-
-    A `width` of one more than the classes adds a column for the samples without a call.
-    """
-    levels = truth.classes.levels
-    known, rounds = truth.classes.codes, len(calls.codes)
-    counts = confusion_matrix(
-        np.tile(known, rounds), calls.codes.ravel() % width, labels=range(width)
-    )
-    table = counts[: len(levels)] / rounds
-    return pd.DataFrame(table, levels.rename("class"), _call_names(levels)[:width])
-
-
-def predictions(truth: Truth, calls: Calls) -> pd.DataFrame:
-    """One row for each round and sample."""
-    levels, (rounds, n) = truth.classes.levels, truth.splits.shape
-    sample = np.tile(np.arange(n), rounds)
-    codes = calls.codes.ravel()
-    return pd.DataFrame(
-        {
-            "sample": truth.names.to_flat_index()[sample],
-            "group": truth.groups[sample],
-            "round": np.repeat(np.arange(rounds), n),
-            "split": truth.splits.ravel(),
-            "truth": levels[truth.classes.codes[sample]],
-            "class": (_call_names(levels) if (codes < 0).any() else levels)[codes],
-            **{f"prob_{x}": calls.probabilities[..., k].ravel() for k, x in enumerate(levels)},
-            "note": calls.notes.ravel(),
-        }
-    )
-
-
-def _call_names(levels: pd.Index) -> pd.Index:
-    return pd.Index([*levels, NO_CALL], name="call", tupleize_cols=False)
-
-
-def _bounds(name: str, interval: Interval) -> dict[str, float]:
-    return {f"{name}_low": interval.low, f"{name}_high": interval.high}
+def _wilson(share: float, size: float) -> Interval:
+    """SciPy's takes only whole sizes."""
+    pull = _Z**2 / size
+    centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
+    low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+    return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))

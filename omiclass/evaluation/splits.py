@@ -1,41 +1,109 @@
-"""Draw the splits that all models share. A group is never parted."""
+"""What is trained on and what is called: folds, hold-outs, or a second cohort.
+
+All models share the splits, and a group is never parted.
+"""
+
+import math
+import os
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from omiclass.core.axis import holds_spectra
+from omiclass.core.groups import group_cohorts, require_groups
+from omiclass.core.jobs import spawn_seeds
+from omiclass.core.samples import Samples, as_samples
+from omiclass.evaluation.measures import Truth
+from omiclass.readers.align import align_features
+from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Bools, Ints
-from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import by_name, locate_features, match
 from rbase_py.semantics.factor import Factor
 
+_FEWEST_FOLDS, _MOST_FOLDS = 5, 10
+"""The customary range (Kohavi 1995). Ten folds train on nearly as many samples as the final model,
+but small classes would be missing from most of them."""
 _LARGE_COHORT = 500
+"""Above so many patients the calls hardly depend on the split, and one round of folds will do."""
 
 
-def plan_rounds(classes: Factor, groups: Ints, n_splits: int | None) -> tuple[int, int]:
-    """The numbers of rounds and of folds.
+class Study(NamedTuple):
+    """The training samples with their classes and groups, and what is to be called."""
 
-    Ten folds train on nearly as many samples as the final model, and a second round shows how
-    much the calls depend on them. Small classes would be missing from most of ten folds.
-    """
-    patients = int(groups.max()) + 1
-    folds = int(np.clip(patients // len(classes.levels), 5, 10))
-    if n_splits is None:
-        n_splits = 5 if patients > _LARGE_COHORT else 2 * folds
-    folds = min(folds, max(n_splits, 5))
-    return -(-n_splits // folds), folds
+    samples: Samples
+    classes: Factor
+    groups: Ints
+    new: Samples | None
+    splits: list[tuple[Ints, Ints]]
+    """The rows to train on, and those to call: of `new`, if there is a second cohort."""
+    truth: Truth
 
 
-def draw_folds(
-    classes: Factor, groups: Ints, n_folds: int, seeds: list[np.random.SeedSequence]
-) -> Ints:
-    """Each sample's fold in each round (rounds x samples).
+def within_cohort(samples: Samples, y: Any, groups: Any, n_splits: Any, seed: Any) -> Study:
+    """Rounds of cross-validation. A second round shows how much the calls depend on training.
 
     The shuffled groups are dealt out class by class. Unlike `StratifiedGroupKFold`, that takes
     classes smaller than the number of folds, and gives the same folds in every release.
     """
+    classes = samples.labels(y, "y")
+    groups = group_cohorts([samples], [classes], [groups])
+    require_groups(classes, groups)
     strata = _strata(classes, groups)
-    folds = np.empty((len(seeds), len(strata)), dtype=np.intp)
-    for row, stream in zip(folds, map(np.random.default_rng, seeds), strict=True):
-        row[np.lexsort((stream.random(len(row)), strata))] = np.arange(len(row)) % n_folds
-    return folds[:, groups]
+    patients = len(strata)
+    n_folds = int(np.clip(patients // len(classes.levels), _FEWEST_FOLDS, _MOST_FOLDS))
+    if n_splits is None:
+        n_splits = _FEWEST_FOLDS if patients > _LARGE_COHORT else 2 * n_folds
+    n_folds = min(n_folds, max(as_count(n_splits, "n_splits"), _FEWEST_FOLDS))
+    seeds = spawn_seeds(seed, math.ceil(n_splits / n_folds))
+    n_folds = min(n_folds, patients)
+    numbers = np.empty((len(seeds), len(groups)), dtype=np.intp)
+    for at, stream in enumerate(map(np.random.default_rng, seeds)):
+        numbers[at] = at * n_folds + _shuffled_places(strata, stream)[groups] % n_folds
+    held_out = [row == split for row in numbers for split in np.unique(row)]
+    splits = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
+    truth = Truth(samples.rows, classes, groups, numbers)
+    return Study(samples, classes, groups, None, splits, truth)
+
+
+def between_cohorts(samples: Samples, y: Any, groups: Any, test: Any, layer: str | None) -> Study:
+    """Train on all of one cohort, and call those of the other that are new."""
+    if not (isinstance(test, tuple | list) and len(test) in (2, 3)):
+        raise TypeError("test must be the second cohort's (X, y) or (X, y, groups).")
+    has_layers = hasattr(test[0], "layers") or isinstance(test[0], str | os.PathLike)
+    new = as_samples(test[0], layer if has_layers else None).loaded()
+    classes, known = samples.labels(y, "y"), new.labels(test[1], "The test cohort's y")
+    among = match(known.levels, classes.levels)
+    if (among < 0).any():
+        raise ValueError(
+            f"The test cohort has class(es) {a_few(known.levels[among < 0])}, which training lacks "
+            f"(it has {a_few(classes.levels)}); name them alike, or leave those samples out."
+        )
+    samples, new = _on_shared_features(samples, new)
+    same_column = isinstance(groups, str) and new.sheet is not None and groups in new.sheet
+    new_groups = test[2] if len(test) == 3 else groups if same_column else None
+    numbers = group_cohorts([samples, new], [classes, known], [groups, new_groups])
+    groups, new_groups = np.split(numbers, [len(samples.rows)])
+
+    seen = np.isin(new_groups, groups)
+    advice = "If the cohorts merely number their patients or groups alike, rename those of one."
+    if seen.all():
+        raise ValueError(
+            "Every test sample is a copy of a training sample, or has the same patient or group; "
+            f"test on other patients. {advice}"
+        )
+    if seen.any():
+        warn(
+            f"Left out {seen.sum()} test sample(s) that are copies of training samples, or have "
+            f"the same patient or group: {a_few(new.rows[seen])}. {advice}"
+        )
+    rows = np.flatnonzero(~seen)
+    known = Factor(among[known.codes[rows]], classes.levels)
+    truth = Truth(new.rows[rows], known, new_groups[rows], np.zeros((1, len(rows)), dtype=np.intp))
+    splits = [(np.arange(len(groups)), rows)]
+    return Study(samples, classes, groups, replace(new, sheet=None), splits, truth)
 
 
 def draw_holdouts(
@@ -46,13 +114,9 @@ def draw_holdouts(
     sizes = np.bincount(strata)
     # Halves round up, also where binary leaves them just short, as with 0.7 * 45.
     n_train = np.clip(np.floor(train_fraction * sizes + 0.5 + 1e-9), 2, sizes - 1)
-    leads_class = np.concatenate([np.arange(n) < k for n, k in zip(sizes, n_train, strict=True)])
-    train = np.empty((len(seeds), len(strata)), dtype=bool)
-    states = np.empty(len(seeds), dtype=np.intp)
-    for split, stream in enumerate(map(np.random.default_rng, seeds)):
-        train[split, np.lexsort((stream.random(len(strata)), strata))] = leads_class
-        states[split] = stream.integers(2**31)
-    train = train[:, groups]
+    ends = (sizes.cumsum() - sizes + n_train)[strata]
+    streams = [np.random.default_rng(seed) for seed in seeds]
+    train = np.array([_shuffled_places(strata, one) < ends for one in streams])[:, groups]
     for k, level in enumerate(classes.levels):
         part = train[:, classes.codes == k]
         if part.all(axis=1).any() or not part.any(axis=1).all():
@@ -60,10 +124,30 @@ def draw_holdouts(
                 f"Class {a_few([level])} shares its few groups with other classes, so that some "
                 "splits have it on one side only; merge it or leave it out."
             )
-    return train, states
+    return train, np.array([one.integers(2**31) for one in streams])
 
 
 def _strata(classes: Factor, groups: Ints) -> Ints:
     """Each group's class; the rarest, if it has samples of several."""
     order = np.lexsort((classes.codes, classes.counts()[classes.codes]))
     return classes.codes[order][np.unique(groups[order], return_index=True)[1]]
+
+
+def _shuffled_places(strata: Ints, stream: np.random.Generator) -> Ints:
+    """Each group's place when the groups are lined up by class, and at random within it."""
+    return np.argsort(np.lexsort((stream.random(len(strata)), strata)))
+
+
+def _on_shared_features(known: Samples, new: Samples) -> tuple[Samples, Samples]:
+    """Cut both cohorts to the features that they share, under the names of the first."""
+    if known.columns.equals(new.columns) or (holds_spectra(known) and holds_spectra(new)):
+        return known, new  # Models of spectra take new ones on any m/z axis.
+    if not by_name(new.columns, known.columns, frames=known.is_frame and new.is_frame):
+        locate_features(known.columns, new.columns, "The test cohort", frames=False)
+        return known, replace(new, columns=known.columns)
+    places = (pd.DataFrame({"at": range(one.shape[1])}, one.columns) for one in (known, new))
+    ours, theirs = (table["at"].to_numpy() for table in align_features(*places))
+    names = known.columns[ours]
+    if len(ours) < known.shape[1]:
+        known = replace(known, values=known.values[:, ours], columns=names)
+    return known, replace(new, values=new.values[:, theirs], columns=names)

@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn import get_config
 
-from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
+from omiclass.core.jobs import run_jobs, spawn_seeds
 from omiclass.core.samples import as_samples
-from omiclass.evaluation import measures
-from omiclass.evaluation.calls import Calls, Outcome, Study, run_split
-from omiclass.evaluation.classifiers import require_classifier
-from omiclass.evaluation.cohorts import Plan, between_cohorts, within_cohort
-from omiclass.evaluation.results import Comparison, Evaluation
+from omiclass.evaluation.fitting import Calls, Outcome, require_classifier, run_split
+from omiclass.evaluation.results import Evaluation, tabulate
+from omiclass.evaluation.splits import between_cohorts, within_cohort
 from rbase_py.plumbing.arrays import Ints
 from rbase_py.plumbing.messages import warn
 
@@ -77,37 +75,38 @@ def evaluate(
     >>> result.comparison.ahead
     False
     """
-    models, n_jobs = _by_name(models), as_n_jobs(n_jobs)
+    models = _by_name(models)
     samples = as_samples(X, layer).loaded()
     if test is None:
-        plan = within_cohort(samples, y, groups, n_splits, seed)
+        study = within_cohort(samples, y, groups, n_splits, seed)
     elif n_splits is None:
-        plan = between_cohorts(samples, y, groups, test, layer)
+        study = between_cohorts(samples, y, groups, test, layer)
     else:
         raise ValueError("A second cohort is tested without splits; leave their number out.")
 
-    shell = replace(plan.samples, values=None, sheet=None)
-    study = Study(shell, plan.classes, plan.groups, plan.new, get_config())
-    states = [int(one.generate_state(1)[0] >> 1) for one in spawn_seeds(seed, len(plan.splits))]
+    values = study.samples.values
+    study = study._replace(samples=replace(study.samples, values=None, sheet=None))
     jobs = [
-        (plan.samples.values, study, name, model, train, held_out, state)
-        for (train, held_out), state in zip(plan.splits, states, strict=True)
+        (values, study, name, model, split, int(one.generate_state(1)[0] >> 1), get_config())
+        for split, one in enumerate(spawn_seeds(seed, len(study.splits)))
         for name, model in models.items()
     ]
     done = run_jobs(run_split, jobs, n_jobs, "Fits")
     outcomes = {name: done[at :: len(models)] for at, name in enumerate(models)}
     _pass_on_warnings(outcomes)
-    return _report(plan, outcomes)
+    calls = {name: _by_round(splits, study.truth.splits) for name, splits in outcomes.items()}
+    shares = np.mean([[one.chosen for one in splits] for splits in outcomes.values()], axis=1)
+    methods = pd.Index(list(models), name="method", tupleize_cols=False)
+    return tabulate(study.truth, calls, pd.DataFrame(shares.T, study.samples.columns, methods))
 
 
 def _by_name(models: Any) -> dict[Any, Any]:
     if not isinstance(models, Mapping):
         models = list(models) if isinstance(models, list | tuple) else [models]
         kinds = [type(model).__name__ for model in models]
-        models = {
-            kind if kinds.count(kind) == 1 else f"{kind} {kinds[: at + 1].count(kind)}": model
-            for at, (kind, model) in enumerate(zip(kinds, models, strict=True))
-        }
+        numbered = [f"{kind} {kinds[: at + 1].count(kind)}" for at, kind in enumerate(kinds)]
+        names = np.where(pd.Index(kinds).duplicated(keep=False), numbered, kinds).tolist()
+        models = dict(zip(names, models, strict=True))
     if not models:
         raise ValueError("models is empty; give a classifier, such as AutoClassifier().")
     for model in models.values():
@@ -120,45 +119,10 @@ def _pass_on_warnings(outcomes: dict[Any, list[Outcome]]) -> None:
     methods = defaultdict(list)
     for name, splits in outcomes.items():
         if said := [one.warnings for one in splits if one.warnings]:
-            where = f", in {len(said)} of {len(splits)} splits, such as" * (len(splits) > 1)
+            where = f", in {len(said)} of {len(splits)} splits, such as" if len(splits) > 1 else ""
             methods[f"{where}: {' '.join(dict.fromkeys(said[0]))}"].append(str(name))
     for message, names in methods.items():
         warn(", ".join(names) + message)
-
-
-def _report(plan: Plan, outcomes: dict[Any, list[Outcome]]) -> Evaluation:
-    truth = plan.truth
-    calls = {name: _by_round(splits, truth.splits) for name, splits in outcomes.items()}
-    classes = {name: measures.by_class(truth, one) for name, one in calls.items()}
-    rows = [measures.overall(truth, calls[name], classes[name]) for name in calls]
-    overall = pd.DataFrame(rows, pd.Index(list(calls), name="method", tupleize_cols=False))
-    # Rounded, so that the log loss and not the order of a sum decides between equals.
-    overall = overall.iloc[
-        np.lexsort((overall["log_loss"], -overall["balanced_accuracy"].round(9)))
-    ]
-    ranked, levels = overall.index, truth.classes.levels
-
-    def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat(tables, keys=ranked, names=["method"])
-
-    comparison = None
-    if len(ranked) > 1:
-        best, second = (calls[name].codes == truth.classes.codes for name in ranked[:2])
-        lead, p_value = truth.design().lead(best, second, truth.weights())
-        comparison = Comparison(ranked[0], ranked[1], *lead, p_value, ahead=lead.low > 0)
-    width = len(levels) + any((one.codes < 0).any() for one in calls.values())
-    predictions = stack([measures.predictions(truth, calls[name]) for name in ranked])
-    shares = [np.mean([one.chosen for one in outcomes[name]], axis=0) for name in ranked]
-    scores = np.array([calls[name].scores for name in ranked])
-    return Evaluation(
-        overall,
-        stack([classes[name] for name in ranked]),
-        stack([measures.confusion(truth, calls[name], width) for name in ranked]),
-        predictions.reset_index("method").reset_index(drop=True),
-        pd.DataFrame(np.transpose(shares), plan.samples.columns, ranked),
-        comparison,
-        pd.DataFrame(scores.reshape(-1, len(levels)), columns=levels),
-    )
 
 
 def _by_round(outcomes: list[Outcome], splits: Ints) -> Calls:

@@ -6,7 +6,6 @@ import pytest
 from scipy.sparse import csr_array
 
 from omiclass import load_golub, load_spectra
-from omiclass.core import copies
 from omiclass.core.groups import find_groups
 from rbase_py.plumbing.messages import quietly
 
@@ -75,12 +74,11 @@ def test_real_replicate_spectra_are_joined_only_with_each_other():
     assert all(one in sets(spectra.index.str[:-1]) for one in found)
 
 
-def test_very_many_samples_are_compared_in_buckets(monkeypatch):
-    monkeypatch.setattr(copies, "_MOST_COMPARED", 64)
-    values = np.random.default_rng(0).normal(size=(400, 100))
-    values[[300, 399]] = values[[7, 8]]
+def test_copies_are_found_among_very_many_samples():
+    values = np.random.default_rng(0).normal(size=(16_400, 60))
+    values[[300, 16_399]] = 2 * values[[7, 8]]
     with pytest.warns(UserWarning, match="^4 samples"):
-        assert sets(find_groups(values, np.arange(400) % 2)) == [[7, 300], [8, 399]]
+        assert sets(find_groups(values, np.arange(16_400) % 2)) == [[7, 300], [8, 16_399]]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.naive_bayes import GaussianNB
 
 from omiclass import evaluate
-from omiclass.evaluation.intervals import Design
+from omiclass.evaluation.measures import Design
 from scripts.interval_coverage import cohort, coverage
 
 

@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 import omiclass
 from omiclass import load_golub, repeated_holdout
 from omiclass.core.jobs import spawn_seeds
-from omiclass.evaluation.ranking import _Contrasts, diagonal_lda, top_genes
+from omiclass.evaluation.holdout import diagonal_lda, top_genes
 from omiclass.evaluation.splits import draw_holdouts
 from rbase_py.semantics.factor import as_factor
 
@@ -108,9 +108,7 @@ def test_phen_12_statistic_and_score():
         [(1, 5, 2), (2, 7, 2), (3, 6, 2), (5, 5, 2), (6, 8, 2), (7, 8, 2), (5, 6, 2)], float
     )
     train, member = np.arange(7) < 6, np.arange(7) >= 3
-    difference, variance = np.squeeze(_Contrasts(train[None], member[None]).measure(X - X[0]))
-    assert_allclose(difference[:2] / np.sqrt(variance[:2] * 2 / 3), [4.8989794856, 0.8660254038])
-    assert difference[2] == 0
+    assert top_genes(X, train[None], member[None], 1).tolist() == [[[0]]]
     assert top_genes(X, train[None], member[None], 2).tolist() == [[[0, 1]]]
     assert_allclose(diagonal_lda(X, train, member, np.arange(3)), [3.75])
 
