@@ -222,15 +222,12 @@ def top_genes(values: Floats, train: Bools, members: Bools, top_n: int) -> Ints:
     `train` is splits x samples, and some sample must train in all of them. `members` is classes x
     samples. Returns splits x classes x `top_n`. Ties go to the earlier column.
     """
-    n_samples, n_genes = values.shape
     shape = len(train), len(members)
     # Single precision makes genes that tie on paper tie here, however their sums were rounded.
-    strength = np.empty((*shape, n_genes), dtype=np.float32)
-    anchor = train.all(axis=0).argmax()
-    for part in blocks(n_genes, max(n_samples, 2 * shape[0] * shape[1])):
-        difference, variance = _contrast(values[:, part] - values[anchor, part], train, members)
+    strength = np.empty((*shape, values.shape[1]), dtype=np.float32)
+    for part, difference, variance in _contrasts(values, train, members):
         with np.errstate(invalid="ignore"):  # A constant gene, 0 / 0, ranks last.
-            strength[..., part] = np.fmax(difference**2 / variance, -1)
+            np.fmax(difference**2 / variance, -1, out=strength[..., part])
 
     chosen = np.empty((*shape, top_n), dtype=np.intp)
     for cell in np.ndindex(shape):
@@ -243,9 +240,10 @@ def top_genes(values: Floats, train: Bools, members: Bools, top_n: int) -> Ints:
 def diagonal_lda(values: Floats, train: Bools, member: Bools, genes: Ints) -> Floats:
     """Score the held-out samples for one class against the rest; above 0 means the class."""
     scores = np.zeros(np.count_nonzero(~train))
-    for part in blocks(len(genes), len(values)):
-        shifted = values[:, genes[part]] - values[train.argmax(), genes[part]]
-        difference, variance = (x[0, 0] for x in _contrast(shifted, train[None], member[None]))
+    chosen = values if len(genes) == values.shape[1] else values[:, genes]
+    for part, differences, variances in _contrasts(chosen, train[None], member[None]):
+        difference, variance = differences[0, 0], variances[0, 0]
+        shifted = chosen[:, part] - chosen[train.argmax(), part]
         weights = np.divide(difference, variance, out=np.zeros_like(variance), where=variance > 0)
         midpoint = shifted[train & member].mean(axis=0) - difference / 2
         # Not a matrix product, which can round equal samples differently and so break their tie.
@@ -253,17 +251,22 @@ def diagonal_lda(values: Floats, train: Bools, member: Bools, genes: Ints) -> Fl
     return scores
 
 
-def _contrast(shifted: Floats, train: Bools, members: Bools) -> tuple[Floats, Floats]:
-    """Each class less the rest, and their pooled variance, in training: splits x classes x genes.
+def _contrasts(
+    values: Floats, train: Bools, members: Bools
+) -> Iterator[tuple[slice, Floats, Floats]]:
+    """By block of genes: each class less the rest, and their pooled variance, in training.
 
-    The data must come with a sample subtracted that trains in all the splits. Sums of squares are
-    then safe at any offset, a gene that is constant in training gives exact zeros, and no held-out
-    value reaches the result, even through rounding.
+    Both are splits x classes x genes. Values are measured from a sample that trains in all the
+    splits. Sums of squares are then safe at any offset, a gene that is constant in training gives
+    exact zeros, and no held-out value reaches the result, even through rounding.
     """
     inside, outside = train[:, None] & members, train[:, None] & ~members
     n_in, n_out = (x.sum(axis=2, keepdims=True) for x in (inside, outside))
-    n = np.count_nonzero(train[0])  # The same in every split.
-    total = (train @ shifted**2 - (train @ shifted) ** 2 / n)[:, None]
-    difference = np.tensordot(inside / n_in - outside / n_out, shifted, axes=1)
-    within = (total - n_in * n_out / n * difference**2) / (n - 2)
-    return difference, np.maximum(within, _MIN_VARIANCE / (n - 1) * total, out=within)
+    n, anchor = np.count_nonzero(train[0]), train.all(axis=0).argmax()
+    trains, weights = train.astype(float), np.vstack(inside / n_in - outside / n_out)
+    for part in blocks(values.shape[1], max(len(values), 2 * len(weights))):
+        shifted = values[:, part] - values[anchor, part]
+        total = (trains @ shifted**2 - (trains @ shifted) ** 2 / n)[:, None]
+        difference = (weights @ shifted).reshape(len(train), len(members), -1)
+        within = total / (n - 2) - n_in * n_out / (n * (n - 2)) * difference**2
+        yield part, difference, np.maximum(within, _MIN_VARIANCE / (n - 1) * total, out=within)
