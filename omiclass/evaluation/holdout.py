@@ -132,7 +132,7 @@ def repeated_holdout(
     levels = classes.levels.rename("class")
     index = pd.MultiIndex.from_product([range(len(seeds)), levels], names=["split", "class"])
     in_order = np.concatenate(measures)[np.argsort(np.concatenate(batches))]
-    iterations = pd.DataFrame(np.vstack(in_order), index, MEASURES)
+    iterations = pd.DataFrame(np.concatenate(in_order), index, MEASURES)
     by_class = iterations.groupby("class", sort=False)
     summary = by_class.mean().join(by_class.std().add_suffix("_sd"))
     summary.insert(0, "n", classes.counts())
@@ -173,7 +173,7 @@ def _batches(train: Bools, most: int) -> Iterator[Ints]:
         yield from (batch[part] for part in blocks(len(batch), 1, cells=most))
 
 
-def _run_splits(values: Floats, task: _Task, train: Bools, states: Ints) -> tuple[Floats, Ints]:
+def _run_splits(values: Floats, task: _Task, train: Bools, states: Ints) -> tuple[Floats, Any]:
     """The measures (splits x classes x measures), and how often each class used each gene."""
     members, n_genes = task.members, values.shape[1]
     shape = len(train), len(members)

@@ -112,7 +112,9 @@ def tabulate(truth: Truth, calls: dict[Any, Calls], frequency: pd.DataFrame) -> 
         predictions.reset_index("method").reset_index(drop=True),
         frequency.iloc[:, order],
         comparison,
-        pd.DataFrame(np.vstack([np.vstack(calls[name].scores) for name in ranked]), columns=levels),
+        pd.DataFrame(
+            np.vstack([one for name in ranked for one in calls[name].scores]), columns=levels
+        ),
     )
 
 
