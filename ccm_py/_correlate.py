@@ -26,10 +26,8 @@ def as_expression(data: Any, argument: str) -> Matrix:
 
 def read_options(method: str, use: str) -> tuple[str, str]:
     """Spell out `method` and `use`, which may be abbreviated."""
-    return (
-        as_choice(method, METHODS, "method", partial=True),
-        as_choice(use, _USES, "use", partial=True),
-    )
+    method = as_choice(method, METHODS, "method", partial=True)
+    return method, as_choice(use, _USES, "use", partial=True)
 
 
 def correlate(x: Floats, y: Floats, method: str, pairwise: bool, verbose: object = False) -> Floats:
@@ -79,6 +77,5 @@ def constant_samples(x: Floats, samples: pd.Index, correlations: Floats) -> list
 def warn_of_constant(samples: list[object]) -> None:
     """Say why these samples have no correlations."""
     if samples:
-        warn(
-            f"{len(samples)} sample(s) are constant and so have no correlations: {a_few(samples)}."
-        )
+        count = len(samples)
+        warn(f"{count} sample(s) are constant and so have no correlations: {a_few(samples)}.")

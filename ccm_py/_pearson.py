@@ -10,7 +10,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, blocks, runs
 _GENES_PER_BLOCK = 4096
 # Below this share of the sum of squares, the subtraction that gives a variance has lost digits.
 _TRUSTED_SHARE = 1e-3
-_SAFE_SIZES = (1e-100, 1e100)
+_SAFE_SIZES = (1e-100, 1e100)  # Values of these sizes can be squared and summed in float64.
 
 
 def pearson(x: Floats, y: Floats) -> Floats:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_WHISKER = 1.5  # In lengths of the box: Tukey's rule, and R's default.
+
 
 def plot_ccm(
     x: Any,
@@ -101,7 +103,7 @@ def _box(values: np.ndarray, label: object) -> dict[str, Any]:
     ordered = np.sort(values) if len(values) else np.array([np.nan])
     half = (len(ordered) + 1) // 2
     low, high = np.median(ordered[:half]), np.median(ordered[-half:])
-    far = (ordered < low - 1.5 * (high - low)) | (ordered > high + 1.5 * (high - low))
+    far = (ordered < low - _WHISKER * (high - low)) | (ordered > high + _WHISKER * (high - low))
     return {
         "label": literal(label),
         "whislo": ordered[~far][0],

@@ -11,6 +11,7 @@ import numpy as np
 
 from rbase_py.plumbing.arguments import as_choice, as_number
 from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.semantics.quantile import quantile
 from rbase_py.semantics.sums import exact_mean
 
 Summary = str | Callable[..., Any]
@@ -24,6 +25,7 @@ _KNOWN: dict[str, tuple[Callable[..., Any], ...]] = {
     "sum": (np.sum, np.nansum, math.fsum, sum),
 }
 _NEAR_TIE = 1e-11
+"""Scores this close may differ by the rounding of their sums alone."""
 
 
 def read_summary(func: Summary, options: dict[str, Any]) -> Summary:
@@ -42,15 +44,13 @@ def read_summary(func: Summary, options: dict[str, Any]) -> Summary:
 def summarise(correlations: Floats, codes: Ints, n_classes: int, summary: Summary) -> Floats:
     """Score samples x classes, skipping NaN and code -1. A class without values scores NaN."""
     members = [np.flatnonzero(codes == code) for code in range(n_classes)]
-    if summary in ("mean", "sum"):
-        scores = _totals(correlations, codes, n_classes, summary == "mean")
-        _settle_ties(scores, correlations, members, exact_mean if summary == "mean" else math.fsum)
-        return scores
     scores = np.full((len(correlations), n_classes), np.nan)
     for rows in blocks(len(correlations), len(codes), BULK):
         for code, columns in enumerate(members):
             if len(columns):
-                scores[rows, code] = _summarise_rows(correlations[rows, columns], summary)
+                scores[rows, code] = _summarise_rows(correlations[rows].take(columns, 1), summary)
+    if summary in ("mean", "sum"):
+        _settle_ties(scores, correlations, members, exact_mean if summary == "mean" else math.fsum)
     return scores
 
 
@@ -58,22 +58,6 @@ def best_classes(scores: Floats) -> Ints:
     """The first class with the highest score, or -1 where there is no score."""
     is_best = scores == np.fmax.reduce(scores, axis=1, initial=-np.inf, keepdims=True)
     return np.where(is_best.any(axis=1), is_best.argmax(axis=1), -1)
-
-
-def _totals(correlations: Floats, codes: Ints, n_classes: int, as_means: bool) -> Floats:
-    indicator = (codes[:, None] == np.arange(n_classes)).astype(float)
-    totals = correlations @ indicator
-    counts = np.tile(indicator.sum(axis=0), (len(totals), 1))
-    with_gaps = np.flatnonzero(np.isnan(totals[:, 0]))
-    for part in blocks(len(with_gaps), len(codes)):
-        rows = with_gaps[part]
-        block = correlations[rows]
-        gaps = np.isnan(block)
-        block[gaps] = 0
-        totals[rows] = block @ indicator
-        counts[rows] -= gaps @ indicator
-    counts[counts == 0] = np.nan
-    return totals / counts if as_means else np.where(np.isnan(counts), np.nan, totals)
 
 
 def _settle_ties(
@@ -91,10 +75,11 @@ def _summarise_rows(block: Floats, summary: Summary) -> Floats:
     if callable(summary):
         return np.array([_call(summary, row[~np.isnan(row)]) for row in block])
     if summary == "median":
-        ordered = np.ascontiguousarray(block)
-        ordered.sort(axis=1)
-        rows, counts = np.arange(len(block)), np.count_nonzero(ordered == ordered, axis=1)
-        return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
+        return quantile(block, 0.5)[:, 0]
+    if summary in ("mean", "sum"):
+        seen = ~np.isnan(block)
+        totals = np.where(seen.any(axis=1), block.sum(axis=1, where=seen), np.nan)
+        return totals / seen.sum(axis=1) if summary == "mean" else totals
     return (np.fmax if summary == "max" else np.fmin).reduce(block, axis=1)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import LPSModel
-from lps_py._api.steps.prepare import Preparation
+from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
-from lps_py._api.steps.training import Search, train
+from lps_py._api.steps.training import FeatureSearch, train
 
 
 def LPStraining(
@@ -84,10 +84,9 @@ def LPStraining(
     ALL         27    0
     AML          0   11
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    fields = train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
-    return LPSModel(*fields)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
+    return train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
 def LPStrainingWithWeights(
@@ -125,9 +124,8 @@ def LPStrainingWithWeights(
     >>> fit.LPS_pars.meansds.round(2).tolist()
     [6.0, -3.67, 1.95, 2.04]
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    fields = train("LPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
-    return LPSModel(*fields)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    return train("LPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
 
 
 def LPStesting(
@@ -169,5 +167,5 @@ def LPStesting(
     >>> LPStesting(fit, X[1::2].T).LPS_class.value_counts().to_dict()
     {'ALL': 13, 'AML': 6}
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
     return classify("LPS", LPStrainObj, "LPStrainObj", newdat, classProbCut, how)

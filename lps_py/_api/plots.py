@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._kernels.mixture import one_or_two_normals
-from lps_py._plots.pages import (
+from lps_py._api.steps.pages import (
     as_breaks,
     as_path,
     draw_histogram,
@@ -19,6 +18,7 @@ from lps_py._plots.pages import (
     new_page,
     write_pdf,
 )
+from lps_py._kernels.mixture import one_or_two_normals
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
@@ -192,9 +192,8 @@ def _score_pages(
 ) -> list[Figure]:
     _, name, scores, probabilities = samples
     axes = [new_page(for_file)]
-    draw_histogram(
-        axes[0], scores, one_or_two_normals(scores), breaks, name, f"Histogram of {name}"
-    )
+    fit = one_or_two_normals(scores)
+    draw_histogram(axes[0], scores, fit, breaks, name, f"Histogram of {name}")
     if probabilities.size:
         axes.append(new_page(for_file))
         draw_probabilities(axes[1], scores, probabilities, groups, name, in_first)

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import PRPSModel
-from lps_py._api.steps.prepare import Preparation
+from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
-from lps_py._api.steps.training import Search, train
+from lps_py._api.steps.training import FeatureSearch, train
 
 
 def PRPStraining(
@@ -57,10 +57,9 @@ def PRPStraining(
     ALL          27    0
     AML           0   11
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    fields = train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
-    return PRPSModel(*fields)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
+    return train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
 def PRPStrainingWithWeights(
@@ -97,9 +96,8 @@ def PRPStrainingWithWeights(
     >>> fit.PRPS_pars.meansds.round(2).tolist()
     [8.73, -9.11, 2.95, 2.81]
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    fields = train("PRPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
-    return PRPSModel(*fields)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    return train("PRPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
 
 
 def PRPStesting(
@@ -135,5 +133,5 @@ def PRPStesting(
     >>> PRPStesting(fit, X[1::2].T).PRPS_class.value_counts().to_dict()
     {'ALL': 12, 'AML': 7}
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
     return classify("PRPS", PRPStrainObj, "PRPStrainObj", newdat, classProbCut, how)

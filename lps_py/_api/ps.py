@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import PSModel
-from lps_py._api.steps.prepare import Preparation
+from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
-from lps_py._api.steps.training import Search, train
+from lps_py._api.steps.training import FeatureSearch, train
 
 
 def PStraining(
@@ -58,10 +58,9 @@ def PStraining(
     ALL         27    0
     AML          0   11
     """
-    how = Preparation(True, imputeNA, byrow, imputeValue)
-    search = Search(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    fields = train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
-    return PSModel(*fields)
+    how = BatchOptions(True, imputeNA, byrow, imputeValue)
+    search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
+    return train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
 def PStrainingWithWeights(
@@ -102,9 +101,8 @@ def PStrainingWithWeights(
     >>> fit.PS_pars.meansds.round(2).tolist()
     [0.99, -0.96, 0.03, 0.12]
     """
-    how = Preparation(True, imputeNA, byrow, imputeValue)
-    fields = train("PS", trainDat, groupInfo, refGroup, weights, classProbCut, how, r_quirks)
-    return PSModel(*fields)
+    how = BatchOptions(True, imputeNA, byrow, imputeValue)
+    return train("PS", trainDat, groupInfo, refGroup, weights, classProbCut, how, r_quirks)
 
 
 def PStesting(
@@ -143,5 +141,5 @@ def PStesting(
     >>> PStesting(fit, X[1::2].T).PS_class.value_counts().to_dict()
     {'ALL': 13, 'AML': 6}
     """
-    how = Preparation(True, imputeNA, byrow, imputeValue)
+    how = BatchOptions(True, imputeNA, byrow, imputeValue)
     return classify("PS", PStrainObj, "PStrainObj", newdat, classProbCut, how, refit=True)

@@ -9,8 +9,8 @@ import pandas as pd
 
 from lps_py._api.records import LPSParameters, PRPSParameters, TrainingData
 from lps_py._api.steps.inputs import as_labels
-from lps_py._api.steps.prepare import Preparation
-from lps_py._api.steps.self_training import Settings, self_train
+from lps_py._api.steps.prepare import BatchOptions
+from lps_py._api.steps.self_training import ratio_grid, self_train
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import meansds_names
 from rbase_py.semantics.record import Record
@@ -107,9 +107,9 @@ def PRPSstableSLwithWeights(
     {'PRPSlow': 27, 'PRPShigh': 11}
     """
     labels = as_labels(PRPShighGroup, PRPSlowGroup, "PRPShighGroup with PRPSlowGroup")
-    settings = Settings(plotName, ratioRange, stepby, classProbCut, breaks)
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
-    fit = self_train("PRPS", newdat, weights, labels, settings, how, r_quirks)
+    ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    fit = self_train("PRPS", newdat, weights, labels, ratios, classProbCut, plot, how, r_quirks)
     # R names the columns by the mixture's classes, and puts the high group first.
     columns = [name + k for name in ("means", "sds") for k in ("12" if fit.swapped else "21")]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
@@ -158,9 +158,9 @@ def PSstableSLwithWeights(
     {'ALL': 27, 'AML': 11}
     """
     labels = as_labels(PShighGroup, PSlowGroup, "PShighGroup with PSlowGroup")
-    settings = Settings(plotName, ratioRange, stepby, classProbCut, breaks)
-    how = Preparation(True, imputeNA, byrow, imputeValue)
-    fit = self_train("PS", newdat, weights, labels, settings, how)
+    ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
+    how = BatchOptions(True, imputeNA, byrow, imputeValue)
+    fit = self_train("PS", newdat, weights, labels, ratios, classProbCut, plot, how)
     meansds = pd.Series(fit.meansds, meansds_names("PS", ("high", "low")))
     columns = ["meanOfGroupMeans", "groupMean1", "groupMean2"]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
@@ -200,7 +200,7 @@ def PRPSSLextension(
     >>> PRPSSLextension(fit, X[:1].T).PRPS_class.tolist()
     ['PRPSlow']
     """
-    how = Preparation(standardization, imputeNA, byrow, imputeValue)
+    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
     return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, classProbCut, how)
 
 
@@ -239,5 +239,5 @@ def PSSLextension(
     >>> PSSLextension(fit, X[1::2].T).PS_class0.value_counts().to_dict()
     {'PSlow': 13, 'PShigh': 6}
     """
-    how = Preparation(True, imputeNA, byrow, imputeValue)
+    how = BatchOptions(True, imputeNA, byrow, imputeValue)
     return classify("PS", PSSLObj, "PSSLObj", newdat, classProbCut, how)

@@ -5,13 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._kernels.brent import minimize
 from lps_py._kernels.moments import Moments
 from lps_py._kernels.student import two_sided_p
 from rbase_py.plumbing.arrays import Floats
+from rbase_py.semantics.optimize import minimize
 
 _CHANGED_SHARE = 0.01
-"""The share of features that the B statistic assumes to differ between the groups."""
+"""The share of features that the B statistic assumes to differ between the groups.
+
+This and the next three constants are limma's.
+"""
+_EFFECT_VARIANCES = (0.01, 16)
+"""The limits of the variance of true differences: the squares of `stdev.coef.lim`."""
+_VAST_DF = 1e6
+"""Above this prior df, B takes the variances as known."""
+_LEAST_SHARE = 1e-5
+"""In fitting the prior by moments, no variance counts as less than this share of their median."""
 
 
 class Moderated(NamedTuple):
@@ -43,7 +52,7 @@ def moderated_t(moments: Moments, r_version: str = "4.2") -> tuple[Floats, Float
     t, total_df, prior_df, prior_variance = moderate(moments, r_version)
     p, unscaled = two_sided_p(t, total_df), (1 / moments.counts).sum(axis=0)
     ratio = 1 + _effect_prior(t, p, unscaled, total_df, prior_variance) / unscaled
-    if prior_df > 1e6:
+    if prior_df > _VAST_DF:
         evidence = t**2 * (1 - 1 / ratio) / 2
     else:
         evidence = (1 + total_df) / 2 * np.log((t**2 + total_df) / (t**2 / ratio + total_df))
@@ -98,7 +107,7 @@ def _prior_by_moments(variances: Floats, df: Floats) -> tuple[float, float]:
     """The df and scale that give the logs of the variances their mean and variance."""
     from scipy.special import digamma, polygamma
 
-    variances = np.maximum(variances, 1e-5 * (np.median(variances) or 1))
+    variances = np.maximum(variances, _LEAST_SHARE * (np.median(variances) or 1))
     # The special functions are slow, and few distinct df occur.
     which = df.astype(np.intp) - 1
     halves = np.arange(1, df.max() + 1) / 2
@@ -140,4 +149,5 @@ def _effect_prior(t: Floats, p: Floats, unscaled: Floats, df: Floats, variance: 
     target = ((np.arange(count) + 0.5) / len(tested) - (1 - share) * p[top]) / share
     size = np.where(df[top] == most_df, t[top], stdtrit(most_df, p[top] / 2))
     estimates = unscaled[top] * ((size / stdtrit(most_df, target / 2)) ** 2 - 1)
-    return np.clip(np.where(target > p[top], estimates, 0), 0.01 / variance, 16 / variance).mean()
+    limits = np.divide(_EFFECT_VARIANCES, variance)
+    return np.clip(np.where(target > p[top], estimates, 0), *limits).mean()

@@ -11,7 +11,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.semantics.rank import rank_rows
 
 _EXACT_BELOW = 50
-"""The p-value is exact if both groups have fewer values than this."""
+"""As in `wilcox.test`, the p-value is exact if both groups have fewer values than this."""
 
 
 def mann_whitney(ranks: Moments) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ import numpy as np
 from rbase_py.plumbing.arrays import Bools, Floats, blocks
 from rbase_py.semantics.quantile import quantile
 
+# The defaults of mclust's `emControl`.
 _TOLERANCE = 1e-5
 _LEAST_VARIANCE = np.finfo(float).eps
 _LEAST_WEIGHT = np.sqrt(_LEAST_VARIANCE)
@@ -19,7 +20,7 @@ _LEAST_WEIGHT = np.sqrt(_LEAST_VARIANCE)
 _MOST_STEPS = 10_000
 
 
-class Mixture(NamedTuple):
+class Normals(NamedTuple):
     """Normals fitted to one set of scores."""
 
     model: str
@@ -33,14 +34,14 @@ class Mixture(NamedTuple):
     """Which scores belong to class 2, the one that started from the upper half."""
 
 
-def two_normals(scores: Floats) -> list[Mixture | None]:
+def two_normals(scores: Floats) -> list[Normals | None]:
     """Fit each row of finite scores, as `Mclust(row, G = 2)` does. None where no model fits.
 
     >>> [fit] = two_normals(np.array([[0.1, 0.3, 0.2, 4.0, 4.1]]))
     >>> fit.model, fit.second.tolist()
     ('E', [False, False, False, True, True])
     """
-    fits: list[Mixture | None] = []
+    fits: list[Normals | None] = []
     for block in blocks(len(scores), 4 * scores.shape[1]):  # Two models of two classes each.
         rows = scores[block]
         # Every row runs twice, side by side: first as model E, then as model V.
@@ -54,18 +55,18 @@ def two_normals(scores: Floats) -> list[Mixture | None]:
     return fits
 
 
-def one_or_two_normals(scores: Floats) -> Mixture | None:
+def one_or_two_normals(scores: Floats) -> Normals | None:
     """Fit one set of finite scores, as `Mclust(scores, G = 1:2)` does. None if all are equal."""
     n, variance = len(scores), scores.var(keepdims=True)
     if np.ptp(scores) == 0 or variance == 0:
         return None
     loglik = -n / 2 * float(np.log(2 * np.pi * variance[0]) + 1)
     mean, bic = scores.mean(keepdims=True), 2 * loglik - 2 * np.log(n)
-    single = Mixture("X", np.ones(1), mean, variance, loglik, bic, np.zeros(n, dtype=bool))
+    single = Normals("X", np.ones(1), mean, variance, loglik, bic, np.zeros(n, dtype=bool))
     return _best(single, *two_normals(scores[None]))
 
 
-def _best(*fits: Mixture | None) -> Mixture | None:
+def _best(*fits: Normals | None) -> Normals | None:
     return max((fit for fit in fits if fit is not None), key=lambda fit: fit.bic, default=None)
 
 
@@ -97,9 +98,9 @@ def _cut_among_ties(ordered: Floats) -> float:
     return np.delete(cuts, narrowest)[1]
 
 
-def _em(scores: Floats, second: Bools, shared: Bools) -> list[Mixture | None]:
+def _em(scores: Floats, second: Bools, shared: Bools) -> list[Normals | None]:
     """Run EM on all rows together. A row leaves as soon as it has converged or failed."""
-    fits: list[Mixture | None] = [None] * len(scores)
+    fits: list[Normals | None] = [None] * len(scores)
     rows = np.arange(len(scores))
     posterior = np.stack([~second, second], axis=1).astype(float)
     before = np.full(len(rows), np.inf)
@@ -153,7 +154,7 @@ def _e_step(normals: Floats, squares: Floats) -> tuple[Floats, Floats]:
 
 def _finish(
     scores: Floats, posterior: Floats, shared: bool, normals: Floats, loglik: float
-) -> Mixture:
+) -> Normals:
     # mclust takes one more M step if the proportions are still moving.
     if np.square(normals[0] - posterior.mean(axis=1)).sum() > _LEAST_WEIGHT:
         [newer], _, [usable] = _m_step(scores[None], posterior[None], np.array([shared]))
@@ -161,4 +162,4 @@ def _finish(
     model, parameters = ("E", 4) if shared else ("V", 5)
     bic = 2 * loglik - parameters * np.log(len(scores))
     proportions, means, variances = normals
-    return Mixture(model, proportions, means, variances, loglik, bic, posterior[1] > posterior[0])
+    return Normals(model, proportions, means, variances, loglik, bic, posterior[1] > posterior[0])

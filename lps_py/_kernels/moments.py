@@ -7,6 +7,10 @@ import numpy as np
 from rbase_py.plumbing.arrays import Bools, Floats, blocks
 from rbase_py.semantics.sums import mean_variance
 
+# Ratios of variances at which one pass in float64 has lost three digits.
+_TIGHT = 1e-3
+_FAR = 1e-6
+
 
 class Moments(NamedTuple):
     """Each array but `shift` has two rows, test and reference, and a column per feature."""
@@ -65,7 +69,7 @@ def group_moments(values: Floats, is_test: Bools) -> Moments:
     # Two kinds of group get an exact second pass. In a tight one far from the shift, the
     # subtraction cancels. In one far from zero, the score magnifies the weight's last bit.
     spread = raw / counts
-    delicate = (variances < 1e-3 * spread) | (spread < 1e-6 * shift**2)
+    delicate = (variances < _TIGHT * spread) | (spread < _FAR * shift**2)
     for group, unsure in enumerate(delicate & (spread > 0) & (counts > 1)):
         again = np.flatnonzero(unsure)
         for part in blocks(len(again), len(is_test)):

@@ -10,6 +10,12 @@ from rbase_py.semantics.sums import mean_sd, row_means, row_sums
 
 Family = Literal["LPS", "PRPS", "PS"]
 
+# PRPS's own constants, from its `weightedLogProbClass`.
+_LEAST_SD = 1e-4
+"""A feature that varies less in either group is left out."""
+_OFFSET = 0.01
+"""Added to each deviation and each sd."""
+
 
 class Signature(NamedTuple):
     """All that a score needs."""
@@ -25,7 +31,7 @@ class Signature(NamedTuple):
     def usable(self) -> Bools:
         """The features that can add to a score."""
         if self.family == "PRPS":
-            return self.traits[:, 2:].min(axis=1) >= 1e-4
+            return self.traits[:, 2:].min(axis=1) >= _LEAST_SD
         return ~np.isnan(self.traits[:, :1].sum(axis=1))
 
     @np.errstate(all="ignore")
@@ -67,7 +73,7 @@ class Signature(NamedTuple):
     def _log_ratios(self, block: Floats) -> Floats:
         means, sds = self.traits.T[:2], self.traits.T[2:]
         test, ref = (
-            log_tail((block - mean + 0.01) / (sd + 0.01), df)
+            log_tail((block - mean + _OFFSET) / (sd + _OFFSET), df)
             for mean, sd, df in zip(means, sds, self.dfs, strict=True)
         )
         return test - ref
@@ -91,28 +97,3 @@ def group_meansds(values: Floats, is_test: Bools, is_ref: Bools) -> Floats:
     rows = np.atleast_2d(values)
     (test_mean, test_sd), (ref_mean, ref_sd) = mean_sd(rows[:, is_test]), mean_sd(rows[:, is_ref])
     return np.column_stack([test_mean, ref_mean, test_sd, ref_sd]).reshape(*values.shape[:-1], 4)
-
-
-class Fit(NamedTuple):
-    """A signature with its training scores."""
-
-    signature: Signature
-    scores: Floats
-    meansds: Floats
-    negated: bool
-
-
-def fit_scores(
-    family: Family, values: Floats, weights: Floats, is_test: Bools, *, orient: bool = True
-) -> Fit:
-    """Fit a signature to labelled samples and score them.
-
-    PS calls rest on the sign of the score. With `orient`, PS weights that put the test group
-    below the reference group are negated.
-    """
-    signature = fit_signature(family, values, weights, is_test, ~is_test)
-    scores = signature.score(values)
-    meansds = group_meansds(scores, is_test, ~is_test)
-    if orient and family == "PS" and meansds[0] < meansds[1]:
-        return Fit(signature._replace(weights=-weights), -scores, meansds * [-1, -1, 1, 1], True)
-    return Fit(signature, scores, meansds, False)

@@ -18,6 +18,8 @@ STATISTIC_NAMES = {
     "SpearmanR": "Spearman_r",
     "MannWhitneyU": "Rank_biserial_r",
 }
+_LEAST_SD = 1e-7
+"""PRPS's `getTrainingWeights` does not test a feature that varies less."""
 R_VERSIONS = ("4.2", "4.6")
 _TESTS = {"ttest": welch, "PearsonR": pearson, "SpearmanR": spearman, "MannWhitneyU": mann_whitney}
 
@@ -30,7 +32,7 @@ class Criteria(NamedTuple):
     fdr_cut: float | None
 
 
-class Selection(NamedTuple):
+class TopFeatures(NamedTuple):
     """The chosen features, best first."""
 
     rows: Ints
@@ -42,12 +44,8 @@ class Selection(NamedTuple):
 
 @np.errstate(all="ignore")
 def select(
-    values: Floats,
-    is_test: Bools,
-    criteria: Criteria,
-    r_version: str = "4.2",
-    r_quirks: bool = False,
-) -> Selection:
+    values: Floats, is_test: Bools, criteria: Criteria, r_version: str, r_quirks: bool
+) -> TopFeatures:
     """Test each row of features x samples, and rank by FDR. Equal FDRs keep their order."""
     moments = group_moments(values, is_test)
     ranked = criteria.method in ("SpearmanR", "MannWhitneyU")
@@ -61,14 +59,10 @@ def select(
 
 @np.errstate(all="ignore")
 def select_by_moments(
-    moments: Moments,
-    ranks: Moments | None,
-    n_samples: int,
-    criteria: Criteria,
-    r_version: str = "4.2",
-) -> Selection:
-    """As `select`, from the moments of the values and, for a rank test, those of the ranks."""
-    kept = _varies(moments, n_samples)
+    moments: Moments, ranks: Moments | None, n: int, criteria: Criteria, r_version: str = "4.2"
+) -> TopFeatures:
+    """As `select` for `n` samples, from the moments of the values and of any ranks."""
+    kept = _varies(moments, n)
     moments = (moments if ranks is None else ranks).take(kept)
     if criteria.method == "limma":
         statistic, p, log_odds = moderated_t(moments, r_version)
@@ -97,20 +91,22 @@ def statistic_by_moments(moments: Moments, method: str) -> Floats:
 def _varies(moments: Moments, n_samples: int) -> Bools:
     """The features to test. A constant one with a gap stays, as in R, and moves limma's prior."""
     n = moments.counts.sum(axis=0)
-    return (n > 0) & ~((n == n_samples) & (np.sqrt(moments.total_squares() / (n - 1)) < 1e-7))
+    return (n > 0) & ~((n == n_samples) & (np.sqrt(moments.total_squares() / (n - 1)) < _LEAST_SD))
 
 
-def _best(kept: Bools, statistic: Floats, p: Floats, order: Ints, criteria: Criteria) -> Selection:
+def _best(
+    kept: Bools, statistic: Floats, p: Floats, order: Ints, criteria: Criteria
+) -> TopFeatures:
     """Choose among the kept features, which go in the given order where their FDRs are equal."""
     order = order[~np.isnan(statistic[order])]
     fdr = benjamini_hochberg(p[order])
-    best = _smallest(fdr, criteria.top_n)
+    best = np.argsort(fdr, kind="stable")[: criteria.top_n]
     if criteria.fdr_cut is not None:
         best = best[fdr[best] <= criteria.fdr_cut]
     chosen, rows = order[best], np.flatnonzero(kept)
     kept[rows[np.isnan(statistic)]] = False
     table = np.column_stack([statistic[chosen], p[chosen], fdr[best]])
-    return Selection(rows[chosen], table, np.flatnonzero(~kept))
+    return TopFeatures(rows[chosen], table, np.flatnonzero(~kept))
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
@@ -122,17 +118,7 @@ def benjamini_hochberg(p: Floats) -> Floats:
     return fdr
 
 
-def _smallest(fdr: Floats, count: int | None) -> Ints:
-    """The first `count` positions of a stable sort, without sorting the rest."""
-    near = np.arange(len(fdr))
-    if count is not None and count < len(fdr):
-        near = near[~(fdr > np.partition(fdr, count - 1)[count - 1])]
-    return near[np.argsort(fdr[near], kind="stable")[:count]]
-
-
 def _rank_moments(values: Floats, is_test: Bools) -> Moments:
-    parts = [
-        group_moments(rank_rows(values[rows]), is_test)
-        for rows in blocks(len(values), len(is_test))
-    ]
+    ranks = (rank_rows(values[rows]) for rows in blocks(*values.shape))
+    parts = [group_moments(block, is_test) for block in ranks]
     return Moments(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))

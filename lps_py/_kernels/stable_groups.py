@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lps_py._kernels.mixture import Mixture, two_normals
+from lps_py._kernels.mixture import Normals, two_normals
 from lps_py._kernels.scores import Family, Signature
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.semantics.quantile import quantile
@@ -17,7 +17,7 @@ class Split(NamedTuple):
     negated: bool
     """Whether the weights were negated, which should turn the classes round."""
     scores: Floats
-    fit: Mixture | None
+    fit: Normals | None
     classes: Ints
     """1 or 2; 0 for a sample without a score, and for all if the scores do not vary."""
 
@@ -56,7 +56,7 @@ def split_at(
     for i, fit in fits.items():
         # No mixture fits scores that sit on two points, and those points are the two classes.
         second = fit.second if fit else scores[i, scored] > (highest[i] + lowest[i]) / 2
-        classes[i, scored] = 1 + second
+        classes[i, scored] = np.where(second, 2, 1)
     return [
         Split(ratios[i], negated[i], scores[i], fits.get(i), classes[i]) for i in range(len(ratios))
     ]
@@ -78,9 +78,8 @@ def side_meansds(values: Floats, falling: Bools, ratios: Floats) -> Floats:
     meansds = np.empty((*falling.shape, 4))
     for block in blocks(len(values), values.shape[1] * len(ratios), BULK):
         ordered, falls = np.sort(values[block], axis=1), falling[:, block].T
-        cuts = np.where(
-            falls, np.nextafter(quantile(ordered, ratios), np.inf), quantile(ordered, 1 - ratios)
-        )
+        low_cuts = np.nextafter(quantile(ordered, ratios), np.inf)
+        cuts = np.where(falls, low_cuts, quantile(ordered, 1 - ratios))
         below = np.count_nonzero(ordered[:, None] < cuts[..., None], axis=2)
         above = np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True) - below
         lower = _leading_moments(ordered, below)

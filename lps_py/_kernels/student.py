@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from rbase_py.plumbing.arrays import Floats
 
+_FLOOR = 1e-8
+"""PRPS adds this to each tail probability, so that its logarithm is finite."""
 _TABLE_END, _PIECES, _DEGREE = 16, 256, 8
 
 
@@ -41,7 +43,7 @@ def log_tail(t: Floats, df: float) -> Floats:
 
 
 def _exact_log_tail(t: Floats, df: float) -> Floats:
-    return np.log10(two_sided_p(t, df) + 1e-8)
+    return np.log10(two_sided_p(t, df) + _FLOOR)
 
 
 @lru_cache(maxsize=256)

@@ -122,7 +122,8 @@ def _jump_polynomial(count: int) -> int:
     """t ** count, modulo the twister's characteristic polynomial. Bit i stands for t ** i."""
     modulus = 1
     for bit in range(32):  # Horner's rule, over the bits of the twist matrix's last row.
-        modulus = (modulus << 623 ^ modulus << 396) << (bit == 31) ^ (0x9908B0DF >> bit & 1)
+        shift = 1 if bit == 31 else 0
+        modulus = (modulus << 623 ^ modulus << 396) << shift ^ (0x9908B0DF >> bit & 1)
     terms = _exponents(modulus).tolist()
     power = 1
     for digit in f"{count:b}":

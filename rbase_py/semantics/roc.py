@@ -7,7 +7,7 @@ import numpy as np
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.rank import rank_rows
 
-_Z_975 = 1.959963984540054
+_Z_975 = 1.959963984540054  # The normal quantile of a two-sided 95% interval.
 
 
 class Roc(NamedTuple):
@@ -38,7 +38,8 @@ def auc(scores: Floats, is_case: Bools) -> Floats:
     """
     cases, controls = is_case.sum(axis=-1), (~is_case).sum(axis=-1)
     ranks = rank_rows(scores.reshape(-1, scores.shape[-1])).reshape(scores.shape)
-    return ((ranks * is_case).sum(axis=-1) - cases * (cases + 1) / 2) / (cases * controls)
+    rank_sums = np.vecdot(ranks, is_case)
+    return (rank_sums - cases * (cases + 1) / 2) / (cases * controls)
 
 
 def roc_curve(scores: Floats, is_case: Bools) -> Roc:

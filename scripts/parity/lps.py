@@ -156,7 +156,7 @@ def _why_statistics_differ(case: Case, theirs: pd.DataFrame) -> str | None:
 def _taking_weights(theirs: pd.DataFrame) -> AbstractContextManager[Any]:
     search = training._search
 
-    def with_theirs(data: Any, is_test: Any, limits: training.Search, *options: Any) -> Any:
+    def with_theirs(data: Any, is_test: Any, limits: training.FeatureSearch, *options: Any) -> Any:
         table, values = search(data, is_test, limits._replace(topN=None, FDRcut=None), *options)
         return theirs.copy(), values[table.index.get_indexer(theirs.index)]
 

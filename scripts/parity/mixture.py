@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from lps_py._api.steps.pages import as_breaks, histogram
 from lps_py._kernels.mixture import one_or_two_normals, two_normals
-from lps_py._plots.pages import as_breaks, histogram
 from rbase_py.semantics.roc import roc_curve
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree

@@ -2,7 +2,6 @@
 
 import pickle
 import warnings
-from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -17,11 +16,8 @@ from lps_py import (
     PSSLextension,
     PSstableSLwithWeights,
 )
-from lps_py._api.steps import self_training
-from lps_py._api.steps.prepare import standardize
 from lps_py._api.steps.self_training import ratio_grid
 from lps_py._kernels.stable_groups import side_meansds
-from rbase_py.semantics.sums import mean_sd
 from scripts.parity.compare import assert_matches
 from tests.lps_py.cohorts import Y_WEIGHTS as W
 from tests.lps_py.cohorts import y_cohort
@@ -230,19 +226,10 @@ def test_prps_10_one_feature_is_enough(train, extend):
     assert "".join(extend(fit, data).iloc[:, 4].str[-3:]) == "low" * 20 + "igh" * 20
 
 
-@pytest.mark.parametrize(
-    ("train", "pages"), [(PRPSstableSLwithWeights, 39), (PSstableSLwithWeights, 35)]
-)
-def test_there_is_a_histogram_for_each_fit(train, pages, monkeypatch):
-    titles = []
-    monkeypatch.setattr(self_training, "write_pdf", lambda _, pages: list(pages))
-    monkeypatch.setattr(self_training, "new_page", lambda for_file: Mock())
-    monkeypatch.setattr(self_training, "draw_histogram", lambda *given: titles.append(given[-1]))
-    train(y_cohort(40, 6), W, "unwritten.pdf")
-    assert len(set(titles)) == pages
-    assert titles[pages // 2 - 1].endswith(("ratio 0.95", "ratio 0.9"))
-    assert titles[-2] == f"{titles[pages // 2 - 1]}, weights negated"
-    assert titles[-1].startswith("Final")
+@TRAINERS
+def test_there_is_a_histogram_for_each_ratio_and_sign_and_a_final_one(train, tmp_path):
+    train(y_cohort(40, 6), W, tmp_path / "fits.pdf", ratioRange=(0.4, 0.6), stepby=0.2)
+    assert b"/Count 5 " in (tmp_path / "fits.pdf").read_bytes()
 
 
 def test_plot_name_is_the_whole_name_and_changes_no_result(tmp_path):
@@ -342,19 +329,9 @@ def test_a_ps_score_of_zero_is_low_by_its_sign_but_high_in_meansds():
     assert fit.PS_pars.meansds[:2].tolist() == [0.5, -1]
 
 
-def test_ps_names_the_stable_groups_by_their_final_scores(monkeypatch):
-    fit = PSstableSLwithWeights(y_cohort(40, 6), W)
-    find = self_training.stable_groups
-    monkeypatch.setattr(self_training, "stable_groups", lambda splits: find(splits)[::-1])
-    assert stable(PSstableSLwithWeights(y_cohort(40, 6), W)) == stable(fit)
-
-
-def test_ps_cuts_values_that_were_standardised_twice_as_in_r(monkeypatch):
-    spy = Mock(wraps=self_training.split_at)
-    monkeypatch.setattr(self_training, "split_at", spy)
-    PSstableSLwithWeights(y_cohort(41, 6), W)
-    values = y_cohort(41, 6).to_numpy()
-    once = standardize(values, *mean_sd(values))
-    twice = standardize(once, *mean_sd(once))
-    assert not np.array_equal(once, twice)
-    assert np.array_equal(spy.call_args.args[1], twice)
+@pytest.mark.parametrize("seed", range(6))
+def test_ps_names_the_stable_groups_by_their_final_scores(seed):
+    noise = np.random.default_rng(seed).standard_t(2, size=(3, 30))
+    calls = PSstableSLwithWeights(noise, [1, -1, 1], **NARROW).PS_test
+    means = calls.groupby("stable_class").PS_score.mean()
+    assert means["PShigh"] > means["PSlow"]

@@ -20,9 +20,8 @@ def compare_classes(
     counts = np.array([np.bincount(is_test[calls == call], minlength=2) for call in names])
     groups = pd.Index([ref, test])
     table = pd.DataFrame(counts[:2], groups.rename("Prediction"), groups.rename("Reference"))
-    summary = ClassCompare(
-        test, table, _overall(counts[:2]), _by_class(counts[:2]), "sens_spec", []
-    )
+    overall, by_class = _overall(counts[:2]), _by_class(counts[:2])
+    summary = ClassCompare(test, table, overall, by_class, "sens_spec", [])
     seen = sorted(
         np.flatnonzero(counts.any(axis=1)), key=lambda i: (names[i].casefold(), names[i].swapcase())
     )
@@ -56,21 +55,20 @@ def _by_class(table: Ints) -> pd.Series:
     sensitivity, specificity = _ratio(tp, tp + fn), _ratio(tn, tn + fp)
     # caret reaches the predictive values through both of these, so it lacks them if either is 0/0.
     both_groups = not math.isnan(sensitivity + specificity)
-    return pd.Series(
-        {
-            "Sensitivity": sensitivity,
-            "Specificity": specificity,
-            "Pos Pred Value": _ratio(tp, tp + fp) if both_groups else math.nan,
-            "Neg Pred Value": _ratio(tn, tn + fn) if both_groups else math.nan,
-            "Precision": _ratio(tp, tp + fp),
-            "Recall": sensitivity,
-            "F1": 2 * tp / (2 * tp + fp + fn) if tp else math.nan,
-            "Prevalence": _ratio(tp + fn, n),
-            "Detection Rate": _ratio(tp, n),
-            "Detection Prevalence": _ratio(tp + fp, n),
-            "Balanced Accuracy": (sensitivity + specificity) / 2,
-        }
-    )
+    figures = {
+        "Sensitivity": sensitivity,
+        "Specificity": specificity,
+        "Pos Pred Value": _ratio(tp, tp + fp) if both_groups else math.nan,
+        "Neg Pred Value": _ratio(tn, tn + fn) if both_groups else math.nan,
+        "Precision": _ratio(tp, tp + fp),
+        "Recall": sensitivity,
+        "F1": 2 * tp / (2 * tp + fp + fn) if tp else math.nan,
+        "Prevalence": _ratio(tp + fn, n),
+        "Detection Rate": _ratio(tp, n),
+        "Detection Prevalence": _ratio(tp + fp, n),
+        "Balanced Accuracy": (sensitivity + specificity) / 2,
+    }
+    return pd.Series(figures)
 
 
 def _ratio(part: int, whole: int) -> float:

@@ -78,9 +78,8 @@ def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats,
     if weights is None:
         raise TypeError(f"{argument} is None; give a Series or dict of weights by feature name.")
     given = as_matrix(weights, argument)
-    if not is_named(given.rows) and (
-        is_named(features) or given.values.shape != (len(features), 1)
-    ):
+    by_position = not is_named(features) and given.values.shape == (len(features), 1)
+    if not (is_named(given.rows) or by_position):
         raise ValueError(
             f"{argument} has no feature names; give a Series or dict of weights by feature name."
         )

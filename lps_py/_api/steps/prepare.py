@@ -11,7 +11,7 @@ from rbase_py.semantics.quantile import quantile
 from rbase_py.semantics.sums import mean_sd, row_means
 
 
-class Preparation(NamedTuple):
+class BatchOptions(NamedTuple):
     """The four arguments that say how a batch is prepared, as the caller gave them."""
 
     standardization: Any
@@ -20,7 +20,7 @@ class Preparation(NamedTuple):
     imputeValue: Any
 
 
-def prepare(data: Matrix, rows: Ints | None, how: Preparation, argument: str) -> Floats:
+def prepare(data: Matrix, rows: Ints | None, how: BatchOptions, argument: str) -> Floats:
     """Check, impute and standardise the given rows, or all. The result may be read-only."""
     statistic = as_choice(how.imputeValue, ("median", "mean"), "imputeValue")
     for name in ("standardization", "imputeNA", "byrow"):

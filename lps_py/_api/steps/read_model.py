@@ -87,9 +87,9 @@ def _read_traits(
     given, where = get_field(pars, field, where), f"{where}.{field}"
     if isinstance(given, Mapping):
         given = _as_frame(given, any(spelling[0] in given for spelling in spellings), where)
-    table = as_matrix(
-        given.rename(spellings[0][0]) if isinstance(given, pd.Series) else given, where
-    )
+    if isinstance(given, pd.Series):
+        given = given.rename(spellings[0][0])
+    table = as_matrix(given, where)
     require_finite(table, where, allow_gaps=True)
     values = _columns(table, spellings, where)
     if table.rows.equals(names) or (not is_named(table.rows) and len(values) == len(names)):

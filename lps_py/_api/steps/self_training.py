@@ -10,10 +10,11 @@ import pandas as pd
 
 from lps_py._api.records import TrainingData
 from lps_py._api.steps.inputs import as_cut
-from lps_py._api.steps.prepare import Preparation, standardize
+from lps_py._api.steps.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
+from lps_py._api.steps.prepare import BatchOptions, standardize
 from lps_py._api.steps.training import check_usable, take_weights
 from lps_py._kernels.calls import NEITHER, REF, TEST, call_columns, name_calls
-from lps_py._kernels.mixture import Mixture, two_normals
+from lps_py._kernels.mixture import Normals, two_normals
 from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
 from lps_py._kernels.stable_groups import (
     Split,
@@ -21,7 +22,6 @@ from lps_py._kernels.stable_groups import (
     split_at,
     stable_groups,
 )
-from lps_py._plots.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix
@@ -31,17 +31,7 @@ from rbase_py.semantics.sums import mean_sd
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_RATIOS = 1001
-
-
-class Settings(NamedTuple):
-    """The arguments that both self-trainings share, as the caller gave them."""
-
-    plotName: Any
-    ratioRange: Any
-    stepby: Any
-    classProbCut: Any
-    breaks: Any
+_MOST_RATIOS = 1001  # A step of 0.001 over the whole range.
 
 
 class SelfFit(NamedTuple):
@@ -61,13 +51,17 @@ def self_train(
     newdat: Any,
     given_weights: Any,
     labels: tuple[str, str],
-    settings: Settings,
-    how: Preparation,
+    ratios: Floats,
+    classProbCut: Any,
+    plot: tuple[Any, Any],
+    how: BatchOptions,
     r_quirks: bool = False,
 ) -> SelfFit:
-    """Find the stable groups, train on them, and call every sample."""
-    path, breaks = as_path(settings.plotName), as_breaks(settings.breaks)
-    ratios, cut = ratio_grid(settings.ratioRange, settings.stepby), as_cut(settings.classProbCut)
+    """Find the stable groups, train on them, and call every sample.
+
+    `plot` holds the caller's `plotName` and `breaks`.
+    """
+    path, breaks, cut = as_path(plot[0]), as_breaks(plot[1]), as_cut(classProbCut)
     data = as_matrix(newdat, "newdat")
     listed, found, values = take_weights(given_weights, data, how, "newdat")
     used = listed[found]
@@ -174,7 +168,7 @@ def _some(ratios: Any) -> str:
 
 
 def _histograms(name: str, splits: list[Split], final: Floats, breaks: Any) -> Iterator[Figure]:
-    def page(scores: Floats, fit: Mixture | None, title: str) -> Figure:
+    def page(scores: Floats, fit: Normals | None, title: str) -> Figure:
         ax = new_page(for_file=True)
         # Fitting the margins would draw each of the many pages twice.
         ax.figure.figure.set_layout_engine(None)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lps_py._api.steps.inputs import as_cut, find_rows, transposed_hint
-from lps_py._api.steps.prepare import Preparation, prepare
+from lps_py._api.steps.prepare import BatchOptions, prepare
 from lps_py._api.steps.read_model import read_labels, read_meansds, read_signature
 from lps_py._api.steps.training import require_usable
-from lps_py._kernels.calls import call_columns, distances, with_spread
+from lps_py._kernels.calls import REF, TEST, call_columns, distances, with_spread
 from lps_py._kernels.scores import Family, Signature, group_meansds
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_matrix
@@ -20,6 +20,7 @@ from rbase_py.semantics.record import get_field
 
 _FAR = 6
 """A sample this many sds from both groups is unlike the training samples."""
+_ADVICE = "Train again on the shared features, or use omiclass.{}Classifier, which allows for that."
 
 
 def classify(
@@ -28,7 +29,7 @@ def classify(
     argument: str,
     newdat: Any,
     classProbCut: Any,
-    how: Preparation,
+    how: BatchOptions,
     *,
     refit: bool = False,
 ) -> pd.DataFrame:
@@ -54,7 +55,7 @@ def classify(
     if len(absent := names[rows < 0]):
         raise ValueError(
             f"newdat lacks {len(absent)} of the model's {len(names)} features ({a_few(absent)}), "
-            f"and scores are not rescaled for absent ones. {_advice(family)}"
+            f"and scores are not rescaled for absent ones. {_ADVICE.format(family)}"
             f"{transposed_hint(absent, data)}"
         )
     values = prepare(data, rows, _follow_training(how, trained_on), "newdat")
@@ -86,7 +87,7 @@ def _compare_with_training(data: Matrix, trained_on: Mapping[str, Any]) -> None:
         )
 
 
-def _follow_training(how: Preparation, trained_on: Mapping[str, Any] | None) -> Preparation:
+def _follow_training(how: BatchOptions, trained_on: Mapping[str, Any] | None) -> BatchOptions:
     """Standardise as training did, unless the caller says otherwise."""
     if how.standardization is None:
         return how._replace(standardization=trained_on is not None and trained_on["standardized"])
@@ -111,15 +112,8 @@ def _warn_of_empty(
         warn(
             f"{empty.sum()} of the model's {len(names)} features ({a_few(names[empty])}) are empty "
             "in all samples of newdat, or constant and standardised. That shifts every score, and "
-            f"calls may be wrong. {_advice(signature.family)}"
+            f"calls may be wrong. {_ADVICE.format(signature.family)}"
         )
-
-
-def _advice(family: Family) -> str:
-    return (
-        f"Train again on the shared features, or use omiclass.{family}Classifier, which allows "
-        "for absent ones."
-    )
 
 
 def _warn_of_far(far: Bools, family: Family, samples: pd.Index) -> None:
@@ -134,7 +128,7 @@ def _warn_of_far(far: Bools, family: Family, samples: pd.Index) -> None:
 
 def _spread_for_strays(scores: Floats, meansds: Floats) -> Floats:
     """Keep a score of 0.98 from going to the low group because all high scores were exactly 1."""
-    side = (scores < 0).astype(np.intp)
+    side = np.where(scores < 0, REF, TEST)
     stray = (meansds[2 + side] == 0) & (scores != meansds[side])
     return np.where(stray, with_spread(meansds)[:, None], meansds[:, None])
 

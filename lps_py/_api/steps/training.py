@@ -5,7 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lps_py._api.records import LPSParameters, PRPSParameters, PSParameters, TrainingData
+from lps_py._api.records import (
+    LPSModel,
+    LPSParameters,
+    PRPSModel,
+    PRPSParameters,
+    PSModel,
+    PSParameters,
+    TrainingData,
+)
 from lps_py._api.steps.class_compare import compare_classes
 from lps_py._api.steps.inputs import (
     as_criteria,
@@ -16,10 +24,10 @@ from lps_py._api.steps.inputs import (
     require_unique,
     shared_rows,
 )
-from lps_py._api.steps.prepare import Preparation, prepare
+from lps_py._api.steps.prepare import BatchOptions, prepare
 from lps_py._kernels.calls import call_columns
 from lps_py._kernels.mann_whitney import misplaced_rank_biserial
-from lps_py._kernels.scores import Family, Fit, Signature, fit_scores
+from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
 from lps_py._kernels.select import R_VERSIONS, STATISTIC_NAMES, select
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import Bools, Floats
@@ -28,9 +36,10 @@ from rbase_py.plumbing.messages import a_few, warn
 
 TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
 TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")
+_MODELS: dict[str, Any] = {"LPS": LPSModel, "PRPS": PRPSModel, "PS": PSModel}
 
 
-class Search(NamedTuple):
+class FeatureSearch(NamedTuple):
     """The arguments that choose and weight features, as the caller gave them."""
 
     selectedTraits: Any
@@ -47,36 +56,39 @@ def train(
     refGroup: Any,
     weights: Any,
     classProbCut: Any,
-    how: Preparation,
+    how: BatchOptions,
     r_quirks: bool = False,
-) -> tuple[Any, ...]:
-    """The fields of a model, in order. `weights` are the caller's, or a `Search` for them."""
+) -> Any:
+    """The family's model. `weights` are the caller's, or a `FeatureSearch` for them."""
     data = as_matrix(trainDat, "trainDat")
     is_test, labels = as_groups(groupInfo, refGroup, data)
     cut = as_cut(classProbCut)
-    if isinstance(weights, Search):
+    if isinstance(weights, FeatureSearch):
         table, values = _search(data, is_test, weights, how, r_quirks)
     else:
         listed, found, values = take_weights(weights, data, how, "trainDat")
         table = listed[found]
-    fit = fit_scores(family, values, table.to_numpy()[:, 0], is_test, orient=not r_quirks)
-    check_usable(fit.signature, table.index, "trainDat")
-    _require_two_scores(fit, labels)
-    if fit.negated:
-        table.iloc[:, 0] = fit.signature.weights
-        if not isinstance(weights, Search):
+    signature = fit_signature(family, values, table.to_numpy()[:, 0], is_test, ~is_test)
+    check_usable(signature, table.index, "trainDat")
+    scores = signature.score(values)
+    meansds = group_meansds(scores, is_test, ~is_test)
+    _require_two_scores(meansds, labels)
+    # PS calls rest on the sign of the score, so the test group must score higher (PRPS-2).
+    if family == "PS" and meansds[0] < meansds[1] and not r_quirks:
+        table.iloc[:, 0], scores, meansds = -signature.weights, -scores, meansds * [-1, -1, 1, 1]
+        if not isinstance(weights, FeatureSearch):
             warn(f"weights were negated, as they scored the test group {labels[0]!r} lower.")
-    columns = call_columns(
-        family, fit.scores, fit.meansds, labels, cut, zero_is_test=family == "PS"
-    )
-    truth = {f"{family}_score": fit.scores, "true_class": np.where(is_test, *labels).astype(object)}
+    columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=family == "PS")
+    truth = {f"{family}_score": scores, "true_class": np.where(is_test, *labels).astype(object)}
     samples = pd.DataFrame(truth | columns, index=data.columns)
     agreement = compare_classes(columns[f"{family}_class"], is_test, labels, f"{family}_class")
     unseen = ()
-    if family == "LPS" and not isinstance(weights, Search):  # R keeps absent features listed here.
+    if family == "LPS" and not isinstance(weights, FeatureSearch):
+        # R keeps absent features listed here.
         table, unseen = listed, tuple(listed.index[~found])
     trained_on = TrainingData(data.rows, bool(how.standardization), unseen)
-    return _parameters(fit, table), samples, *agreement, labels, trained_on
+    pars = _parameters(signature, meansds, table)
+    return _MODELS[family](pars, samples, *agreement, labels, trained_on)
 
 
 def require_usable(signature: Signature, names: pd.Index, argument: str) -> None:
@@ -96,8 +108,8 @@ def check_usable(signature: Signature, names: pd.Index, argument: str) -> None:
         warn(f"{len(idle)} feature(s) add nothing to the score, having {cause}: {a_few(idle)}.")
 
 
-def _require_two_scores(fit: Fit, labels: tuple[str, str]) -> None:
-    for label, sd in zip(labels, fit.meansds[2:], strict=True):
+def _require_two_scores(meansds: Floats, labels: tuple[str, str]) -> None:
+    for label, sd in zip(labels, meansds[2:], strict=True):
         if np.isnan(sd):
             raise ValueError(
                 f"Fewer than two samples of group {label!r} have a score, as trainDat has no "
@@ -106,19 +118,17 @@ def _require_two_scores(fit: Fit, labels: tuple[str, str]) -> None:
 
 
 def _why_idle(signature: Signature) -> str:
-    lack = (
-        "an sd that is undefined or below 1e-4" if signature.family == "PRPS" else "no usable value"
-    )
-    return f"{lack} in a group"
+    if signature.family == "PRPS":
+        return "an sd that is undefined or below 1e-4 in a group"
+    return "no usable value in a group"
 
 
 def _search(
-    data: Matrix, is_test: Bools, search: Search, how: Preparation, r_quirks: bool
+    data: Matrix, is_test: Bools, search: FeatureSearch, how: BatchOptions, r_quirks: bool
 ) -> tuple[pd.DataFrame, Floats]:
     """The table of the chosen features, and their prepared values."""
-    criteria = as_criteria(
-        search.weightMethod, search.topN, search.FDRcut, ("weightMethod", "topN", "FDRcut")
-    )
+    names = "weightMethod", "topN", "FDRcut"
+    criteria = as_criteria(search.weightMethod, search.topN, search.FDRcut, names)
     r_version = as_choice(search.r_version, R_VERSIONS, "r_version")
     rows = np.arange(len(data.rows))
     if search.selectedTraits is None:
@@ -147,7 +157,7 @@ def _search(
 
 
 def take_weights(
-    given: Any, data: Matrix, how: Preparation, argument: str
+    given: Any, data: Matrix, how: BatchOptions, argument: str
 ) -> tuple[pd.DataFrame, Bools, Floats]:
     """The table of the caller's weights, which of them the data has, and their prepared values."""
     weights, names = as_weights(given, data.rows, "weights")
@@ -162,9 +172,9 @@ def take_weights(
     return pd.DataFrame({"weights": weights}, names), found, values
 
 
-def _parameters(fit: Fit, weights: pd.DataFrame) -> LPSParameters:
-    family, _, traits, dfs = fit.signature
-    meansds = pd.Series(fit.meansds, meansds_names(family))
+def _parameters(signature: Signature, figures: Floats, weights: pd.DataFrame) -> LPSParameters:
+    family, _, traits, dfs = signature
+    meansds = pd.Series(figures, meansds_names(family))
     if family == "PRPS":
         table = pd.DataFrame(traits, weights.index, list(TRAITSMEANSDS))
         return PRPSParameters(weights, meansds, table, np.array(dfs))

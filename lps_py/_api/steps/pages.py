@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lps_py._kernels.mixture import Mixture
+from lps_py._kernels.mixture import Normals
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.files import whole_file
@@ -84,7 +84,7 @@ def histogram(scores: Floats, breaks: int | Floats) -> tuple[Floats, Ints]:
 
 
 def draw_histogram(
-    ax: Axes, scores: Floats, fit: Mixture | None, breaks: int | Floats, name: str, title: str
+    ax: Axes, scores: Floats, fit: Normals | None, breaks: int | Floats, name: str, title: str
 ) -> None:
     """Draw the scores' histogram under the fitted normals, each scaled by its share."""
     edges, counts = histogram(scores, breaks)
@@ -99,9 +99,8 @@ def draw_histogram(
         normals = zip(fit.means, np.sqrt(fit.variances), fit.proportions, strict=True)
         for (mean, sd, share), colour in zip(sorted(normals), (_BLUE, _RED), strict=False):
             # Extra points near the mean keep a narrow peak smooth.
-            x = np.union1d(
-                np.linspace(edges[0], edges[-1], 200), mean + sd * np.linspace(-4, 4, 101)
-            )
+            near = mean + sd * np.linspace(-4, 4, 101)
+            x = np.union1d(np.linspace(edges[0], edges[-1], 200), near)
             x = x[(edges[0] <= x) & (x <= edges[-1])]
             y = share * np.exp(-0.5 * ((x - mean) / sd) ** 2) / (sd * math.sqrt(2 * math.pi))
             curves += ax.plot(x, y, color=colour, linewidth=1.8)
@@ -129,23 +128,15 @@ def draw_roc(ax: Axes, roc: Roc, title: str, xshift: float, yshift: float) -> No
     ]
     if more := len(roc.youden) - len(best):
         best[-1] += f"\nand {more} more, equally good"
-    handles += ax.plot(x[roc.youden], y[roc.youden], "ko", markersize=9, fillstyle="none") * len(
-        best
-    )
+    circles = ax.plot(x[roc.youden], y[roc.youden], "ko", markersize=9, fillstyle="none")
+    handles += circles * len(best)
     zero = roc.at_nearest_zero
     handles += ax.plot(x[zero], y[zero], "o", color=_RED, markersize=5)
     ax.text(x[zero] + xshift, y[zero] + yshift, "0", color=_RED, ha="center", va="bottom")
     labels += [*best, f"Score nearest 0: {_short(roc.nearest_zero)}\n{figures(zero)}"]
     legend(ax, handles, labels, "bottomright")
-    decorate(
-        ax,
-        main=title,
-        xlab="Specificity",
-        ylab="Sensitivity",
-        xlim=(1.04, -0.04),
-        ylim=(-0.04, 1.08),
-    )
-    ax.set_aspect("equal")
+    decorate(ax, main=title, xlab="Specificity", ylab="Sensitivity")
+    ax.set(xlim=(1.04, -0.04), ylim=(-0.04, 1.08), aspect="equal")
 
 
 def draw_probabilities(
@@ -161,13 +152,12 @@ def draw_probabilities(
     for level in (0.1, 0.9):
         ax.axhline(level, color="0.6", linestyle=":", linewidth=0.9)
     # The group that scores higher is red, as in the histogram.
-    colours = (_BLUE, _RED) if _falls(probabilities[order, 0]) else (_RED, _BLUE)
+    at_lowest, at_highest = probabilities[order[[0, -1]], 0]
+    colours = (_BLUE, _RED) if at_lowest > at_highest else (_RED, _BLUE)
     handles, labels = [], [f"P({group})" for group in groups]
     for column, colour, style in zip(probabilities[order].T, colours, ("-", "--"), strict=True):
         marker = "o" if in_first is None else ""
-        handles += ax.plot(
-            scores[order], column, color=colour, linestyle=style, marker=marker, markersize=4
-        )
+        handles += ax.plot(scores[order], column, marker + style, color=colour, markersize=4)
     if in_first is not None:
         for members, colour, marker in zip((in_first, ~in_first), colours, "os", strict=True):
             x, y = np.repeat(scores[members], 2), probabilities[members].ravel()
@@ -178,10 +168,6 @@ def draw_probabilities(
     decorate(ax, main=title, xlab=name, ylab="Empirical Bayes probability", ylim=(-0.04, 1.04))
 
 
-def _falls(probabilities: Floats) -> bool:
-    return bool(probabilities[0] > probabilities[-1])
-
-
 def _round_edges(low: float, high: float, bins: int) -> Floats:
     """Edges 1, 2 or 5 times a power of ten apart, where R's `pretty` puts them."""
     size = max(abs(low), abs(high))
@@ -189,8 +175,10 @@ def _round_edges(low: float, high: float, bins: int) -> Floats:
     power = 10.0 ** math.floor(math.log10(wanted))
     width = power * (1, 2, 5, 10)[np.searchsorted([1.4, 2.8, 7], wanted / power)]
     first, last = math.floor(low / width + 1e-7), math.ceil(high / width - 1e-7)
-    first -= bool(first * width > low + 1e-10 * width)
-    last += bool(last * width < high - 1e-10 * width)
+    if first * width > low + 1e-10 * width:
+        first -= 1
+    if last * width < high - 1e-10 * width:
+        last += 1
     return np.arange(min(first, last - 1), last + 1, dtype=np.float64) * width
 
 

@@ -1,1 +1,0 @@
-"""Drawing with matplotlib, which loads on first use."""
