@@ -17,4 +17,4 @@ from ._predict import PDAPrediction as PDAPrediction
 from ._predict import predict_pda as predict_pda
 from ._summary import summary_mpda as summary_mpda
 from ._summary import summary_pda as summary_pda
-from ._vip import vipCriterion as vipCriterion
+from ._summary import vipCriterion as vipCriterion

@@ -1,13 +1,18 @@
-"""Cross-validation of every dimension, with the folds fitted side by side."""
+"""Cross-validation of every dimension, with the folds fitted side by side.
 
-from typing import NamedTuple
+PLS predictions depend only on the inner products of the samples (kernel PLS). Wide data are
+therefore replaced by a square matrix with the same inner products: the Cholesky factor of the
+Gram matrix, or the slower QR factor where squaring the data would cost digits.
+"""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mpda_py._gram import cholesky_factor, gram_pays, qr_factor, too_short
 from mpda_py._lda import Discriminant
-from mpda_py._pls import components
-from mpda_py._problem import Problem
+from mpda_py._pls import Centred, components
+from mpda_py._problem import LARGEST, SMALLEST, Problem
 from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.folds import deal_folds
 from rbase_py.plumbing.messages import a_few, progress
@@ -16,11 +21,11 @@ from rbase_py.semantics.mcnemar import mcnemar_p
 _AMPLIFICATION = 1e4
 """How much further than the training residuals a held-out prediction can still move, at most.
 
-It is the data's size over the shortest score, which `too_short` keeps ten times below this.
+It is the data's size over the shortest score, which `components` keeps ten times below this.
 """
 
 
-class Validation(NamedTuple):
+class DimensionSearch(NamedTuple):
     """How the dimension is chosen."""
 
     reg: float
@@ -28,7 +33,7 @@ class Validation(NamedTuple):
     n_seg: int
 
 
-class HeldOut(NamedTuple):
+class FoldResults(NamedTuple):
     """Dimensions x samples. Rows end early if later dimensions would change no call."""
 
     corrects: Bools
@@ -37,48 +42,58 @@ class HeldOut(NamedTuple):
 
     def dimension(self, reg: float) -> int:
         """The fewest dimensions that McNemar's test cannot tell from the best number."""
-        corrects = self.corrects
-        best = int(corrects.sum(axis=1).argmax())
-        return (
-            next((a for a in range(best) if p_value(corrects[best], corrects[a]) > reg), best) + 1
-        )
+        best = int(self.corrects.sum(axis=1).argmax())
+        as_good = (a for a in range(best) if p_value(self.corrects[best], self.corrects[a]) > reg)
+        return next(as_good, best) + 1
 
 
-def choose_dimension(
-    problem: Problem, plan: Validation, gram: Floats | None = None
-) -> tuple[int, Bools]:
+def choose_dimension(problem: Problem, search: DimensionSearch) -> tuple[int, Bools]:
     """The dimension, and whether each sample was called right with it."""
-    held_out = cross_validate(problem, assign_folds(problem, plan.n_seg), plan.max_dim, gram)
-    dimension = held_out.dimension(plan.reg)
+    folds = assign_folds(problem, search.n_seg)
+    held_out = cross_validate(problem, folds, search.max_dim, until_perfect=True)
+    dimension = held_out.dimension(search.reg)
     return dimension, held_out.corrects[dimension - 1]
 
 
 def cross_validate(
-    problem: Problem,
-    folds: Ints,
-    max_dim: int | None,
-    gram: Floats | None = None,
-    *,
-    until_perfect: bool = True,
-    verbose: bool = False,
-) -> HeldOut:
-    """Hold out each fold, on the data or on a square factor of them.
+    problem: Problem, folds: Ints, max_dim: int | None, until_perfect: bool, verbose: bool = False
+) -> FoldResults:
+    """Hold out each fold, on the data or on a square factor. Fold -1 is never called right.
 
-    `gram` holds the samples' inner products about any origin, if the caller has them already.
     `until_perfect` stops at a dimension that calls every sample right, as no later one can win.
     """
     data, count = problem.data, most_dimensions(problem, folds, max_dim)
-    if gram is None and gram_pays(data.values.shape, count, folds.max() + 1):
-        gram = data.values @ data.values.T
-    if gram is not None:
-        if (factor := cholesky_factor(gram, data.origin)) is not None:
-            square = problem._replace(data=factor)
-            if found := hold_out(square, folds, count, until_perfect, verbose, squared=True):
-                return found
+    if gram_pays(data.values.shape, count, folds.max() + 1):
+        with suppress(np.linalg.LinAlgError):
+            factor = cholesky_factor(data.values @ data.values.T, data.origin)
+            return _hold_out(problem._replace(data=factor), folds, count, until_perfect, verbose)
         problem = problem._replace(data=qr_factor(data))
-    found = hold_out(problem, folds, count, until_perfect, verbose)
-    assert found is not None
-    return found
+    return _hold_out(problem, folds, count, until_perfect, verbose)
+
+
+def gram_pays(shape: tuple[int, ...], count: int, n_seg: int) -> bool:
+    """Whether the Gram matrix is well under the data's size, and cheaper than the fits it saves."""
+    n_samples, n_variables = shape
+    widths = 2 if n_samples <= 300 else 8  # Factorising holds three copies, which then matter.
+    return widths * n_samples < n_variables and n_samples < 10 * count * n_seg
+
+
+def cholesky_factor(gram: Floats, origin: Floats) -> Centred:
+    """Raises `LinAlgError` if there is none, as when samples are copies of each other."""
+    if not SMALLEST**2 < (trace := gram.trace()) < LARGEST**2:
+        raise np.linalg.LinAlgError("The Gram matrix is too small or too large.")
+    # Centring makes the matrix singular. One more variable, a constant, undoes that.
+    factor = np.linalg.cholesky(gram + trace / gram.size)
+    return Centred(factor, origin, float(np.linalg.norm(factor)), from_gram=True)
+
+
+def qr_factor(data: Centred) -> Centred:
+    """The triangular factor, updated a block of variables at a time."""
+    n_samples, n_variables = data.values.shape
+    factor: Any = np.empty((0, n_samples))
+    for part in blocks(n_variables, n_samples, least=2 * n_samples):
+        factor = np.linalg.qr(np.vstack([factor, data.values[:, part].T]), mode="r")
+    return data._replace(values=factor.T)
 
 
 def most_dimensions(problem: Problem, folds: Ints, max_dim: int | None) -> int:
@@ -102,19 +117,10 @@ def assign_folds(problem: Problem, n_seg: int) -> Ints:
     return deal_folds(labels.codes, n_seg)
 
 
-def hold_out(
-    problem: Problem,
-    folds: Ints,
-    count: int,
-    until_perfect: bool,
-    verbose: bool = False,
-    *,
-    squared: bool = False,
-) -> HeldOut | None:
-    """Try up to `count` dimensions. A sample in fold -1 is never called right.
-
-    `squared` data come from a Gram matrix. The result is then None if they lack the digits.
-    """
+def _hold_out(
+    problem: Problem, folds: Ints, count: int, until_perfect: bool, verbose: bool
+) -> FoldResults:
+    """Try up to `count` dimensions, on as many folds at a time as the memory allows."""
     n_samples, width = problem.data.values.shape
     # The folds' weights and scores may take a third of the memory of the original data.
     room = max(4 * CACHE, n_samples * len(problem.data.origin) // 3)
@@ -123,12 +129,9 @@ def hold_out(
     parts = []
     for batch in progress(batches, "Folds", verbose and len(batches) > 1):
         training = folds != numbers[batch, None]
-        found = _fit_folds(problem, training, count, until_perfect and len(batches) == 1, squared)
-        if found is None:
-            return None
-        parts.append(found)
+        parts.append(_fit_folds(problem, training, count, until_perfect and len(batches) == 1))
     depth = max(len(part.margins) for _, part in parts)
-    result = HeldOut(np.zeros((depth, n_samples), dtype=bool), np.zeros((depth, n_samples)))
+    result = FoldResults(np.zeros((depth, n_samples), dtype=bool), np.zeros((depth, n_samples)))
     for sample, part in parts:
         rows = np.arange(depth).clip(max=len(part.margins) - 1)
         result.corrects[:, sample], result.margins[:, sample] = (x[rows] for x in part)
@@ -136,8 +139,8 @@ def hold_out(
 
 
 def _fit_folds(
-    problem: Problem, training: Bools, count: int, until_perfect: bool, squared: bool
-) -> tuple[Ints, HeldOut] | None:
+    problem: Problem, training: Bools, count: int, until_perfect: bool
+) -> tuple[Ints, FoldResults]:
     """The samples that the rows of `training` leave out, and how they fare."""
     second = problem.second
     model, sample = np.nonzero(~training)
@@ -147,16 +150,14 @@ def _fit_folds(
     lda = Discriminant(n0, n1, prior0, prior1, np.zeros(len(sample)), n0 * n1 / n)
     corrects, margins = [], []
     for step in components(problem.data, second, training, count, recall=1):
-        if squared and too_short(step, problem.data):
-            return None
         prediction += step.y_loadings[model] * step.scores[model, sample]
         lda = lda._replace(explained=lda.explained + step.explained()[model], rss=step.rss[model])
         corrects.append((lda.log_odds(prediction) > 0) == truth)
         margins.append(lda.margin(prediction))
         if until_perfect and corrects[-1].all():
             break
-        if squared and (margins[-1] ** 2 > _AMPLIFICATION**2 * lda.rss).all():
+        if problem.data.from_gram and (margins[-1] ** 2 > _AMPLIFICATION**2 * lda.rss).all():
             break
     if not corrects:  # Constant folds have only the model without dimensions.
         corrects, margins = [(lda.log_odds(prediction) > 0) == truth], [prediction]
-    return sample, HeldOut(np.array(corrects), np.array(margins))
+    return sample, FoldResults(np.array(corrects), np.array(margins))

@@ -64,10 +64,10 @@ def pdaDim(
     >>> choice.Dimension, choice.Corrects.mean().tolist()
     (1, [0.75, 0.625])
     """
-    plan = as_validation(reg, max_dim, n_seg)
+    search = as_validation(reg, max_dim, n_seg)
     problem, data, _ = read_problem(y, X, prior, selected)
-    folds = assign_folds(problem, plan.n_seg)
-    held_out = cross_validate(problem, folds, plan.max_dim, until_perfect=False, verbose=verbose)
-    count, found = most_dimensions(problem, folds, plan.max_dim), held_out.corrects
+    folds = assign_folds(problem, search.n_seg)
+    held_out = cross_validate(problem, folds, search.max_dim, until_perfect=False, verbose=verbose)
+    count, found = most_dimensions(problem, folds, search.max_dim), held_out.corrects
     corrects = found[np.arange(count).clip(max=len(found) - 1)].T
-    return DimensionChoice(held_out.dimension(plan.reg), pd.DataFrame(corrects, data.rows))
+    return DimensionChoice(held_out.dimension(search.reg), pd.DataFrame(corrects, data.rows))

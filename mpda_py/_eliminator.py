@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import Validation, choose_dimension, p_value
+from mpda_py._crossval import DimensionSearch, choose_dimension, p_value
 from mpda_py._inputs import as_prior, as_validation, read_many_classes, read_two_classes
-from mpda_py._lda import class_pairs
-from mpda_py._pairs import pair_names
+from mpda_py._lda import class_pairs, pair_names
 from mpda_py._pls import fit_pls, importance
 from mpda_py._problem import Problem, one_pair, two_classes
 from rbase_py.plumbing.arguments import as_number
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.messages import a_few, progress
 from rbase_py.semantics.record import Record
 
 _TIE = 1e-12  # VIPs this close are equal: rounding must not choose between identical variables.
+_Rule = Callable[[Floats], Bools]
+"""Tells from their VIPs which variables stay."""
 
 
 class EliminationPath(Record):
@@ -72,16 +73,15 @@ def eliminator(
     >>> eliminator(list("aaaabbbb"), X, n_seg=4).Selected.iloc[-1].tolist()
     [True, False, False]
     """
-    plan, rule = as_validation(reg, max_dim, n_seg), _as_rule(frac, vip_lim)
+    search, rule = as_validation(reg, max_dim, n_seg), _as_rule(frac, vip_lim)
     data, labels = read_two_classes(y, X, "mEliminator")
     pose = partial(two_classes, data, labels, as_prior(prior, labels.levels))
-    path = list(progress(_eliminate(pose, len(data.columns), plan, rule), "Rounds", verbose))
+    path = list(progress(_eliminate(pose, len(data.columns), search, rule), "Rounds", verbose))
     masks, accuracies, p_values = map(np.array, zip(*path, strict=True))
     names = pd.Index([f"Iteration {k + 1}" for k in range(len(path))])
     table = {"N_variables": masks.sum(axis=1), "Accuracy": accuracies, "P_value": p_values}
-    return EliminationPath(
-        pd.DataFrame(table, index=names), pd.DataFrame(masks, names, data.columns, copy=False)
-    )
+    selected = pd.DataFrame(masks, names, data.columns, copy=False)
+    return EliminationPath(pd.DataFrame(table, index=names), selected)
 
 
 def mEliminator(
@@ -121,7 +121,7 @@ def mEliminator(
     >>> mEliminator(list("aaabbbccc"), X, n_seg=3).to_numpy().tolist()
     [[True, False], [False, True], [False, True]]
     """
-    plan, rule = as_validation(reg1, max_dim, n_seg, "reg1"), _as_rule(frac, vip_lim)
+    search, rule = as_validation(reg1, max_dim, n_seg, "reg1"), _as_rule(frac, vip_lim)
     reg2 = as_number(reg2, "reg2", high=1)
     data, labels = read_many_classes(y, X, "eliminator")
     prior = as_prior(prior, labels.levels)
@@ -129,15 +129,10 @@ def mEliminator(
     for pair in progress(class_pairs(len(labels.levels)), "Pairs", verbose):
         rows, both, shares = one_pair(labels, pair, prior)
         pose = partial(two_classes, data, both, shares, rows=rows)
-        path = _eliminate(pose, len(data.columns), plan, rule)
+        path = _eliminate(pose, len(data.columns), search, rule)
         # A best iteration has a p-value of 1, so this is never before the last of them.
         chosen.append([step.mask for step in path if step.p_value >= reg2][-1])
     return pd.DataFrame(np.array(chosen), pair_names(labels.levels), data.columns, copy=False)
-
-
-class _Rule(NamedTuple):
-    frac: float
-    vip_lim: float
 
 
 class _Round(NamedTuple):
@@ -147,44 +142,45 @@ class _Round(NamedTuple):
 
 
 def _as_rule(frac: Any, vip_lim: Any) -> _Rule:
-    return _Rule(as_number(frac, "frac", 0, 1), as_number(vip_lim, "vip_lim"))
+    frac, vip_lim = as_number(frac, "frac", 0, 1), as_number(vip_lim, "vip_lim")
+    return partial(_survivors, frac=frac, vip_lim=vip_lim)
 
 
 def _eliminate(
-    pose: Callable[[Ints], Problem], n_variables: int, plan: Validation, rule: _Rule
+    pose: Callable[[Bools], Problem], n_variables: int, search: DimensionSearch, rule: _Rule
 ) -> Iterator[_Round]:
     """The rounds, in order. `pose` gives the problem of some of the variables."""
     if n_variables == 1:
         raise ValueError("X has one variable, so there is nothing to eliminate; give more.")
     mask, best = np.ones(n_variables, dtype=bool), np.zeros(0, dtype=bool)
     while True:
-        right, vips = _rate(pose(np.flatnonzero(mask)), plan)
+        right, vips = _rate(pose(mask), search)
         if right.sum() >= best.sum():
             best = right
         yield _Round(mask.copy(), right.mean(), 1.0 if best is right else p_value(best, right))
-        if len(vips) == 1 or (keep := _survivors(vips, rule)).all():
+        if len(vips) == 1 or (keep := rule(vips)).all():
             return
         mask[np.flatnonzero(mask)] = keep
 
 
-def _rate(problem: Problem, plan: Validation) -> tuple[Bools, Floats]:
+def _rate(problem: Problem, search: DimensionSearch) -> tuple[Bools, Floats]:
     """At the chosen dimension: which samples were called right, and each variable's VIP."""
-    if plan.n_seg > len(problem.second):
+    if search.n_seg > len(problem.second):
         raise ValueError(
-            f"n_seg is {plan.n_seg}, but the classes {a_few(problem.labels.levels)} have only "
+            f"n_seg is {search.n_seg}, but the classes {a_few(problem.labels.levels)} have only "
             f"{len(problem.second)} samples; give at most that."
         )
-    dimension, right = choose_dimension(problem, plan)
+    dimension, right = choose_dimension(problem, search)
     fit = fit_pls(problem.data, problem.second, dimension)
     return right, importance(fit.weights, fit.explained())
 
 
-def _survivors(vips: Floats, rule: _Rule) -> Bools:
+def _survivors(vips: Floats, frac: float, vip_lim: float) -> Bools:
     """Drop the lowest VIPs, the leftmost first among equals, but never the last variable."""
-    unimportant = np.count_nonzero(vips < rule.vip_lim * (1 - _TIE))
+    unimportant = np.count_nonzero(vips < vip_lim * (1 - _TIE))
     if not unimportant:
         return np.ones(len(vips), dtype=bool)
-    count = min(max(1, math.ceil(rule.frac * unimportant)), len(vips) - 1)
+    count = min(max(1, math.ceil(frac * unimportant)), len(vips) - 1)
     cut = np.partition(vips, count - 1)[count - 1]
     tied = np.abs(vips - cut) <= _TIE * max(cut, 0.01)  # A VIP of 0 is rounded too.
     drop = (vips < cut) & ~tied

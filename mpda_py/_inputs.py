@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import Validation
+from mpda_py._crossval import DimensionSearch
 from mpda_py._lda import class_pairs
 from mpda_py._problem import Problem, two_classes
 from rbase_py.plumbing.arguments import as_count, as_number
@@ -23,8 +23,7 @@ def read_problem(y: Any, X: Any, prior: Any, selected: Any) -> tuple[Problem, Ma
     """The two-class problem, the whole matrix, and `selected` as a mask of its columns."""
     data, labels = read_two_classes(y, X, "mpda")
     mask = None if selected is None else as_selection(selected, data.columns, labels.levels)[0]
-    columns = None if mask is None else np.flatnonzero(mask)
-    return two_classes(data, labels, as_prior(prior, labels.levels), columns), data, mask
+    return two_classes(data, labels, as_prior(prior, labels.levels), mask), data, mask
 
 
 def read_two_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]:
@@ -61,9 +60,10 @@ def as_max_dim(max_dim: Any) -> int | None:
     return None if max_dim is None else as_count(max_dim, "max_dim")
 
 
-def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> Validation:
+def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> DimensionSearch:
     """The three arguments that steer the choice of dimension."""
-    return Validation(as_number(reg, reg_name), as_max_dim(max_dim), as_count(n_seg, "n_seg", 2))
+    reg = as_number(reg, reg_name)
+    return DimensionSearch(reg, as_max_dim(max_dim), as_count(n_seg, "n_seg", 2))
 
 
 def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | None:
@@ -143,9 +143,8 @@ def as_newdata(newdata: Any, variables: pd.Index, used: Ints | None) -> tuple[Ma
             newdata, found = newdata.iloc[:, found], np.arange(len(found))
         data = as_matrix(newdata, "newdata", convert=False)
     else:
-        data = as_matrix(
-            newdata, "newdata", "row" if len(variables) > 1 else "column", convert=False
-        )
+        vector: Any = "row" if len(variables) > 1 else "column"
+        data = as_matrix(newdata, "newdata", vector, convert=False)
         found = _locate(pd.RangeIndex(len(variables)), data.columns, "newdata", used)
     columns = np.full(len(variables), -1)
     columns[slice(None) if used is None else used] = found

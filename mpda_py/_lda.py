@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mpda_py._pls import EXACT_FIT
 from rbase_py.plumbing.arrays import Floats
@@ -87,6 +88,12 @@ def posteriors(log_odds: Floats) -> Floats:
 def class_pairs(n_classes: int) -> list[tuple[int, int]]:
     """(0, 1), (0, 2), ..., (1, 2), ...: the order of the models of several classes."""
     return list(combinations(range(n_classes), 2))
+
+
+def pair_names(levels: pd.Index) -> pd.MultiIndex:
+    """Label each pair with its two classes."""
+    codes = np.transpose(class_pairs(len(levels)))
+    return pd.MultiIndex([levels, levels], codes, verify_integrity=False)
 
 
 def mean_posteriors(log_odds: Floats, n_classes: int) -> Floats:

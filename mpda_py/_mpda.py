@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mpda_py._crossval import choose_dimension
 from mpda_py._inputs import as_newdata, as_prior, as_selection, as_validation, read_many_classes
-from mpda_py._lda import mean_posteriors
-from mpda_py._pairs import fit_pairs
+from mpda_py._lda import class_pairs, mean_posteriors
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores, used_by
-from mpda_py._problem import Problem
-from rbase_py.plumbing.arrays import Bools, Ints
-from rbase_py.plumbing.messages import a_few, warn
+from mpda_py._problem import one_pair, two_classes
+from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record
 
@@ -92,14 +91,19 @@ def mpda(
     >>> mpda(list("aaabbbccc"), X)
     MPDAModel(3 pairs of the classes 'a', 'b', 'c')
     """
-    plan = as_validation(reg, max_dim, n_seg)
+    search = as_validation(reg, max_dim, n_seg)
     data, labels = read_many_classes(y, X, "pda")
     masks = None if selected is None else as_selection(selected, data.columns, labels.levels)
-
-    def fit(problem: Problem, count: int, rows: Ints, mask: Bools | None) -> PDAModel:
-        return fit_model(problem, count, data.rows[rows], data.columns, mask)
-
-    models = fit_pairs(fit, data, labels, as_prior(prior, labels.levels), masks, plan, verbose)
+    prior, models = as_prior(prior, labels.levels), []
+    for k, pair in enumerate(progress(class_pairs(len(labels.levels)), "Pairs", verbose)):
+        mask = None if masks is None else masks[k]
+        rows, both, shares = one_pair(labels, pair, prior)
+        problem = two_classes(data, both, shares, mask, rows)
+        count = problem.dimensions(search.max_dim)
+        if search.reg > 0:
+            count, _ = choose_dimension(problem, search)
+        models.append(fit_model(problem, count, data.rows[rows], data.columns, mask))
+        del problem  # Frees this pair's copy of the data before the next is made.
     kept = pd.DataFrame(data.values.astype(np.float64), data.rows, data.columns, copy=False)
     return MPDAModel(models, kept, labels.levels)
 

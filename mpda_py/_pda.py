@@ -1,13 +1,12 @@
 """Fit a two-class model."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mpda_py._inputs import as_max_dim, read_problem
-from mpda_py._pls import Fit, fit_pls, loadings_and_projection
+from mpda_py._pls import Components, fit_pls, loadings_and_projection
 from mpda_py._problem import Problem
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.semantics.record import Record
@@ -138,10 +137,9 @@ def fit_model(
     """Fit `count` dimensions and label the result. `mask` marks the problem's `variables`."""
     fit = fit_pls(problem.data, problem.second, count)
     response = pd.Categorical.from_codes(problem.labels.codes, problem.labels.levels)
+    used = variables if mask is None else variables[mask]
     return PDAModel(
-        PLS=_pls_model(
-            problem, fit, count, samples, variables if mask is None else variables[mask]
-        ),
+        PLS=_pls_model(problem, fit, count, samples, used),
         LDA=_lda_models(problem, fit, count),
         Response=pd.Series(response, index=samples),
         Selected=None if mask is None else pd.Series(mask, index=variables),
@@ -149,7 +147,7 @@ def fit_model(
 
 
 def _pls_model(
-    problem: Problem, fit: Fit, count: int, samples: pd.Index, variables: pd.Index
+    problem: Problem, fit: Components, count: int, samples: pd.Index, variables: pd.Index
 ) -> PLSModel:
     def each(rows: Floats, index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(_pad(rows, count).T, index, _names("Comp {}", count), copy=False)
@@ -178,7 +176,7 @@ def _pls_model(
     )
 
 
-def _lda_models(problem: Problem, fit: Fit, count: int) -> list[LDAModel]:
+def _lda_models(problem: Problem, fit: Components, count: int) -> list[LDAModel]:
     lda, levels = problem.discriminant(fit), problem.labels.levels
     n = int(lda.n0 + lda.n1)
     prior = pd.Series([lda.prior0, lda.prior1], index=levels)
@@ -187,12 +185,13 @@ def _lda_models(problem: Problem, fit: Fit, count: int) -> list[LDAModel]:
     means = np.outer([-1 / lda.n0, 1 / lda.n1], _pad(fit.y_loadings * fit.score_squares, count))
     q, precision = _pad(fit.y_loadings[:, None], count), _repeat(lda.precision, count)
     svd = _repeat(np.sqrt(n * lda.prior0 * lda.prior1 * lda.slope * lda.r_squared), count)
+    names, column = _names("Comp {}", count), pd.Index(["LD1"])
     return [
         LDAModel(
             prior=prior,
             counts=counts,
-            means=pd.DataFrame(means[:, :k], levels, _names("Comp {}", k)),
-            scaling=pd.DataFrame(q[:k] * precision[k - 1], _names("Comp {}", k), _names("LD{}", 1)),
+            means=pd.DataFrame(means[:, :k], levels, names[:k]),
+            scaling=pd.DataFrame(q[:k] * precision[k - 1], names[:k], column),
             lev=levels,
             svd=float(svd[k - 1]),
             N=n,
@@ -203,8 +202,7 @@ def _lda_models(problem: Problem, fit: Fit, count: int) -> list[LDAModel]:
 
 def _pad(rows: Floats, count: int) -> Floats:
     """Add zeros for the dimensions that the data could not supply."""
-    missing = count - len(rows)
-    return np.concatenate([rows, np.zeros((missing, *rows.shape[1:]))]) if missing else rows
+    return np.concatenate([rows, np.zeros((count - len(rows), *rows.shape[1:]))])
 
 
 def _repeat(rows: Floats, count: int) -> Floats:
@@ -213,9 +211,4 @@ def _repeat(rows: Floats, count: int) -> Floats:
 
 
 def _names(pattern: str, count: int) -> pd.Index:
-    return _cached_names(pattern, count).view()  # A caller may rename the view.
-
-
-@lru_cache(maxsize=256)
-def _cached_names(pattern: str, count: int) -> pd.Index:
     return pd.Index([pattern.format(k + 1) for k in range(count)])

@@ -127,9 +127,8 @@ def plot_mpda(
     figure = graphics.new_figure(3.4 * n_columns, 3.0 * n_rows)
     grid = figure.add_gridspec(n_rows, n_columns)
     for k, model in enumerate(x):
-        plot_pda(
-            model, y, col, pch, legend_pos, xlab, ylab, ax=figure.add_subplot(grid[k]), **kwargs
-        )
+        ax = figure.add_subplot(grid[k])
+        plot_pda(model, y, col, pch, legend_pos, xlab, ylab, ax=ax, **kwargs)
     if main is not None:
         figure.suptitle(graphics.literal(main))
     return figure

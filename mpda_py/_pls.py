@@ -8,10 +8,16 @@ import numpy as np
 
 from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks, runs
 
+# Limits of float64 arithmetic, whose rounding unit is 1e-16.
 EXACT_FIT = 1e-28
 """A residual sum of squares below this share of the total is rounding."""
 _CONVERGED = 1e-14  # The same for |X'r| as a share of |X| |r|.
 _EXHAUSTED = 1e-10  # The same for a score's length as a share of |X|.
+_SHORTEST = 1e-3
+"""The shortest score to trust from the Gram matrix, as a share of the data's size.
+
+Its rounding error grows as the inverse square of that share, and is near 1e-10 here.
+"""
 
 
 class Centred(NamedTuple):
@@ -21,6 +27,8 @@ class Centred(NamedTuple):
     origin: Floats
     size: float
     """The root of the sum of squares of `values`."""
+    from_gram: bool = False
+    """Whether `values` are a factor of the Gram matrix, which holds half of the data's digits."""
 
     def noise(self) -> float:
         """The length up to which a score may be rounding, in the fit or in the data as given."""
@@ -28,7 +36,7 @@ class Centred(NamedTuple):
         return _EXHAUSTED * self.size + math.ulp(1) * offset
 
 
-class Fit(NamedTuple):
+class Components(NamedTuple):
     """A row for each dimension of one model, or for each model at one dimension."""
 
     weights: Floats
@@ -46,7 +54,7 @@ class Fit(NamedTuple):
 
 def components(
     data: Centred, second: Bools, training: Bools, count: int, recall: int
-) -> Iterator[Fit]:
+) -> Iterator[Components]:
     """Fit a model to each row of `training` (models x samples), and yield up to `count` dimensions.
 
     With r the residual response, a dimension has weights w ~ X'r and scores t = Xw, each made
@@ -55,7 +63,8 @@ def components(
 
     On paper Xw overlaps only with the last score, so the last `recall` are kept: one is enough
     for the predictions, and all of them keep the scores orthogonal as the fit converges.
-    A model that runs out of dimensions before the others gets zeros.
+    A model that runs out of dimensions before the others gets zeros. Data `from_gram` raise
+    `LinAlgError` at a dimension for which they lack the digits.
     """
     X, noise = data.values, data.noise()
     mask = training.astype(np.float64)
@@ -81,12 +90,14 @@ def components(
         live &= squares > noise**2
         if not live.any():
             return
+        if data.from_gram and ((squares > 0) & (squares < (_SHORTEST * data.size) ** 2)).any():
+            raise np.linalg.LinAlgError("A score is too short to trust from the Gram matrix.")
         dual = trained / np.where(live, squares, np.inf)[:, None]
         q = np.vecdot(dual, r)
         r = r - q[:, None] * trained
         rss = np.vecdot(r, r)
         weights[:, a], scores[:, a % recall], duals[:, a % recall] = w, t, dual
-        yield Fit(w, t, squares, q, r, rss)
+        yield Components(w, t, squares, q, r, rss)
 
 
 def _remove(vectors: Floats, basis: Floats, duals: Floats) -> None:
@@ -95,7 +106,7 @@ def _remove(vectors: Floats, basis: Floats, duals: Floats) -> None:
         vectors -= (np.vecdot(duals, vectors[:, None])[:, None] @ basis)[:, 0]
 
 
-def fit_pls(data: Centred, second: Bools, count: int) -> Fit:
+def fit_pls(data: Centred, second: Bools, count: int) -> Components:
     """Fit one model to all samples. It has fewer than `count` dimensions if the data run out."""
     found = list(components(data, second, np.ones((1, len(second)), dtype=bool), count, count))
     if not found:
@@ -103,16 +114,16 @@ def fit_pls(data: Centred, second: Bools, count: int) -> Fit:
             "X has class means that differ by no more than rounding, given the size of its "
             "largest variables; put the variables on similar scales."
         )
-    return Fit(*map(np.concatenate, zip(*found, strict=True)))
+    return Components(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def loadings_and_projection(data: Centred, fit: Fit) -> tuple[Floats, Floats]:
+def loadings_and_projection(data: Centred, fit: Components) -> tuple[Floats, Floats]:
     """The loadings P, and W (P'W)^-1, which turns centred samples into scores. Dimensions first."""
     loadings = (fit.scores / fit.score_squares[:, None]) @ data.values
     return loadings, np.linalg.inv(np.triu(loadings @ fit.weights.T)).T @ fit.weights
 
 
-def dual_weights(data: Centred, second: Bools, fit: Fit) -> Floats:
+def dual_weights(data: Centred, second: Bools, fit: Components) -> Floats:
     """Dimensions x samples: the weights as combinations of the samples.
 
     They are X'r for the successive residuals r, made orthonormal.

@@ -68,10 +68,12 @@ def predict_pda(
     if newdata is None:
         scores, samples = training.to_numpy(), training.index
     else:
-        data, columns = as_newdata(newdata, variables_of(object), used_by([object]))
+        selected = get_field(object, "Selected", "object")
+        variables = (object["PLS"]["Xmeans"] if selected is None else selected).index
+        data, columns = as_newdata(newdata, variables, used_by([object]))
         scores, samples = new_scores(object, data, columns), data.rows
     odds = log_odds(object, scores, prior, method).T
-    codes = np.where(np.isnan(odds), -1, odds > 0)
+    codes = np.where(np.isnan(odds), -1, np.where(odds > 0, 1, 0))
     probabilities = posteriors(odds)
     return [
         PDAPrediction(
@@ -82,12 +84,6 @@ def predict_pda(
         )
         for a in range(len(odds))
     ]
-
-
-def variables_of(model: Any) -> pd.Index:
-    """The names of all columns of the training data, selected or not."""
-    selected = get_field(model, "Selected", "object")
-    return (model["PLS"]["Xmeans"] if selected is None else selected).index
 
 
 def used_by(models: list[Any]) -> Ints | None:
@@ -101,18 +97,14 @@ def new_scores(model: Any, data: Matrix, places: Ints) -> Floats:
 
     A sample with a gap in a variable that the model uses gets NaN.
     """
-    pls, used = model["PLS"], used_by([model])
+    pls, means, used = model["PLS"], model["PLS"]["Xmeans"], used_by([model])
     places = places if used is None else places[used]
     columns = None if np.array_equal(places, np.arange(len(data.columns))) else places
     with np.errstate(all="ignore"):
-        scores = project(
-            data.values, columns, pls["Xmeans"].to_numpy(), pls["projection"].to_numpy()
-        )
+        scores = project(data.values, columns, means.to_numpy(), pls["projection"].to_numpy())
     if (bad := ~np.isfinite(scores).all(axis=1)).any():
         values = data.values[bad] if columns is None else data.values[np.ix_(bad, columns)]
-        require_finite(
-            Matrix(values, data.rows[bad], pls["Xmeans"].index), "newdata", allow_gaps=True
-        )
+        require_finite(Matrix(values, data.rows[bad], means.index), "newdata", allow_gaps=True)
         scores[bad] = np.nan
     return scores
 

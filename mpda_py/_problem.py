@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mpda_py._lda import Discriminant
-from mpda_py._pls import Centred, Fit
-from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
+from mpda_py._pls import Centred, Components
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.factor import Factor
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
         n_samples, n_variables = len(self.data.values), len(self.data.origin)
         return min(n_samples - held_out - 1, n_variables, max_dim or n_variables)
 
-    def discriminant(self, fit: Fit) -> Discriminant:
+    def discriminant(self, fit: Components) -> Discriminant:
         """The LDA models on the first 1, 2, ... dimensions of a fit to all samples."""
         n0, n1 = counts = self.labels.counts()
         prior0, prior1 = counts / (n0 + n1) if self.prior is None else self.prior
@@ -41,10 +41,10 @@ class Problem(NamedTuple):
 
 
 def two_classes(
-    X: Matrix, labels: Factor, prior: Floats | None, columns: Ints | None, rows: Ints | None = None
+    X: Matrix, labels: Factor, prior: Floats | None, columns: Bools | None, rows: Ints | None = None
 ) -> Problem:
     """Pose the problem of the given rows and columns (None for all). `labels` fit those rows."""
-    problem = Problem(centre(X, rows, columns), labels, prior)
+    problem = Problem(_centre(X, rows, columns), labels, prior)
     _require_difference(problem)
     return problem
 
@@ -59,26 +59,21 @@ def one_pair(
     return rows, both, weights / weights.sum()
 
 
-def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
+def _centre(X: Matrix, rows: Ints | None, columns: Bools | None) -> Centred:
     """Some rows and columns, less their means. Only these need to be finite.
 
     Values that are writeable, and so not the caller's, are overwritten.
     """
     source = _take(X.values, rows, columns)
     reusable = source.flags.writeable and source.dtype == np.float64
-    values = source if reusable else np.empty_like(source, np.float64)
-    n_samples, n_variables = values.shape
-    # Where columns are contiguous, a block of them stays in cache through all the passes.
-    cells = CACHE if values.flags.f_contiguous else values.size
-    # Taking off one sample first leaves a constant variable at exactly 0.
-    origin, ones, size = source[0].astype(np.float64), np.ones(n_samples), 0.0
+    origin = source[0].astype(np.float64)
     with np.errstate(all="ignore"):
-        for part in blocks(n_variables, n_samples, cells):
-            block = np.subtract(source[:, part], origin[part], out=values[:, part])
-            shift = ones @ block / n_samples
-            block -= shift
-            origin[part] += shift
-            size = math.hypot(size, root_sum_of_squares(block))
+        # Taking off one sample first leaves a constant variable at exactly 0.
+        values = np.subtract(source, origin, out=source if reusable else None)
+        shift = np.ones(len(values)) @ values / len(values)
+        values -= shift
+        origin += shift
+        size = float(np.linalg.norm(values))
     if not size + np.abs(origin).max() < LARGEST or (size < SMALLEST and values.any()):
         samples = X.rows if rows is None else X.rows[rows]
         variables = X.columns if columns is None else X.columns[columns]
@@ -87,24 +82,16 @@ def centre(X: Matrix, rows: Ints | None, columns: Ints | None) -> Centred:
     return Centred(values, origin, size)
 
 
-def root_sum_of_squares(values: Floats) -> float:
-    """The Frobenius norm, in one pass for either memory order."""
-    flat = values.ravel(order="K")
-    return math.sqrt(flat @ flat)
-
-
-def _take(values: Floats, rows: Ints | None, columns: Ints | None) -> Floats:
-    """Some rows and columns (None for all), in the same memory order."""
-    if values.flags.f_contiguous and not values.flags.c_contiguous:
-        return values if rows is None and columns is None else _take(values.T, columns, rows).T
+def _take(values: Floats, rows: Ints | None, columns: Bools | None) -> Floats:
+    """Some rows and columns (None for all)."""
     if columns is None:
         return values if rows is None else values[rows]
-    return values.take(columns, axis=1) if rows is None else values[np.ix_(rows, columns)]
+    return values[:, columns] if rows is None else values[np.ix_(rows, columns)]
 
 
 def _require_difference(problem: Problem) -> None:
     """Refuse data in which no variable's class means differ by more than rounding."""
-    values, origin, size = problem.data
+    values, origin, size, _ = problem.data
     counts = problem.labels.counts()
     contrast = np.where(problem.second, 1 / counts[1], -1 / counts[0])
     for part in blocks(values.shape[1], len(values)):

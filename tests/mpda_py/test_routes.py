@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mpda_py import _gram, eliminator, mpda, pda, pdaDim, predict_mpda, predict_pda
+from mpda_py import eliminator, mpda, pda, pdaDim, predict_mpda, predict_pda
+from mpda_py._crossval import cholesky_factor, qr_factor
 from mpda_py._inputs import read_problem
 from mpda_py._pls import components
 from scripts.parity.mpda import deflation_pls
@@ -55,8 +56,8 @@ def test_gram_qr_and_direct_routes_give_the_same_held_out_predictions(seed, spre
         steps = components(route, problem.second, training, 6, recall)
         return np.cumsum([step.y_loadings[:, None] * step.scores for step in steps], axis=0)
 
-    gram = _gram.cholesky_factor(data.values @ data.values.T, data.origin)
-    for route in data, gram, _gram.qr_factor(data):
+    gram = cholesky_factor(data.values @ data.values.T, data.origin)._replace(from_gram=False)
+    for route in data, gram, qr_factor(data):
         assert_allclose(predictions(route, 1), predictions(data, 6), atol=1e-9, rtol=0)
 
 
@@ -82,7 +83,7 @@ def test_folds_in_several_batches_and_the_qr_factor_in_several_blocks():
 
 
 @pytest.mark.parametrize("distance", [0, 1e4, 3e7, 1e9])
-def test_a_distant_class_does_not_blur_the_shared_gram_matrix(distance):
+def test_a_distant_class_does_not_change_the_dimension_of_another_pair(distance):
     for seed in range(5):
         y, X = simulate(40, 120, 3, seed)
         X[y == 2] += distance

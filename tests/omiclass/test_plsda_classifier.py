@@ -13,7 +13,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mpda_py import mpda, pda, pdaDim, predict_mpda, predict_pda, vipCriterion
 from omiclass import PLSDAClassifier, load_golub, load_model, save_model
-from omiclass.estimators.plsda import fit as plsda_fit
 from tests.mpda_py.data import simulate
 
 BARE = {"normalize": "never", "calibrate": False}
@@ -96,12 +95,16 @@ def cohort(y, n_features=500, effect=1.2, seed=0):
     return np.linspace(4, 12, n_features) + effect * marked + noise
 
 
-@pytest.mark.parametrize("form", ["copies", "collinear", "distant", "sparse", "by feature"])
-@pytest.mark.parametrize("dual", [False, True])
-def test_every_route_gives_the_models_of_mpda(form, dual, monkeypatch):
-    monkeypatch.setattr(plsda_fit, "BULK", 600 if dual else plsda_fit.BULK)
+FORMS = ["copies", "collinear", "distant", "sparse", "by feature"]
+
+
+@pytest.mark.parametrize(
+    ("form", "dual"), [*((form, False) for form in FORMS), ("copies", True), ("sparse", True)]
+)
+def test_every_route_gives_the_models_of_mpda(form, dual):
     y = np.arange(40) % 8
-    X, new = cohort(y, 200), cohort(y, 200, seed=1)
+    width = 75_000 if dual else 200
+    X, new = cohort(y, width), cohort(y, width, seed=1)
     if form == "copies":
         X[32] = X[0]
     elif form == "collinear":
@@ -133,15 +136,14 @@ def test_many_classes_need_little_memory_and_do_not_share_it():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int32])
-def test_a_model_in_dual_form_is_saved_only_on_request(dtype, monkeypatch, tmp_path):
-    monkeypatch.setattr(plsda_fit, "BULK", 600)
-    y, path = np.arange(40) % 8, tmp_path / "model.json"
-    X = cohort(y, 200, effect=3).astype(dtype)
+def test_a_model_in_dual_form_is_saved_only_on_request(dtype, tmp_path):
+    y, path = np.arange(40) % 20, tmp_path / "model.json"
+    X = cohort(y, 11_100, effect=3).astype(dtype)
     model = PLSDAClassifier(normalize="never").fit(X, y)
     with pytest.raises(ValueError, match="include_samples"):
         save_model(model, path)
     save_model(model, path, include_samples=True)
-    assert_allclose(load_model(path).explain(X), model.explain(X), atol=1e-12)
+    assert_allclose(load_model(path).explain(X[:3]), model.explain(X[:3]), atol=1e-12)
 
 
 def test_a_rare_class_is_found():

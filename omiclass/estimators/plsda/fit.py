@@ -6,6 +6,7 @@ coefficients. The folds that choose a pair's dimension also give its out-of-fold
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,21 +15,18 @@ import numpy as np
 import pandas as pd
 
 from mpda_py._for_omiclass import (
+    DimensionSearch,
     Discriminant,
     Problem,
-    Validation,
     cholesky_factor,
     class_pairs,
     cross_validate,
     dual_weights,
     fit_pls,
     gram_pays,
-    hold_out,
     importance,
     loadings_and_projection,
-    most_dimensions,
     one_pair,
-    too_short,
     two_classes,
 )
 from omiclass.core.moments import group_means
@@ -59,7 +57,7 @@ class _Pair(NamedTuple):
     explained: Floats
 
 
-def fit_pair_models(training: Training, plan: Validation, prior: Floats | None) -> Trained:
+def fit_pair_models(training: Training, plan: DimensionSearch, prior: Floats | None) -> Trained:
     """Fit each pair of classes as `mpda` does."""
     n_samples, n_features = training.samples.shape
     n_pairs = len(class_pairs(len(training.classes)))
@@ -85,7 +83,7 @@ def fit_pair_models(training: Training, plan: Validation, prior: Floats | None) 
 
 
 def _fit_pairs(
-    training: Training, origin: Floats, plan: Validation, prior: Floats | None
+    training: Training, origin: Floats, plan: DimensionSearch, prior: Floats | None
 ) -> Iterator[tuple[_Pair, Floats | None]]:
     """Each pair's model, and its weights unless it was fitted to the Gram matrix."""
     order = training.codes.argsort(kind="stable")
@@ -96,45 +94,28 @@ def _fit_pairs(
         # For two classes and no priors, R takes the shares in each training fold.
         priors = None if prior is None and len(labels.levels) == 2 else shares
         rows = order[at]
-        if gram is not None and (factor := cholesky_factor(gram[np.ix_(at, at)].T, origin)):
-            found = _fit_pair(training, rows, Problem(factor, both, priors), plan, squared=True)
-            if found:
-                yield found[0], None
+        if gram is not None:
+            with suppress(ValueError):  # The Gram matrix lacks the digits for this pair.
+                factor = cholesky_factor(gram[np.ix_(at, at)].T, origin)
+                yield _fit_pair(training, rows, Problem(factor, both, priors), plan)[0], None
                 continue
-        data = _read(training.samples, rows)
-        found = _fit_pair(
-            training, rows, two_classes(data, both, priors, None), plan, squared=False
-        )
-        del data  # Before the next pair's copy is made.
-        assert found is not None
-        yield found
+        problem = two_classes(_read(training.samples, rows), both, priors, None)
+        yield _fit_pair(training, rows, problem, plan)
+        del problem  # Frees this pair's copy of the data before the next is made.
 
 
 def _fit_pair(
-    training: Training, rows: Ints, problem: Problem, plan: Validation, squared: bool
-) -> tuple[_Pair, Floats] | None:
-    """The model and its weights; None if `squared` data, from the Gram matrix, lack the digits."""
+    training: Training, rows: Ints, problem: Problem, plan: DimensionSearch
+) -> tuple[_Pair, Floats]:
+    """The model and its weights."""
     folds = deal_folds(problem.labels.codes, plan.n_seg, training.groups[rows])
     choose, margins = plan.reg > 0, np.full(len(rows), np.nan)
     dimension = 1 if choose else problem.dimensions(plan.max_dim)
     if (choose or training.validate) and (held := folds >= 0).any():
-        if squared:
-            count = most_dimensions(problem, folds, plan.max_dim)
-            tried = hold_out(problem, folds, count, choose, squared=True)
-        else:
-            tried = cross_validate(problem, folds, plan.max_dim, until_perfect=choose)
-        if tried is None:
-            return None
+        tried = cross_validate(problem, folds, plan.max_dim, until_perfect=choose)
         dimension = tried.dimension(plan.reg) if choose else dimension
         margins[held] = tried.margins[:dimension][-1, held]
-    try:
-        fit = fit_pls(problem.data, problem.second, dimension)
-    except ValueError:
-        if squared:
-            return None
-        raise
-    if squared and too_short(fit, problem.data):
-        return None
+    fit = fit_pls(problem.data, problem.second, dimension)
     lda = problem.discriminant(fit)
     lda = lda._replace(explained=lda.explained[-1], rss=lda.rss[-1])
     mix = fit.weights @ (fit.y_loadings @ loadings_and_projection(problem.data, fit)[1])
@@ -236,7 +217,7 @@ def _expand(
             directions.vip[:, columns][cells] = np.sqrt(len(origin) * (shares @ weights**2))
 
 
-def _gram_pays(training: Training, plan: Validation) -> bool:
+def _gram_pays(training: Training, plan: DimensionSearch) -> bool:
     """Whether it does for the average pair, and the whole is hardly larger than float32 data."""
     n_samples, n_features = training.samples.shape
     if len(training.classes) == 2 and n_samples * n_features < BULK:
