@@ -5,7 +5,6 @@ from ppc_py._match import match_sites
 from ppc_py._nearest import Candidates
 from ppc_py._parms import Parms, as_parms
 from ppc_py._predict import ShrunkenCentroids, probabilities
-from ppc_py._predict import ShrunkenCentroids as Centroids
 from ppc_py._sites import cut_into_sites, merge_neighbours
 from ppc_py._splits import get_splits
 from ppc_py._workflow.peak_data import require_measured, true_positions

@@ -6,12 +6,11 @@ is clearly the nearest, so only the near ties are scanned here.
 
 import numpy as np
 
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.random import RandomStream
 
 _TIE = 1e-4  # R's tolerance on squared distances.
 _CLEAR = 1 + 3 * _TIE  # Two squared distances in a larger ratio cannot tie.
-_PADDING = np.full(2, np.inf)
 
 
 class Candidates:
@@ -21,12 +20,10 @@ class Candidates:
         self.positions = positions
         self._order = positions.argsort(kind="stable")
         distinct = positions[self._order]
-        self._starts = np.flatnonzero(
-            np.concatenate([[True], distinct[1:] > distinct[:-1], [True]])
-        )
+        self._starts = np.flatnonzero(np.diff(distinct, prepend=-np.inf, append=np.inf) > 0)
         self._has_repeats = len(self._starts) <= len(positions)
         self._distinct = distinct[self._starts[:-1]]
-        self._padded = np.concatenate([-_PADDING, self._distinct, _PADDING])
+        self._padded = np.concatenate([[-np.inf] * 2, self._distinct, [np.inf] * 2])
 
     def nearest(
         self, queries: Floats, stream: RandomStream | None, *, any_repeat: bool = False
@@ -56,16 +53,9 @@ class Candidates:
         """Each query's nearest distinct value, and the queries whose runner-up is about as near."""
         slots = self._distinct.searchsorted(queries)
         above = self._padded[2:].take(slots) - queries
-        if not above.any():
-            return slots, slots[:0]
-        slots -= queries - self._padded[1:].take(slots) < above
+        slots[queries - self._padded[1:].take(slots) < above] -= 1
         left, best, right = ((self._padded[i:].take(slots) - queries) ** 2 for i in (1, 2, 3))
-        unclear = np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
-        if len(unclear):  # A close second that is no tie matters only if a third is close to it.
-            around = self._padded[slots[unclear, None] + np.arange(5)]
-            best, second, third = np.sort((around - queries[unclear, None]) ** 2)[:, :3].T
-            unclear = unclear[(second <= best * (1 + 1.1 * _TIE)) | (third <= second * _CLEAR)]
-        return slots, unclear
+        return slots, np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
 
     def _scan(self, query: float, slot: int) -> Ints:
         """The candidates that R finds tied. It compares each with the last one that it accepted."""
@@ -78,24 +68,14 @@ class Candidates:
             low, high = (low - 1, high) if below <= above else (low, high + 1)
             reach = max(reach, min(below, above))
         near = np.sort(self._order[self._starts[low - 2] : self._starts[high - 2]])
-        squares = (self.positions[near] - query) ** 2
-        accepted = _accepted(squares)
-        near, squares = near[accepted], squares[accepted]
-        # A candidate that is clearly nearer than the one before starts the list afresh.
-        fresh = np.flatnonzero(squares[1:] < squares[:-1] * (1 - _TIE))
-        return near[fresh[-1] + 1 :] if len(fresh) else near
-
-
-def _accepted(squares: Floats) -> Bools:
-    """Mark each value that is not clearly above the last marked one, a whole run at a time."""
-    limits = squares * (1 + _TIE)
-    rises = np.flatnonzero(np.append(squares[1:] > limits[:-1], True)) + 1
-    accepted, start = np.zeros(len(squares), dtype=bool), 0
-    while start < len(squares):
-        stop = int(rises[rises.searchsorted(start, side="right")])
-        accepted[start:stop] = True
-        start = stop + int(np.append(squares[stop:] <= limits[stop - 1], True).argmax())
-    return accepted
+        best, tied = np.inf, []
+        for candidate, square in zip(near, (self.positions[near] - query) ** 2, strict=True):
+            if square < best * (1 - _TIE):  # Clearly nearer than the one before.
+                tied = []
+            if square <= best * (1 + _TIE):
+                best = square
+                tied.append(candidate)
+        return np.array(tied)
 
 
 def _draw(tied: Ints, stream: RandomStream | None) -> int:

@@ -63,13 +63,11 @@ def ppc_make_peaklist(data: Data, user_parms: UserParms) -> list[Floats]:
 def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Floats]:
     """One peak matrix per column of `xtr`, with the peaks in the order of the rows."""
     order = mz.argsort(kind="stable")
-    ascending = (np.diff(order) == 1).all()
     mz = mz[order]
     line = smoother(mz, parms.smoothing_span)
     peaklist = []
     for columns in blocks(xtr.shape[1], len(mz), least=16):
-        block = xtr[:, columns] if ascending else xtr[order, columns]
-        for heights in np.ascontiguousarray(block.T):
+        for heights in xtr.T[columns].take(order, axis=1):
             at = np.flatnonzero(local_maxima(heights, parms.span))
             at = at[heights[at] > parms.minht]
             if len(at) and np.isnan(heights.min()):
@@ -87,6 +85,7 @@ def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Flo
 
 
 def local_maxima(x: Floats, span: float) -> Bools:
+    """`ppc_peaks` on checked input."""
     half = int(span if span > 1 else len(x) * span) // 2
     found = np.zeros(len(x), dtype=bool)
     if 0 < 2 * half < len(x):

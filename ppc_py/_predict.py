@@ -17,7 +17,7 @@ from rbase_py.semantics.sums import divide_parts, rounded_mean, rounded_sum, spl
 _MOST_THRESHOLDS = 10_000
 METRICS = ("binomial", "euclidean", "absolute")
 SUMMARIES = ("mean", "median")
-_SURVIVES = 1e-5  # Less than this is left by rounding alone.
+_SURVIVES = 1e-5  # R's limit: less than this is left by rounding alone.
 
 
 class PPCFit(Record):
@@ -154,17 +154,8 @@ def ppc_predict1(
     ['b', 'a']
     """
     threshold = as_number(threshold, "threshold", 0)
-    fit = ppc_predict(
-        centroid_fit,
-        split_fit,
-        logmz,
-        peaklist_te,
-        threshold=threshold,
-        metric=metric,
-        summ=summ,
-        seed=seed,
-        r_quirks=r_quirks,
-    )
+    inputs = centroid_fit, split_fit, logmz, peaklist_te
+    fit = ppc_predict(*inputs, 1, threshold, metric, summ, seed=seed, r_quirks=r_quirks)
     yhat, sites, prob = fit.yhat[:, 0], fit.sites[0], fit.prob[:, :, 0]
     return PPCFit1(yhat, threshold, len(sites), sites, fit.ind, fit.ind0, prob, fit.ht)
 
@@ -185,9 +176,8 @@ def classify(
     metric = as_choice(metric, METRICS, "metric", partial=True)
     summ = as_choice(summ, SUMMARIES, "summ", partial=True)
     prhat, cuts = get_splits(split_fit, len(found.ind))
-    centroids = ShrunkenCentroids(
-        prhat, get_array(split_fit, "n_class", "split_fit", prhat.shape[1:])
-    )
+    sizes = get_array(split_fit, "n_class", "split_fit", prhat.shape[1:])
+    centroids = ShrunkenCentroids(prhat, sizes)
     if isinstance(thresholds, int):
         thresholds = centroids.thresholds(thresholds)
     heights = np.where(found.ind, found.ht, 0.0)
@@ -211,10 +201,7 @@ def as_thresholds(values: Any, argument: str) -> Floats:
     thresholds = as_vector([values] if np.isscalar(values) else values, argument).copy()
     if thresholds.min() < 0:
         raise ValueError(f"{argument} holds {thresholds.min():g}; give thresholds of 0 or more.")
-    if len(thresholds) > _MOST_THRESHOLDS:
-        raise ValueError(
-            f"{argument} has {len(thresholds)} values; give {_MOST_THRESHOLDS} at most."
-        )
+    as_count(len(thresholds), f"The length of {argument}", 1, _MOST_THRESHOLDS)
     return thresholds
 
 
@@ -250,9 +237,8 @@ class ShrunkenCentroids:
         summarise = _mean_cost if summ == "mean" else _median_cost
         for part in blocks(len(thresholds), self._contrasts.size):
             costs = self._costs(thresholds[part], metric)
-            distances[:, :, part] = summarise(above.T, costs.reshape(2, -1, len(above))).reshape(
-                -1, *costs.shape[1:3]
-            )
+            found = summarise(above.T, costs.reshape(2, -1, len(above)))
+            distances[:, :, part] = found.reshape(-1, *costs.shape[1:3])
         return distances
 
     def costs(self, threshold: float, metric: str) -> Floats:
@@ -279,9 +265,8 @@ def nearest_class(distances: Floats, stream: RandomStream | None) -> Ints:
     n_spectra, n_classes, _ = distances.shape
     best = distances == distances.min(axis=1, keepdims=True)
     # R draws for all spectra at one threshold before it goes on to the next.
-    return (
-        pick_tied(best.transpose(2, 0, 1).reshape(-1, n_classes), stream).reshape(-1, n_spectra).T
-    )
+    by_threshold = best.transpose(2, 0, 1).reshape(-1, n_classes)
+    return pick_tied(by_threshold, stream).reshape(-1, n_spectra).T
 
 
 def probabilities(distances: Floats, r_quirks: bool) -> Floats:

@@ -166,13 +166,12 @@ def _layout(data: Data, count: int, order: Any) -> _Layout:
             )
         columns, batches = places[columns], listed
     cells = patients.codes * len(batches) + columns
-    cell, counts = np.unique(cells, return_counts=True)
-    if len(cell) != len(patients.levels) * len(batches) or len(cell) != count:
-        # The first cell that is skipped or repeated, or else the one after the last.
-        at = np.append((cell != np.arange(len(cell))) | (counts != 1), True).argmax()
+    counts = np.bincount(cells, minlength=len(patients.levels) * len(batches))
+    if (counts != 1).any():
+        at = (counts != 1).argmax()
         patient, batch = divmod(at, len(batches))
         raise ValueError(
-            f"data has {(cells == at).sum()} spectra of patient "
+            f"data has {counts[at]} spectra of patient "
             f"{a_few([patients.levels[patient]])} in batch {a_few([batches[batch]])}; "
             "give one spectrum per patient and batch."
         )

@@ -12,7 +12,7 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.record import Record
 from rbase_py.semantics.sums import exact_mean
 
-_FEW_LINKS = 50
+_FEW_LINKS = 50  # Below this number, or 1 in this many, links are faster merged one by one.
 
 
 class ClustTree(Record):
@@ -77,7 +77,7 @@ def ppc_make_centroid_list(data: Data, user_parms: UserParms) -> CentroidFit:
         )
     links, heights = merge_neighbours(positions)
     cent, peak_gap = cut_into_sites(positions, links, heights, parms)
-    tree = ClustTree(merge_table(links), heights, np.arange(len(positions)))
+    tree = ClustTree(_merge_table(links), heights, np.arange(len(positions)))
     return CentroidFit(cent, peaklist, tree, positions, peak_gap, parms.recluster)
 
 
@@ -104,8 +104,8 @@ def merge_neighbours(positions: Floats) -> tuple[Ints, Floats]:
     while len(links) > _FEW_LINKS:
         padded = np.concatenate([[np.inf], lengths, [np.inf]])
         merged = (lengths < padded[:-2]) & (lengths <= padded[2:])
-        if np.count_nonzero(merged) < len(links) / 50:  # As on a grid, where they shrink in turn.
-            break
+        if np.count_nonzero(merged) < len(links) / _FEW_LINKS:
+            break  # As on a grid, where they shrink in turn.
         heights[links[merged]] = lengths[merged]
         added = np.where(merged, lengths, 0)
         lengths[1:] += added[:-1]
@@ -164,7 +164,8 @@ def _clusters(links: Ints, merged: int) -> tuple[Ints, Ints]:
     return np.append(0, last[:-1] + 1), last
 
 
-def merge_table(links: Ints) -> Ints:
+def _merge_table(links: Ints) -> Ints:
+    """`ClustTree.merge`."""
     count = len(links) + 1
     # Each cluster is known at its two ends, by its number and by where its other end is.
     number, other_end, rows = list(range(count)), list(range(count)), []

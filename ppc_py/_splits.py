@@ -16,6 +16,8 @@ from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record
 from rbase_py.semantics.sums import rounded_mean, rounded_sum
 
+_CLOSE = 0.9  # R's `prclose`: the share of the best score at which a cut is nearly as good.
+
 
 class SplitFit(Record):
     """The cut of each site, from `ppc_find_splits`."""
@@ -66,7 +68,7 @@ class Cuts:
             scores = rounded_sum(np.abs(shares - rounded_mean(shares)))
             scores[untried] = -1
             best = scores.max(axis=1, keepdims=True)
-            cuthat, close = pick_tied(scores == best, stream), scores > 0.9 * best
+            cuthat, close = pick_tied(scores == best, stream), scores > _CLOSE * best
         pr = shares.transpose(1, 2, 0)
         pr[untried] = np.nan
         return SplitFit(

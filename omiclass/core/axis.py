@@ -1,5 +1,6 @@
 """What the columns of a table of spectra stand for."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.spectra.spectrum import are_even
 
+# These limits are our own rules of thumb.
 _FEWEST_RAW_POINTS = 50
-_SURELY_RAW_POINTS = 202
+_SURELY_RAW_POINTS = 202  # One more than the default window of ppc's peak finder.
 _SPECTRA_TO_JUDGE = 100
 _MOST_NEGATIVE = 0.05
 
@@ -121,7 +123,7 @@ def is_peak_table(data: Samples, axis: Axis | None) -> bool:
 
 
 def _some(data: Samples) -> Floats:
-    return data.read(slice(None, None, -(-data.shape[0] // _SPECTRA_TO_JUDGE)))
+    return data.read(slice(None, None, math.ceil(data.shape[0] / _SPECTRA_TO_JUDGE)))
 
 
 def _neighbours_agree(values: Floats, axis: Axis | None) -> bool:

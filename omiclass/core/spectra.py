@@ -23,7 +23,7 @@ from rbase_py.semantics.record import Record
 
 NO_PEAK = "blank: it has none of the model's peaks"
 FOREIGN = "foreign: it matches few of the model's peaks"
-MOST_ABSENT = 0.05
+_MOST_ABSENT = 0.05  # The share of a table's columns that new data may lack.
 
 
 class PeakBins(Record):
@@ -66,7 +66,14 @@ class SpectrumStep(Record):
 
     def prepare(self, data: Samples, model: str = "the model") -> Prepared:
         """Prepare new spectra, each by itself. Those with a fault should get no call."""
-        axis = new_axis(data, self.mz, self.batches, self.is_raw, model)
+        if (axis := find_axis(data.columns)) is not None:
+            require_kind(data, axis, self.mz, self.is_raw)
+        elif data.shape[1] != len(self.mz) or self.batches:
+            raise ValueError(
+                f"X has {data.shape[1]} features, but {model} is expecting {len(self.mz)} features "
+                "as input. For spectra on another grid, label the columns by m/z."
+            )
+        axis = axis or plain_axis(self.mz)
         values = finite_values(data, self.is_raw)
         kept = np.concatenate([part.mz for part in self.parts])
         if not self.is_raw and len(kept) == np.count_nonzero(self.mz > 0):
@@ -85,25 +92,11 @@ def fit_spectrum_step(
     return step, _side_by_side([prepared for _, prepared in fits])
 
 
-def new_axis(data: Samples, mz: Floats, batches: list[str], is_raw: bool, model: str) -> Axis:
-    """The axis of new spectra: their labels, or else the training `mz`. The kind must agree."""
-    axis = find_axis(data.columns)
-    if axis is None:
-        if data.shape[1] != len(mz) or batches:
-            raise ValueError(
-                f"X has {data.shape[1]} features, but {model} is expecting {len(mz)} features "
-                "as input. For spectra on another grid, label the columns by m/z."
-            )
-        return plain_axis(mz)
-    require_kind(data, axis, mz, is_raw)
-    return axis
-
-
 def require_kind(data: Samples, axis: Axis, mz: Floats, is_raw: bool) -> None:
     """Refuse peak lists for a model of raw spectra on the grid `mz`, and the reverse."""
     if not np.isin(axis.mz, mz).all() and is_peak_table(data, axis) == is_raw:
-        kinds = ["raw spectra", "peak lists"][:: 1 if is_raw else -1]
-        raise ValueError("The model was trained on {}, but the new ones are {}.".format(*kinds))
+        known, new = ("raw spectra", "peak lists") if is_raw else ("peak lists", "raw spectra")
+        raise ValueError(f"The model was trained on {known}, but the new ones are {new}.")
 
 
 def are_joined_lists(mz: Floats, spectra: Floats) -> bool:
@@ -129,7 +122,7 @@ def require_columns(given: Floats, wanted: Floats, needed: Floats | None = None)
         f"(m/z {a_few(absent.round(2))})"
     )
     vital = own and needed is not None and (abs(np.log(absent[:, None] / needed)) < reach - 1).any()
-    if vital or len(absent) > MOST_ABSENT * len(wanted):
+    if vital or len(absent) > _MOST_ABSENT * len(wanted):
         raise ValueError(
             f"{found}. If they were measured and hold no peak, add them with zeros; "
             "otherwise train on the shared columns."

@@ -1,7 +1,7 @@
 """The preprocessing of a `data` mapping: one fit for each batch."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from rbase_py.plumbing.spectra.preprocessing import Preprocessing, fit_preproces
 Preprocess = bool | Mapping[str, float | None]
 SETTINGS = ("smoothing", "baseline", "max_drift")
 _LABELS = ("ytr", "batch_labels", "patient_labels", "groups")
-_PEAK_WINDOW = 0.005  # As a share of m/z.
+_PEAK_WINDOW = 0.005  # As a share of m/z: the width of a site in Tibshirani et al. (2004).
 
 
 def as_settings(preprocess: Preprocess) -> dict[str, Any] | None:
@@ -36,12 +36,9 @@ def fit_batches(
     data: Data, user_parms: UserParms, settings: Mapping[str, Any]
 ) -> tuple[list[Preprocessing], Data]:
     """Learn the preprocessing, and give the prepared data without the spectra that are unusable."""
-    parms, (mz, _, xtr) = as_parms(user_parms), get_spectra(data, convert=False)
-    report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
-    fits = [
-        fit_preprocessing(mz, xtr.T[batch], mz_min=parms.mz_min, mz_max=parms.mz_max, **settings)
-        for batch in _batches(data, xtr.shape[1])
-    ]
+    parms, (mz, batches) = as_parms(user_parms), _split(data)
+    limits = {"mz_min": parms.mz_min, "mz_max": parms.mz_max}
+    fits = [fit_preprocessing(mz, spectra, **limits, **settings) for spectra in batches]
     steps = [step for step, _ in fits]
     data, faults = _gather(data, steps[0].mz, [prepared for _, prepared in fits])
     if (bad := faults != "").any():
@@ -56,10 +53,9 @@ def fit_batches(
 
 def apply_batches(steps: list[Preprocessing], data: Data) -> tuple[Data, np.ndarray]:
     """Prepare new spectra, whose batches are in the training order. Also give each one's fault."""
-    mz, _, xtr = get_spectra(data, convert=False)
-    report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
-    batches = zip(steps, _batches(data, xtr.shape[1]), strict=True)
-    return _gather(data, steps[0].mz, [step.apply(mz, xtr.T[batch]) for step, batch in batches])
+    mz, batches = _split(data)
+    parts = [step.apply(mz, spectra) for step, spectra in zip(steps, batches, strict=True)]
+    return _gather(data, steps[0].mz, parts)
 
 
 def for_prepared(user_parms: Mapping[str, Any], steps: list[Preprocessing]) -> dict[str, Any]:
@@ -75,6 +71,13 @@ def report_left_out(samples: pd.Index, faults: np.ndarray) -> None:
     for fault in dict.fromkeys(faults[faults != ""]):
         names = samples[faults == fault]
         warn(f"Left {len(names)} of the spectra out of training: {a_few(names, 20)} ({fault}).")
+
+
+def _split(data: Data) -> tuple[Floats, Iterator[Floats]]:
+    """The grid, and for each batch its spectra x points."""
+    mz, _, xtr = get_spectra(data, convert=False)
+    report_gaps(mz, xtr, get_samples(data, xtr.shape[1]))
+    return mz, (xtr.T[batch] for batch in _batches(data, xtr.shape[1]))
 
 
 def _batches(data: Data, count: int) -> list[Any]:

@@ -33,8 +33,8 @@ from rbase_py.plumbing.spectra.preprocessing import Preprocessing
 from rbase_py.semantics.random import Seed, as_stream
 from rbase_py.semantics.record import Record
 
-_THRESHOLDS = 30
-_SLOPES = np.geomspace(0.3, 100, 25)
+_THRESHOLDS = 30  # R's default in `ppc.predict`.
+_SLOPES = np.geomspace(0.3, 100, 25)  # Our own grid, from nearly flat to nearly certain.
 
 
 class PPCModel(Record):
@@ -215,7 +215,7 @@ def ppc_train(
     if not fit.numsites.any():
         advice = "check the labels and settings" if given is None else "lower the threshold"
         raise ValueError(f"No peak differs enough between the classes to classify by; {advice}.")
-    cv = validate(fit, data, parms, stream) if given is None else None
+    cv = validate(fit, data, parms, stream, "euclidean") if given is None else None
     best = 0 if cv is None else _best_threshold(cv, data.get("groups"), steps is not None)
     mz, batch = true_positions(sites.cent[:, 0], data, parms)
     batches = None if data.get("batch_labels") is None else data["batches"]
@@ -240,24 +240,11 @@ def ppc_train(
     )
 
 
-def validate(
-    fit: PPCFit,
-    data: Data,
-    user_parms: UserParms,
-    seed: Seed,
-    metric: str = "euclidean",
-) -> CVFit:
+def validate(fit: PPCFit, data: Data, parms: UserParms, seed: Seed, metric: str) -> CVFit:
     """Cross-validate the thresholds of a fit to `data`, with its groups kept together."""
-    return cross_validate(
-        fit.threshold,
-        fit.numsites,
-        data,
-        user_parms,
-        as_stream(seed),
-        groups=data.get("groups"),
-        metric=metric,
-        table=np.ascontiguousarray(fit.ht) if as_parms(user_parms).peak_gap == 0 else None,
-    )
+    table = np.ascontiguousarray(fit.ht) if as_parms(parms).peak_gap == 0 else None
+    inputs = fit.threshold, fit.numsites, data, parms, as_stream(seed)
+    return cross_validate(*inputs, groups=data.get("groups"), metric=metric, table=table)
 
 
 def _best_threshold(cv: CVFit, groups: Ints | None, preprocessed: bool) -> int:

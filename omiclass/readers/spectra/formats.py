@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any
-from xml.parsers import expat
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from rbase_py.plumbing.spectra.folders import spectrum_format
 from rbase_py.plumbing.spectra.points import read_points
 from rbase_py.plumbing.spectra.spectrum import Spectrum
 
-_XML_CHUNK = 4096
 _SHORT_LIST = 50  # MGF is made for peak lists, but with more points it may hold a whole profile.
 
 
@@ -32,9 +30,9 @@ def read_file(path: str) -> list[Spectrum]:
     # pyteomics imports a writer for another format, which asks for a plugin of its own.
     warnings.filterwarnings("ignore", "hdf5plugin is missing", module="psims")
     library = require(f"pyteomics.{kind}", "spectra", path)
-    source = _mgf_text(path) if kind == "mgf" else _xml_bytes(path)
+    content = read_bytes(path)
     try:
-        scans = list(_READERS[kind](library, source, path))
+        scans = list(_READERS[kind](library, content, path))
     except MemoryError:
         raise
     except Exception as error:  # The parsers of XML, base64 and zlib each have their own.
@@ -48,13 +46,13 @@ def read_file(path: str) -> list[Spectrum]:
     return scans
 
 
-def _mzml(library: Any, source: io.BytesIO, path: str) -> Iterator[Spectrum]:
+def _mzml(library: Any, content: bytes, path: str) -> Iterator[Spectrum]:
     class Reader(library.MzML):
         _cv_type_cache: dict[str, Any] = {}  # noqa: RUF012  Apart from the caller's own readers.
 
     # The vocabulary only gives the types of metadata, and pyteomics would download it.
     blank: Any = defaultdict(lambda: SimpleNamespace(name=None, relationship=()))
-    for one in Reader(source, use_index=False, huge_tree=True, read_schema=False, cv=blank):
+    for one in Reader(_xml(content), use_index=False, huge_tree=True, read_schema=False, cv=blank):
         title = one.get("spectrum title") or one.get("spotID") or one["id"]
         centroided = True if "centroid spectrum" in one else None
         centroided = False if "profile spectrum" in one else centroided
@@ -62,15 +60,18 @@ def _mzml(library: Any, source: io.BytesIO, path: str) -> Iterator[Spectrum]:
         yield Spectrum(path, *arrays, str(title), centroided, int(one.get("ms level", 1)))
 
 
-def _mzxml(library: Any, source: io.BytesIO, path: str) -> Iterator[Spectrum]:
-    for one in library.MzXML(source, use_index=False, huge_tree=True, read_schema=False):
+def _mzxml(library: Any, content: bytes, path: str) -> Iterator[Spectrum]:
+    for one in library.MzXML(_xml(content), use_index=False, huge_tree=True, read_schema=False):
         arrays = _arrays(one, one["peaksCount"])
         title = f"scan={one['num']}"
         yield Spectrum(path, *arrays, title, one.get("centroided"), one.get("msLevel", 1))
 
 
-def _mgf(library: Any, source: io.StringIO, path: str) -> Iterator[Spectrum]:
-    for one in library.MGF(source, read_charges=False):
+def _mgf(library: Any, content: bytes, path: str) -> Iterator[Spectrum]:
+    text = content.decode("utf-8-sig", errors="replace")
+    if text.count("BEGIN IONS") != text.count("END IONS"):
+        raise ValueError("a spectrum lacks its END IONS")
+    for one in library.MGF(io.StringIO(text, newline=None), read_charges=False):
         mz, intensity = _arrays(one, len(one["m/z array"]))
         centroided = True if len(mz) < _SHORT_LIST else None
         yield Spectrum(path, mz, intensity, one["params"].get("title", ""), centroided)
@@ -85,30 +86,14 @@ def _arrays(spectrum: dict[str, Any], length: int) -> tuple[Floats, Floats]:
     return mz, intensity
 
 
-def _xml_bytes(path: str) -> io.BytesIO:
+def _xml(content: bytes) -> io.BytesIO:
     """Entities can only be declared in a DOCTYPE, which neither format has, so one is refused."""
-    content, parser, elements = read_bytes(path), expat.ParserCreate(), []
+    from lxml.etree import iterparse
 
-    def refuse(*_: Any) -> None:
-        raise ValueError(f"{path} has a DOCTYPE, which no spectrum file needs; export it again.")
-
-    parser.StartDoctypeDeclHandler = refuse
-    parser.StartElementHandler = lambda name, _: elements.append(name)
-    try:
-        for start in range(0, len(content), _XML_CHUNK):
-            parser.Parse(content[start : start + _XML_CHUNK])
-            if elements:
-                return io.BytesIO(content)
-    except expat.ExpatError as error:
-        raise ValueError(f"{path} is damaged, or not XML ({error}); export it again.") from None
-    raise ValueError(f"{path} is empty or cut off; remove it, or export it again.")
-
-
-def _mgf_text(path: str) -> io.StringIO:
-    text = read_bytes(path).decode("utf-8-sig", errors="replace")
-    if text.count("BEGIN IONS") != text.count("END IONS"):
-        raise ValueError(f"{path} is cut off: a spectrum lacks its END IONS; export it again.")
-    return io.StringIO(text, newline=None)
+    _, root = next(iterparse(io.BytesIO(content), ["start"], resolve_entities=False))
+    if root.getroottree().docinfo.doctype:
+        raise ValueError("it has a DOCTYPE, which no spectrum file needs")
+    return io.BytesIO(content)
 
 
 _READERS: dict[str, Any] = {"mzml": _mzml, "mzxml": _mzxml, "mgf": _mgf}

@@ -7,8 +7,8 @@ import numpy as np
 
 from rbase_py.plumbing.arrays import Floats
 
-_DEGREE = 3
-_STEPS_PER_PEAK = 4
+_DEGREE = 3  # MALDIquant's default.
+_STEPS_PER_PEAK = 4  # Shifts tried per peak width; a parabola finds the drift between them.
 
 
 def smooth(y: Floats, half: int) -> Floats:
@@ -63,17 +63,13 @@ class Aligner:
         inner = np.interp(self._nodes[self._lags : len(self._nodes) - self._lags], mz, reference)
         self._reference = inner - inner.mean()
 
-    def drift(self, y: Floats) -> float:
-        """The log of the factor by which the spectrum's m/z are too high; 0 if none fits."""
+    def align(self, y: Floats) -> Floats:
+        """The spectrum without its drift, on the same grid. It stays as it is if no drift fits."""
         fits = np.correlate(np.interp(self._nodes, self._mz, y), self._reference)
         best = int(fits.argmax())
         if best in (0, len(fits) - 1) or fits[best] <= 0:
-            return 0.0
+            return y
         left, top, right = fits[best - 1 : best + 2]
         vertex = (left - right) / (left - 2 * top + right) / 2  # Of the parabola through the three.
-        return float(best - self._lags + vertex) * self._step
-
-    def align(self, y: Floats) -> Floats:
-        """The spectrum without its drift, on the same grid."""
-        drift = self.drift(y)
-        return np.interp(self._mz * math.exp(drift), self._mz, y) if drift else y
+        drift = float(best - self._lags + vertex) * self._step
+        return np.interp(self._mz * math.exp(drift), self._mz, y)

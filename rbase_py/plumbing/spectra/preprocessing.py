@@ -1,5 +1,6 @@
 """Make raw spectra comparable: square root, smoothing, baseline, total ion current, alignment."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, NamedTuple
@@ -14,8 +15,10 @@ from rbase_py.semantics.record import Record
 
 BLANK = "blank: no peak stands out from the noise"
 _CLEAR_PEAK = 5  # Noise reaches a signal-to-noise ratio of about 4.
-_LEAST_COVER = 0.8
-_RARE_DIPS = 0.01
+_SD_PER_MAD = 1.4826  # For normal noise.
+# The rest were set on the public spectra of docs/spectra.md.
+_LEAST_COVER = 0.8  # The share of the usual signal that a spectrum's m/z range must hold.
+_RARE_DIPS = 0.01  # The share of points that may lie below 0 without the baseline doing so.
 _SMOOTHING_WIDTHS, _BASELINE_WIDTHS = 2, 8  # The default windows, in widths of a peak.
 _SPECTRA_TO_MEASURE, _PEAKS_FOR_WIDTH = 20, 10
 
@@ -141,9 +144,9 @@ def fit_preprocessing(
     current = float(np.median(areas[good]))
     scales = np.divide(current, areas, out=np.zeros(len(areas)), where=areas > 0)
     values *= scales[:, None]
-    some = _a_few(np.flatnonzero(good))
+    some = _some(np.flatnonzero(good))
     floor = _noise_floor(values[some], (scales * steps)[some])
-    rough = replace(draft, reference=good @ values / good.sum())._aligner()
+    rough = replace(draft, reference=good.astype(float) @ values / good.sum())._aligner()
     reference = sum(rough.align(values[at]) for at in np.flatnonzero(good)) / good.sum()
     fitted = replace(
         draft, least_peak=least, noise_floor=floor, ion_current=current, reference=reference
@@ -185,7 +188,7 @@ def _peak_width(mz: Floats, spectra: Floats, grid: Floats) -> float:
     from scipy.signal import find_peaks, peak_widths
 
     widths = []
-    for y, _ in _square_roots(mz, _a_few(spectra), grid):
+    for y, _ in _square_roots(mz, _some(spectra), grid):
         peaks, found = find_peaks(y, prominence=0)
         if len(peaks):
             heights = found["prominences"]
@@ -200,12 +203,12 @@ def _noise_floor(values: Floats, steps: Floats) -> float:
     They do if they spread less than neighbouring points differed before the smoothing.
     """
     centre = np.median(values)
-    spread = 1.4826 * np.median(np.abs(values - centre))
+    spread = _SD_PER_MAD * np.median(np.abs(values - centre))
     return float(centre + 3 * spread) if spread < np.median(steps) else 0.0
 
 
-def _a_few(rows: np.ndarray) -> np.ndarray:
-    return rows[:: -(-len(rows) // _SPECTRA_TO_MEASURE)]
+def _some(rows: np.ndarray) -> np.ndarray:
+    return rows[:: math.ceil(len(rows) / _SPECTRA_TO_MEASURE)]
 
 
 def _middle_step(grid: Floats) -> float:

@@ -9,7 +9,7 @@ from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.messages import warn
 
-# These limits are our own, set on exports of MALDI-TOF instruments and of their peak finders.
+# These limits are our own rules of thumb.
 _FEWEST_IN_THREES = 25  # Among fewer steps, each is compared with the next one alone.
 _JUMP, _JUMP_IN_THREES = 0.3, 0.05  # The change in the log of a step that counts as uneven.
 _MOST_UNEVEN = 0.2  # The share of uneven steps that a raw spectrum may have.

@@ -103,7 +103,7 @@ def test_no_entity_is_expanded(encoding):
     content = mzml({"&name;": (MZ, HEIGHTS)})
     content = content.replace("\n", '<!DOCTYPE mzML [<!ENTITY name "expanded">]>')
     Path("a.mzML").write_text(content, encoding)
-    with pytest.raises(ValueError, match=r"a\.mzML has a DOCTYPE"):
+    with pytest.raises(ValueError, match=r"a\.mzML .* has a DOCTYPE"):
         read_spectra("a.mzML")
 
 
