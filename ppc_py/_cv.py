@@ -140,7 +140,7 @@ def cross_validate(
         threshold=thresholds,
         yhat=yhat,
         prob=prob,
-        y=pd.Categorical.from_codes(*classes),
+        y=pd.Categorical.from_codes(classes.codes, classes.levels),
         folds=folds,
         numsites=numsites,
     )

@@ -177,6 +177,12 @@ def get_labels(data: Data, name: str, count: int) -> Factor:
     return labels.drop_unused()
 
 
+def get_categorical(data: Data, name: str, count: int) -> pd.Categorical:
+    """`get_labels`, in a form that keeps its order without the names that aligned it."""
+    labels = get_labels(data, name, count)
+    return pd.Categorical.from_codes(labels.codes, labels.levels)
+
+
 def get_classes(data: Data, count: int) -> Factor:
     """`ytr`, which must hold two or more classes."""
     classes = get_labels(data, "ytr", count)
@@ -189,13 +195,9 @@ def get_classes(data: Data, count: int) -> Factor:
 
 def get_array(fit: Any, name: str, argument: str, shape: tuple[int | None, ...]) -> Floats:
     """A numeric field of an earlier step's result. None in `shape` stands for any length."""
-    values = np.asarray(get_field(fit, name, argument), dtype=np.float64)
-    if values.ndim == 0 and len(shape) == 1:
-        values = values[None]
-    if values.ndim != len(shape) or any(
-        found == 0 or wanted not in (None, found)
-        for wanted, found in zip(shape, values.shape, strict=True)
-    ):
+    values = np.atleast_1d(np.asarray(get_field(fit, name, argument), dtype=np.float64))
+    fitting = (wanted in (None, found) for wanted, found in zip(shape, values.shape, strict=True))
+    if values.ndim != len(shape) or values.size == 0 or not all(fitting):
         wanted = " x ".join("any" if length is None else str(length) for length in shape)
         raise ValueError(
             f"{argument}[{name!r}] has shape {values.shape}, where {wanted} is needed; "

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ppc_py._data import (
     Data,
+    get_categorical,
     get_grid,
     get_labels,
     get_peaklist,
@@ -62,8 +63,8 @@ def subset_and_reshape(data: Data, user_parms: UserParms, *, copy: bool) -> dict
     if data.get("batch_labels") is None:
         return result | {"xtr": xtr[kept] if copy or not kept.all() else xtr}
     layout = _layout(data, count, None)
-    spectra = layout.spectra[np.argsort(layout.spectra[:, 0])]
-    patients = list(layout.patients[np.argsort(layout.spectra[:, 0])])
+    order = np.argsort(layout.spectra[:, 0])
+    spectra, patients = layout.spectra[order], list(layout.patients[order])
     result |= _joined_grid(mz, layout.batches, *batch_shifts(parms, mz))
     result |= {"sample_labels": patients, "patient_labels": patients}
     result["xtr"] = np.vstack([xtr[np.ix_(kept, batch)] for batch in spectra.T])
@@ -155,7 +156,7 @@ class _Layout(NamedTuple):
 def _layout(data: Data, count: int, order: Any) -> _Layout:
     """Pair the spectra by their labels. Patients come sorted; batches too, without an `order`."""
     patients = get_labels(data, "patient_labels", count)
-    columns, batches = get_labels(data, "batch_labels", count)
+    columns, batches = get_labels(data, "batch_labels", count)[:2]
     if order is not None:
         listed = pd.Index(order if pd.api.types.is_list_like(order) else [order])
         places = match(batches, listed)
@@ -202,7 +203,7 @@ def _labels(data: Data, count: int) -> dict[str, Any]:
     """Labels in the order of the spectra, as the column names that aligned them are not kept."""
     labels: dict[str, Any] = {"sample_labels": list(get_samples(data, count))}
     if data.get("ytr") is not None:
-        labels["ytr"] = pd.Categorical.from_codes(*get_labels(data, "ytr", count))
+        labels["ytr"] = get_categorical(data, "ytr", count)
     return labels
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._data import Data, get_labels, get_samples, get_spectra
+from ppc_py._data import Data, get_categorical, get_labels, get_samples, get_spectra
 from ppc_py._parms import UserParms, as_parms
 from ppc_py._workflow.peak_data import report_gaps
 from rbase_py.plumbing.arrays import Bools, Floats
@@ -84,8 +84,8 @@ def _batches(data: Data, count: int) -> list[Any]:
     """The spectra of each batch, as an index."""
     if data.get("batch_labels") is None:
         return [slice(None)]
-    codes, levels = get_labels(data, "batch_labels", count)
-    return [codes == code for code in range(len(levels))]
+    batches = get_labels(data, "batch_labels", count)
+    return [batches.codes == code for code in range(len(batches.levels))]
 
 
 def _gather(data: Data, mz: Floats, parts: list[Any]) -> tuple[Data, np.ndarray]:
@@ -94,12 +94,8 @@ def _gather(data: Data, mz: Floats, parts: list[Any]) -> tuple[Data, np.ndarray]
     faults = np.empty(count, dtype=object)
     for batch, part in zip(_batches(data, count), parts, strict=True):
         values[batch], faults[batch] = part
-    # The labels were matched by the column names of `xtr`, which are not kept.
-    labels = {
-        name: pd.Categorical.from_codes(*get_labels(data, name, count))
-        for name in _LABELS
-        if data.get(name) is not None
-    }
+    given = [name for name in _LABELS if data.get(name) is not None]
+    labels = {name: get_categorical(data, name, count) for name in given}
     spectra = {"mz": mz, "logmz": None, "xtr": values.T, "sample_labels": get_samples(data, count)}
     return {**data, **labels, **spectra}, faults
 
