@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from omiclass.readers.align import align_features
+from omiclass.readers.align import align_features, best_pair
 from omiclass.readers.cohort import (
     Cohort,
     as_cohort,
@@ -15,7 +15,6 @@ from omiclass.readers.cohort import (
     refuse_unusable,
 )
 from omiclass.readers.labels import read_labels
-from omiclass.readers.matching import best_pair
 from omiclass.readers.matrix import as_matrix, candidates
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
 from omiclass.readers.sheet import Sheet, read_columns

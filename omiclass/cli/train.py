@@ -11,7 +11,7 @@ from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver, write_stdout
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.estimators.base import Classifier
-from omiclass.readers.panel import on_panel
+from omiclass.readers.genes import on_panel
 from omiclass.readers.spectra.read import is_spectra
 
 

@@ -1,5 +1,8 @@
 """Match the names in one file to those in another."""
 
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -102,6 +105,30 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
         warn(f"Using the {count} genes in common, without {' and '.join(lost)}.")
     train = train if shared.all() else train[shared]
     return train, test.iloc[found[shared]].set_axis(train.index)
+
+
+def best_match(candidates: Sequence[list[str]], names: list[str] | None) -> int:
+    """The position of the list that shares most names with `names`, as in `best_pair`."""
+    return 0 if names is None else best_pair(candidates, [names])[0]
+
+
+def best_pair(ours: Sequence[list[str]], theirs: Sequence[list[str]]) -> tuple[int, int]:
+    """The positions of the two lists that share most names.
+
+    Lists are in order of likelihood, so an earlier pair wins if it shares over half as many.
+    """
+    if len(ours) == len(theirs) == 1:
+        return 0, 0
+    left, right = (
+        [pd.Index(list(set(each) - {""}), dtype=object) for each in side] for side in (ours, theirs)
+    )
+    counts = {}
+    for i, j in sorted(product(range(len(left)), range(len(right))), key=sum):
+        counts[i, j] = int((match_names(left[i], right[j], None) >= 0).sum())
+        if 2 * counts[0, 0] > min(max(map(len, left)), max(map(len, right))):
+            break
+    most = max(counts.values())
+    return next((pair for pair, count in counts.items() if 2 * count > most), (0, 0))
 
 
 def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omiclass.readers.align import align_labels
+from omiclass.readers.align import align_labels, best_pair
 from omiclass.readers.labels import (
     as_frame,
     find_heading,
@@ -13,7 +13,6 @@ from omiclass.readers.labels import (
     split_names,
     take_labels,
 )
-from omiclass.readers.matching import best_pair
 from omiclass.readers.matrix import candidates
 from omiclass.readers.measurements import Measurements
 from omiclass.readers.sheet import Sheet

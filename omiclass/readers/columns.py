@@ -9,9 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from omiclass.readers import headings as known
+from omiclass.readers.load import FileTable
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
-from rbase_py.plumbing.tables.find import Rows, Table
+from rbase_py.plumbing.tables.find import Rows
 from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, is_word
 
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
@@ -28,17 +29,20 @@ class Roles(NamedTuple):
     annotation: list[int]
 
 
-def assign_roles(header: list[str], rows: Rows, path: FilePath, described: int | None) -> Roles:
-    """Sort the columns. A format may state that `described` ones follow the names, and no more."""
-    everything = range(len(header))
-    if described is not None:
-        return Roles(list(everything[: described + 1]), list(everything[described + 1 :]), [], [])
+def assign_roles(table: FileTable) -> Roles:
+    """Sort the columns, unless the format has done so."""
+    header, rows, path = table.header, table.top, table.path
+    everything = list(range(len(header)))
+    if table.first_sample is not None:
+        return Roles(everything[: table.first_sample], everything[table.first_sample :], [], [])
+    if table.guessed_header is None:  # A stored table's row names are no measurements.
+        header = ["", *header[1:]]
     worded = {at for at in everything if _has_words(rows, at)}
     ids = {at for at in everything if known.GENE_IDS.fullmatch(header[at])}
     named_next = 1 in worded | ids or any(map(known.NAMES_HEADING.fullmatch, header[1:2]))
     numbered = named_next and _numbers_the_rows(header, rows)
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
-    others = [at for at in everything[numbered:] if at != first]
+    others = [at for at in everything[1 if numbered else 0 :] if at != first]
     annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
     annotation |= _statistics(header, annotation) - {first}
     # A column with no heading must turn out to be empty.
@@ -51,24 +55,11 @@ def assign_roles(header: list[str], rows: Rows, path: FilePath, described: int |
     )
 
 
-def counts_rows(heading: str, cells: list[str]) -> bool:
-    """Whether a column only numbers the rows, as R, pandas and people like to."""
-    counts = ([str(i + start) for i in range(len(cells))] for start in (0, 1))
-    return cells in counts and not known.NAMES_HEADING.fullmatch(heading)
-
-
-def is_header(rows: Rows) -> bool:
-    """Whether the first of some rows has headings, and no values."""
-    corner, *cells = rows[0]
-    only_words = any(cells) and all(map(is_word, filter(None, cells)))
-    return not corner or bool(known.NAMES_HEADING.fullmatch(corner)) or only_words
-
-
-def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
+def refuse_no_header(table: FileTable, roles: Roles) -> None:
     """Numbers may well head columns (ids, doses, m/z), but not beside a name like those below."""
     corner = table.header[roles.names[0]]
     cells = [cell for at in roles.numbers if (cell := table.header[at]) not in GAPS]
-    names = [row[roles.names[0]] for row in rows]
+    names = [row[roles.names[0]] for row in table.top]
     # Among names such as gene-TP53, the word "gene" is no sign of a heading.
     prefixed = 2 * sum(name[:5] == corner[:5] for name in names) > len(names) and corner[5:]
     if _is_heading(corner) and (not prefixed or known.NAMES_HEADING.fullmatch(corner)):
@@ -84,9 +75,9 @@ def refuse_no_header(table: Table, rows: Rows, roles: Roles) -> None:
     )
     if not rising and (like_names or any(map(_FRACTION.fullmatch, cells))):
         may_be_names = numbers.is_unique and corner.isalpha()
-        otherwise = f" If those are names, write 'id' for {corner!r}." * may_be_names
+        otherwise = f" If those are names, write 'id' for {corner!r}." if may_be_names else ""
         raise ValueError(
-            f"{table.text.path} seems to have no header: line {table.header_line} holds numbers "
+            f"{table.path} seems to have no header: line {table.guessed_header} holds numbers "
             f"({a_few([corner, *cells], 4)}). Add a line that names the columns.{otherwise}"
         )
 
@@ -124,7 +115,7 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     patterns = _measure_patterns(headings)
     kinds = Counter(patterns)
     others = kinds.pop("", 0)
-    if kinds.total() < 2 or len(kinds) + bool(others) < 2:
+    if kinds.total() < 2 or (len(kinds) == 1 and not others):
         return
     most = max(kinds.values())
     offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
@@ -207,7 +198,7 @@ def _numbers_the_rows(header: list[str], rows: Rows) -> bool:
     """Those of a sorted or filtered data frame look like Entrez ids, but stand before the ids."""
     cells = [row[0] for row in rows]
     before_ids = not header[0] and any(map(known.GENE_IDS.fullmatch, header[1:2]))
-    return counts_rows(header[0], cells) or (before_ids and all(map(str.isdigit, cells)))
+    return known.counts_rows(header[0], cells) or (before_ids and all(map(str.isdigit, cells)))
 
 
 def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePath) -> int:

@@ -3,8 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
+import pandas as pd
+
+from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.tables.find import Table, first_lines, table_at, used_cells
 from rbase_py.plumbing.tables.lines import Line, cells_of, join_quoted
 from rbase_py.plumbing.tables.text import Block, Text
@@ -22,7 +25,7 @@ def format_of(text: Text) -> str | None:
 
 
 def gct_table(text: Text) -> tuple[Table, int, int]:
-    """The table, the number of columns after the names that describe genes, and that of genes."""
+    """The table, the column of its first sample, and the stated number of genes."""
     lines = text.top()
     top = list(islice(lines, 3))
     stated = top[1].text.split() if len(top) == 3 else []
@@ -36,16 +39,16 @@ def gct_table(text: Text) -> tuple[Table, int, int]:
     # Some programs write no Description, and then the stated number of samples shows it.
     after_names = table.header[1:]
     if len(stated) == 2 and len(after_names) == samples > 0:
-        gene_notes = int(after_names[0].lower().startswith("desc"))
-    check_gct_size(text, "samples", samples, len(after_names) - gene_notes)
-    return table, gene_notes, genes
+        gene_notes = 1 if after_names[0].lower().startswith("desc") else 0
+    check_gct_size(text.path, "samples", samples, len(after_names) - gene_notes)
+    return table, gene_notes + 1, genes
 
 
-def check_gct_size(text: Text, what: str, stated: int, found: int) -> None:
+def check_gct_size(path: FilePath, what: str, stated: int, found: int) -> None:
     """Refuse a GCT file whose second line is wrong."""
     if found != stated:
         raise ValueError(
-            f"{text.path} states {stated} {what} in line 2, but has {found}. "
+            f"{path} states {stated} {what} in line 2, but has {found}. "
             "It is cut off, or was edited; copy it again, or correct that line."
         )
 
@@ -59,9 +62,8 @@ def with_star_header(table: Table) -> Table:
 
 def series_table(text: Text) -> Table:
     """The table between a series matrix's begin and end marks."""
-    lines = text.top()
-    any(line.text.startswith(_BEGIN) for line in lines)
-    inside = first_lines(takewhile(lambda line: not line.text.startswith(_END), lines))
+    lines = dropwhile(lambda line: not line.text.startswith(_BEGIN), text.top())
+    inside = first_lines(takewhile(lambda line: not line.text.startswith(_END), lines))[1:]
     if len(inside) < 2:
         raise ValueError(
             f"{text.path} is a series matrix with no table of values. For sequencing studies, GEO "
@@ -71,9 +73,9 @@ def series_table(text: Text) -> Table:
 
     def until_the_end() -> Iterator[Block]:
         for content, numbers in table.blocks:
-            if b"!" in content and (end := content.find(_END.encode())) >= 0:
+            if "!" in content and (end := content.find(_END)) >= 0:
                 if end:
-                    yield Block(content[:end], numbers[: -len(content[end:].splitlines())])
+                    yield Block(content[:end], numbers[: -content.count("\n", end)])
                 return
             yield Block(content, numbers)
         raise ValueError(f"{text.path} is cut off: it lacks {_END}. Download it again.")
@@ -81,8 +83,8 @@ def series_table(text: Text) -> Table:
     return table._replace(blocks=until_the_end())
 
 
-def series_samples(text: Text) -> list[tuple[str, list[str]]]:
-    """A series matrix's sample descriptions by heading, starting with the accessions.
+def series_samples(text: Text) -> pd.DataFrame:
+    """A series matrix's sample descriptions by accession.
 
     A characteristic such as "tissue: liver" goes under "tissue", in whichever line it stands.
     With two channels these are "tissue:ch1" and "tissue:ch2", and repeats "tissue:1", "tissue:2".
@@ -96,7 +98,7 @@ def series_samples(text: Text) -> list[tuple[str, list[str]]]:
         raise ValueError(f"{text.path} does not describe each sample whole; download it again.")
     columns: dict[tuple[str, str, int], list[str]] = defaultdict(lambda: [""] * len(samples))
     seen: Counter[tuple[str, str, int]] = Counter()
-    for heading, cells in sorted(fields, key=lambda field: field[0] != "geo_accession"):
+    for heading, cells in fields:
         for at, cell in enumerate(cells):
             key, colon, value = map(str.strip, cell.partition(":"))
             channel = heading.partition("_")[2]
@@ -107,15 +109,16 @@ def series_samples(text: Text) -> list[tuple[str, list[str]]]:
                 columns[key, channel, seen[key, channel, at]][at] = value
     # GEO's own fields, such as "type", give way to a characteristic of the same name.
     channels = Counter(key for key, channel, repeat in columns if channel and repeat == 1)
-    headed = []
-    for (key, channel, repeat), cells in columns.items():
+    headings = []
+    for key, channel, repeat in columns:
         heading = f"Sample_{key}" if not channel and channels[key] else key
-        heading += f":{channel}" * (bool(channel) and channels[key] > 1)
-        headed.append((heading + f":{repeat}" * ((key, channel, 2) in columns), cells))
-    return headed
+        if channel and channels[key] > 1:
+            heading += f":{channel}"
+        headings.append(f"{heading}:{repeat}" if (key, channel, 2) in columns else heading)
+    return pd.DataFrame(list(columns.values()), headings).T.set_index("geo_accession")
 
 
-def cls_labels(text: Text) -> list[str]:
+def cls_labels(text: Text) -> pd.DataFrame:
     """The classes of a CLS file, one for each column of the matrix that it belongs to."""
     stated, listed, *rest = (line.text for line in text.top())
     samples, count = map(int, stated.split()[:2])
@@ -127,11 +130,11 @@ def cls_labels(text: Text) -> list[str]:
             f"classes and has {len(labels)} labels of {len(used)} kinds; correct it."
         )
     if set(used) <= set(classes):
-        return labels
+        return pd.DataFrame({"class": labels})
     # Codes count the names from 0. Other symbols take them in the order of their first use.
     codes = list(map(str, range(count)))
     names = dict(zip(codes if set(used) <= set(codes) else used, classes, strict=False))
-    return [names[label] for label in labels]
+    return pd.DataFrame({"class": [names[label] for label in labels]})
 
 
 def _table(text: Text, header: Line, rows: Iterator[Line]) -> Table:

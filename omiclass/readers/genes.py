@@ -1,14 +1,26 @@
-"""Gene names that need attention: repeated ones, and ones that a spreadsheet made into dates."""
+"""Gene names: translated by the user's table, cut to a list, repeated, or turned into dates."""
 
 import datetime
+import os
+import re
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import TypeAlias
 
 import pandas as pd
 
+from omiclass.readers.align import best_match
 from omiclass.readers.headings import fitting
+from omiclass.readers.load import as_cells, as_text
+from omiclass.readers.sheet import read_columns
 from rbase_py.plumbing.arguments import as_choice
-from rbase_py.plumbing.files import FilePath
-from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.files import FilePath, opened
+from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.tables.lines import as_names
+from rbase_py.plumbing.tables.numbers import GAPS
 
+GeneMap: TypeAlias = FilePath | Mapping[str, str] | pd.Series
 COLLAPSES = ("mean", "median", "max", "sum", "first")
 
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
@@ -17,6 +29,67 @@ _DATE = (
     rf"\d\d?(?:-|\. ?| ){_MONTH}(?:-\d\d(?:\d\d)?)?|{_MONTH}[- ]\d\d"
     r"|\d{4}-\d\d-\d\d(?:[ T]00:00:00)?|\d\d?/\d\d?/\d\d(?:\d\d)?|\d\d\.\d\d\.20\d\d"
 )
+
+
+def translate(genes: pd.Index, gene_map: GeneMap, like: list[str] | None) -> pd.Index:
+    """Put genes into the map's second column, or the one that matches `like`.
+
+    A name with no translation, or with several, stays as it is.
+    """
+    if isinstance(gene_map, str | os.PathLike):
+        # The map may have no header, and a heading does no harm among the names.
+        columns = [[heading, *cells] for heading, cells in read_columns(gene_map).columns]
+    else:
+        pairs = pd.Series(gene_map)
+        columns = [as_cells(pairs.index), as_cells(pairs)]
+    if len(columns) < 2:
+        raise ValueError(f"{gene_map} needs two columns: the genes' names, and their other names.")
+    source = columns[best_match(columns, genes.tolist())]
+    # A column of a few categories, such as the genes' types, comes last.
+    targets = sorted([*columns[1:], columns[0]], key=lambda each: len(set(each)) ** 2 < len(each))
+    if (target := targets[best_match(targets, like)]) is source:
+        return genes
+    both = {(old, new) for old, new in zip(source, target, strict=True) if new not in GAPS}
+    table = pd.DataFrame(sorted(both), columns=["old", "new"], dtype=object)
+    table = table.drop_duplicates("old", keep=False)
+    found = match_names(genes, pd.Index(table["old"]), "genes in the gene map")
+    if (found < 0).all():
+        raise ValueError(
+            f"gene_map (--gene-map) translates none of the genes ({a_few(genes, 3)}); it has "
+            f"names such as {a_few((column[-1] for column in columns), 3)}."
+        )
+    if len(kept := genes[found < 0]):
+        warn(
+            f"The gene map has no single translation for {len(kept)} of the {len(genes)} genes "
+            f"({a_few(kept)}). They keep their names."
+        )
+    return genes.where(found < 0, table["new"].to_numpy()[found])
+
+
+def on_panel(X: pd.DataFrame, path: FilePath) -> pd.DataFrame:
+    """Cut samples x genes to the genes that a file lists on one line, or in a column."""
+    columns = _listed_genes(path)
+    listed = pd.Index(columns[best_match(columns, X.columns.tolist())])
+    listed = listed[listed != ""].unique()
+    found = match_names(listed, X.columns, "genes of the panel")
+    absent = listed[1:][found[1:] < 0]  # The first may be a heading.
+    if (found >= 0).sum() <= len(absent):
+        raise ValueError(
+            f"The matrix has only {(found >= 0).sum()} of the genes in {path}, and lacks "
+            f"{a_few(absent)}. Use the same kind of name in both, such as {a_few(X.columns, 3)}."
+        )
+    if len(absent):
+        warn(f"The matrix lacks {len(absent)} of the genes in {path} ({a_few(absent)}).")
+    return X.iloc[:, sorted(found[found >= 0])]
+
+
+def _listed_genes(path: FilePath) -> list[list[str]]:
+    with opened(path) as source:
+        lines = as_text(source).read().strip().splitlines()
+    if not lines:
+        raise ValueError(f"{path} lists no genes; give text or xlsx with a gene on each line.")
+    rows = [as_names(cell.strip(' "') for cell in re.split("[,;\t]", line)) for line in lines]
+    return rows if len(rows) == 1 else list(map(list, zip_longest(*rows, fillvalue="")))
 
 
 def refuse_dates(genes: pd.Index, path: FilePath) -> None:

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rbase_py.plumbing.arrays import Bools
+from rbase_py.plumbing.tables.find import Rows
+from rbase_py.plumbing.tables.numbers import is_word
 
 NAMES_HEADING = re.compile(
     r"(?i)(gene|probe|probe.?set|feature|sample|patient|subject)s?(.?(id|name|symbol)s?)?"
@@ -80,3 +82,32 @@ def fitting(names: pd.Index, pattern: str) -> Bools:
     """Which of many names a pattern matches whole, in any letter case."""
     found = pc.match_substring_regex(pa.array(names, pa.large_string()), f"(?i)^({pattern})$")
     return np.array(found, bool)
+
+
+def counts_rows(heading: str, cells: list[str]) -> bool:
+    """Whether a column only numbers the rows, as R, pandas and people like to."""
+    counts = ([str(i + start) for i in range(len(cells))] for start in (0, 1))
+    return cells in counts and not NAMES_HEADING.fullmatch(heading)
+
+
+def is_matrix_header(rows: Rows) -> bool:
+    """Whether the first of some rows of a matrix has headings, and no values."""
+    corner, *cells = rows[0]
+    only_words = any(cells) and all(map(is_word, filter(None, cells)))
+    return not corner or bool(NAMES_HEADING.fullmatch(corner)) or only_words
+
+
+def is_sheet_header(rows: Rows) -> bool:
+    """Whether the first of some rows of a sample sheet plainly has headings."""
+    first = rows[0]
+    if not first[0] or NAMES_HEADING.fullmatch(first[0]):
+        return True
+    numbered = [bool(re.search(r"\d", row[0])) for row in rows]
+    stands_out = len(rows) > 2 and not numbered[0] and all(numbered[1:])
+    return (stands_out or any(map(CLASSES_HEADING.fullmatch, first))) and not recurs(rows)
+
+
+def recurs(rows: Rows) -> bool:
+    """Whether a cell of the first row stands in its column again, as a heading would not."""
+    first = rows[0][1:]
+    return any(a and a == b for row in rows[1:] for a, b in zip(first, row[1:], strict=False))

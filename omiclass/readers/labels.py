@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from omiclass.core.groups import names_patients
+from omiclass.readers.align import best_match
 from omiclass.readers.headings import NAMES_HEADING, TOTALS, plain
-from omiclass.readers.matching import best_match
 from omiclass.readers.sheet import Columns, Sheet, read_columns
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn

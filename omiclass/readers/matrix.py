@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from omiclass.readers import headings as known
+from omiclass.readers.align import best_match
 from omiclass.readers.columns import measure_pattern, sample_in
-from omiclass.readers.gene_map import GeneMap, translate
-from omiclass.readers.genes import collapse_genes, refuse_dates
-from omiclass.readers.matching import best_match
+from omiclass.readers.genes import GeneMap, collapse_genes, refuse_dates, translate
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
 from rbase_py.plumbing.arrays import Bools
 from rbase_py.plumbing.files import FilePath
@@ -97,10 +96,8 @@ def as_matrix(
     gene_map: GeneMap | None = None,
 ) -> pd.DataFrame:
     """Name a file's numbers to match the given genes and samples, and leave out all else."""
-    path, by_rows, by_columns = (
-        file.path,
-        *((samples, genes) if file.transpose else (genes, samples)),
-    )
+    path = file.path
+    by_rows, by_columns = (samples, genes) if file.transpose else (genes, samples)
     _refuse_long_form(file)
     chosen = best_match([cells for _, cells in file.names], by_rows)
     headings = _heading_forms(file)

@@ -1,22 +1,24 @@
-"""A matrix file as it lies, before it is settled which column names its rows."""
+"""The numbers of a matrix file as it lies, before it is settled which column names its rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from omiclass.readers import columns, formats, values
+from omiclass.readers import columns
 from omiclass.readers.columns import Roles
-from omiclass.readers.containers import AnnDataFile, as_cells
-from omiclass.readers.headings import NAMES_HEADING, plain
-from omiclass.readers.load import load
+from omiclass.readers.formats import check_gct_size
+from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, plain
+from omiclass.readers.load import FileTable, load
 from rbase_py.plumbing.arguments import as_choice
-from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
-from rbase_py.plumbing.tables.find import Rows, find_table, table_at
-from rbase_py.plumbing.tables.numbers import decimal_mark
-from rbase_py.plumbing.tables.text import Text
+from rbase_py.plumbing.tables.lines import as_names
+from rbase_py.plumbing.tables.numbers import as_numbers, decimal_mark, is_word
 
 Column = tuple[str, list[str]]
 """A heading and the cells below it."""
@@ -54,14 +56,26 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
     """Read a matrix in any format."""
     if options.decimal is not None:
         as_choice(options.decimal, (".", ","), "decimal")
-    with load(path, options.encoding, options.sheet) as content:
-        if isinstance(content, AnnDataFile):
-            found = _from_anndata(content, options)
-        elif isinstance(content, Text):
-            found = _from_text(content, options)
-        else:
-            found = _from_frame(content, path, options)
-    return found._replace(names=_likeliest_first(found.names, options.names))
+    with load(path, options.encoding, options.sheet) as table:
+        roles, n_notes = columns.assign_roles(table), 0
+        if table.guessed_header is not None:
+            columns.refuse_no_header(table, roles)
+            n_notes = columns.leading_notes(table.top, roles)
+        roles, unused = _as_asked(table, roles, options)
+        values, names, worded = _read_rows(table, roles, options, n_notes)
+    header, first = table.header, roles.names[0]
+    if table.n_rows is not None:
+        check_gct_size(path, "genes", table.n_rows, sum(map(bool, names[0][1])))
+    annotation = [header[at] or f"column {at + 1}" for at in sorted([*roles.annotation, *worded])]
+    if not (headings := [header[at] for at in roles.numbers if at not in worded]):
+        raise ValueError(f"{path} has no column of numbers, only {a_few(annotation) or 'names'}.")
+    if len(headings) < len(roles.numbers):
+        values = values[:, [at not in worded for at in roles.numbers]]
+    names = names[:1] if options.names and "names" not in unused else _likeliest_first(names)
+    notes = [row[first] for row in table.top[:n_notes]]
+    transpose = options.transpose and not table.is_oriented
+    annotation = [header[first], *annotation]
+    return Measurements(path, transpose, values, headings, names, annotation, notes, unused)
 
 
 def refuse_unused(options: Options, *files: Measurements) -> None:
@@ -81,117 +95,97 @@ def refuse_unused(options: Options, *files: Measurements) -> None:
         )
 
 
-def _from_text(text: Text, options: Options) -> Measurements:
-    path, kind = text.path, formats.format_of(text)
-    described = stated = None
-    if kind == "gct":
-        table, described, stated = formats.gct_table(text)
-    elif kind == "series":
-        table, described = formats.series_table(text), 0
-    elif kind == "cls":
-        raise ValueError(f"{path} is a CLS file of labels, not a matrix.")
-    else:
-        table = formats.with_star_header(find_table(text, columns.is_header))
-    rows = table.first_rows()
-    roles = columns.assign_roles(table.header, rows, path, described)
-    notes = 0
-    if kind is None:
-        columns.refuse_no_header(table, rows, roles)
-        if notes := columns.leading_notes(rows, roles):
-            table = table_at(text, *table[1:4], table.first_lines[notes:])
-    roles, unused = _as_asked(table.header, roles, options, path, judge=kind is None)
-    cells = (
-        row[at] for row in rows[notes:] for at in roles.numbers[:: len(roles.numbers) // 20 + 1]
-    )
-    advice = ", or give the decimal mark as decimal (--decimal)"
-    decimal = options.decimal or decimal_mark(cells, table.separator, path, advice)
-    body = values.read_text(table, roles, decimal, sure=options.decimal is not None)
-    if stated is not None:
-        formats.check_gct_size(text, "genes", stated, sum(map(bool, body.names[0])))
-    return _measurements(path, options, table.header, body, rows[:notes], unused)
-
-
-def _from_frame(frame: pd.DataFrame, path: FilePath, options: Options) -> Measurements:
-    if not frame.size:
-        raise ValueError(f"{path} holds no values.")
-    header = [str(frame.index.name or ""), *as_cells(frame.columns.to_flat_index(), gap="NA")]
-    top = frame.head(12)
-    rows = [
-        as_cells(pd.Index(row, dtype=object))
-        for row in zip(top.index, *top.to_numpy(object).T, strict=True)
-    ]
-    roles = columns.assign_roles(["", *header[1:]], rows, path, None)
-    roles, unused = _as_asked(header, roles, options, path, judge=True)
-    return _measurements(
-        path, options, header, values.read_frame(frame, header, roles, path), [], unused
-    )
-
-
-def _from_anndata(file: AnnDataFile, options: Options) -> Measurements:
-    """The format says which way its samples lie, so `transpose` has no say."""
-    numbers, genes, samples = file.matrix()
-    texts = [(str(name), each) for name, each in genes.items() if each.dtype.kind == "O"]
-    names = [(name, as_cells(each)) for name, each in [("", genes.index), *texts]]
-    headings, unused = as_cells(samples), set()
-    if options.columns:
-        every = Roles([], list(range(len(headings))), [], [])
-        if chosen := columns.choose(headings, every, options.columns):
-            numbers, headings = numbers[:, chosen.numbers], [headings[at] for at in chosen.numbers]
-        else:
-            unused.add("columns")
-    if options.names is not None and all(plain(name) != plain(options.names) for name, _ in names):
-        unused.add("names")
-    return Measurements(file.source.path, False, numbers, headings, names, [], [], unused)
-
-
-def _as_asked(
-    header: list[str], roles: Roles, options: Options, path: FilePath, judge: bool
-) -> tuple[Roles, set[str]]:
+def _as_asked(table: FileTable, roles: Roles, options: Options) -> tuple[Roles, set[str]]:
     """Apply `names` and `columns`, and say which of them found nothing to apply to."""
-    unused = set()
-    if options.names is not None:
-        wanted = plain(options.names)
-        at = next((at for at, heading in enumerate(header) if plain(heading) == wanted), None)
-        if at is None:
-            unused.add("names")
-        else:
-            names, numbers, words, annotation = ([x for x in each if x != at] for each in roles)
-            displaced = roles.names[:1] if at != roles.names[0] else []
-            roles = Roles([at, *names], numbers, words, displaced + annotation)
-    if chosen := options.columns and columns.choose(header, roles, options.columns):
-        return chosen, unused
-    if judge and not options.transpose:
-        columns.refuse_mixed_measures([header[at] for at in roles.numbers], path)
-    return roles, unused | ({"columns"} if options.columns else set())
+    unused = {option for option in ("names", "columns") if getattr(options, option)}
+    if options.names and plain(options.names) in (headings := list(map(plain, table.header))):
+        at = headings.index(plain(options.names))
+        names, numbers, words, annotation = ([x for x in each if x != at] for each in roles)
+        displaced = roles.names[:1] if at != roles.names[0] else []
+        roles = Roles([at, *names], numbers, words, displaced + annotation)
+        unused.remove("names")
+    if options.columns and (chosen := columns.choose(table.header, roles, options.columns)):
+        return chosen, unused - {"columns"}
+    if table.first_sample is None and not options.transpose:
+        columns.refuse_mixed_measures([table.header[at] for at in roles.numbers], table.path)
+    return roles, unused
 
 
-def _measurements(
-    path: FilePath,
-    options: Options,
-    header: list[str],
-    body: values.Body,
-    notes: Rows,
-    unused: set[str],
-) -> Measurements:
-    return Measurements(
-        path,
-        options.transpose,
-        body.values,
-        [header[at] for at in body.samples],
-        [(header[at], cells) for at, cells in body.names.items()],
-        [
-            header[next(iter(body.names))],
-            *(header[at] or f"column {at + 1}" for at in body.annotation),
-        ],
-        [row[next(iter(body.names))] for row in notes],
-        unused,
-    )
+def _read_rows(
+    table: FileTable, roles: Roles, options: Options, skip: int
+) -> tuple[Floats, list[Column], set[int]]:
+    """The numbers, the columns of names, and the columns that turned out to hold words."""
+    some = roles.numbers[:: len(roles.numbers) // 20 + 1]
+    cells = (row[at] for row in table.top[skip:] for at in some)
+    advice = ", or give the decimal mark as decimal (--decimal)"
+    decimal = options.decimal or decimal_mark(cells, table.separator, table.path, advice)
+    tally = _Tally(table, decimal, sure=options.decimal is not None)
+    names: list[Column] = [(table.header[at], []) for at in roles.names]
+    values = bytearray()  # It grows in place, so the rows are never held twice.
+    texts = list(dict.fromkeys(roles.names + roles.words))
+    for batch in table.read(texts, roles.numbers, decimal, skip):
+        found = [as_names(each.fill_null("NA").to_pylist()) for each in batch.texts[: len(names)]]
+        for (_, column), more in zip(names, found, strict=True):
+            column += more
+        for at in roles.words:
+            tally.read(batch.texts[texts.index(at)].fill_null(""), [at], batch.lines, found[0])
+        numbers = tally.read(batch.numbers, roles.numbers, batch.lines, found[0])
+        values += np.ascontiguousarray(numbers).data
+    shape = len(names[0][1]), len(roles.numbers)
+    return np.frombuffer(values).reshape(shape), names, tally.worded(roles)
 
 
-def _likeliest_first(names: list[Column], wanted: str | None) -> list[Column]:
+class _Tally:
+    """Counts, for each column, the numbers and the words that stand where numbers might."""
+
+    def __init__(self, table: FileTable, decimal: str, sure: bool) -> None:
+        self._table, self._decimal, self._sure = table, decimal, sure
+        self._numbers = np.zeros(len(table.header), np.int64)
+        self._words: Counter[int] = Counter()
+        self._first_text: dict[int, tuple[int, int, str]] = {}
+
+    def read(
+        self, cells: Floats | pa.Array, places: list[int], lines: Ints, names: list[str]
+    ) -> Floats:
+        """Give rows x columns of numbers, with NaN for what is none."""
+        if not isinstance(cells, pa.Array):
+            self._numbers[places] += len(cells) - np.isnan(cells).sum(axis=0)
+            return cells
+        found = as_numbers(cells, self._decimal, self._sure)
+        values, odd = (each.reshape(len(places), len(lines)) for each in found)
+        self._numbers[places] += (~np.isnan(values)).sum(axis=1)
+        # A row of classes is left out later, whatever it holds.
+        odd[:, [r for r in np.flatnonzero(odd.any(0)) if SAMPLE_PROPERTY.fullmatch(names[r])]] = 0
+        for column in np.flatnonzero(odd.any(axis=1)):
+            at, rows = places[column], np.flatnonzero(odd[column])
+            texts = pc.utf8_trim_whitespace(cells.take(rows + column * len(lines))).to_pylist()
+            words = sum(map(is_word, texts))
+            self._words[at] += words
+            self._numbers[at] += len(texts) - words  # Such as <0.01.
+            self._first_text.setdefault(at, (lines[rows[0]], at, texts[0]))
+        return values.T
+
+    def worded(self, roles: Roles) -> set[int]:
+        """The columns that mostly hold words. Any other text is refused."""
+        path, header = self._table.path, self._table.header
+        worded = {at for at, count in self._words.items() if count > self._numbers[at]}
+        if odd := sorted(found for at, found in self._first_text.items() if at not in worded)[:3]:
+            shown = (f"{cell[:30]!r} in line {line} under {header[at]!r}" for line, at, cell in odd)
+            raise ValueError(
+                f"{path} has text among the numbers: {', '.join(shown)}. Write plain numbers with "
+                "one kind of decimal mark, and NA or nothing for a missing value; or choose the "
+                "samples' columns with columns (--columns)."
+            )
+        if unnamed := [at for at in roles.words if at not in worded and self._numbers[at]]:
+            raise ValueError(
+                f"{path} has numbers in column {unnamed[0] + 1}, but no name for it. Name it; "
+                "the header may be shifted to the left."
+            )
+        return worded
+
+
+def _likeliest_first(names: list[Column]) -> list[Column]:
     """Row numbers, and a few categories such as a study's name, give way to distinct names."""
-    if wanted is not None and (asked := [c for c in names if plain(c[0]) == plain(wanted)]):
-        return asked[:1]
     (heading, cells), *others = names
     # Sorting or filtering leaves row numbers close together, which Entrez ids are not.
     if others and not heading and all(c.isdecimal() and len(c) < 9 for c in cells):

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 
 from omiclass.core.extras import require
 from rbase_py.plumbing import limits
-from rbase_py.plumbing.files import FilePath, Source
+from rbase_py.plumbing.files import FilePath, Source, damaged
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.tables.text import Text
 
@@ -34,15 +34,9 @@ def workbook_text(source: Source, sheet: str | None) -> Text:
             raise ValueError(
                 f"{path} has no sheet {sheet!r}; use one of {a_few(book.sheet_names, 30)}."
             )
-        titles = (
-            [sheet]
-            if sheet is not None
-            else [
-                each.name
-                for each in book.sheets_metadata
-                if each.visible == calamine.SheetVisibleEnum.Visible
-            ]
-        )
+        visible = calamine.SheetVisibleEnum.Visible
+        shown = [each.name for each in book.sheets_metadata if each.visible == visible]
+        titles = shown if sheet is None else [sheet]
         tables = _tables(book, archive, titles, path)
         if not (first := next(tables, None)):
             raise ValueError(f"{path} has no table in {a_few(titles) or 'a visible sheet'}.")
@@ -50,15 +44,13 @@ def workbook_text(source: Source, sheet: str | None) -> Text:
         text = _as_text(cells, xml, _padded_styles(archive), path)
         others = [other for other, _, _ in tables]
     except (*_DAMAGE, calamine.CalamineError) as error:
-        raise ValueError(
-            f"{path} is cut off or damaged ({error}); save the table again as xlsx or CSV."
-        ) from None
+        raise damaged(path, error) from None
     if others:
         warn(
             f"{path} has more tables, on {a_few(others)}. Sheet {title!r} was read; "
             "choose with sheet (--sheet, --labels-sheet or --test-sheet)."
         )
-    return Text(path, lambda: [text])
+    return Text.holding(path, text)
 
 
 def _archive(content: bytes, path: FilePath) -> zipfile.ZipFile:

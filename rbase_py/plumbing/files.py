@@ -9,11 +9,11 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from rbase_py.plumbing import limits
 
@@ -46,32 +46,52 @@ class Source(NamedTuple):
     unpack: Callable[[Path], Any] | None
     limit: int
 
-    def chunks(self, size: int = 4 * MEGABYTE) -> Generator[bytes, None, None]:
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
         """The content from its start, refused once it passes the limit."""
-        total = 0
         with self.unpack(self.file) if self.unpack else self.file.open("rb") as stream:
-            try:
-                while chunk := stream.read(size):
-                    total += len(chunk)
-                    _check_size(total, self.limit, self.path)
-                    yield chunk
-            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-                raise ValueError(
-                    f"{self.path} is cut off or damaged ({error}); copy it again."
-                ) from None
+            yield io.BufferedReader(_Bounded(stream, self))
+
+    def start(self, size: int) -> bytes:
+        """The first bytes of the content."""
+        with self.open() as stream:
+            return stream.read(size)
 
     def content(self) -> bytes:
         """The whole content. Much of it is held only once all is known to be within the limit."""
-        content, measured = io.BytesIO(), self.unpack is None
-        for chunk in self.chunks(MEGABYTE):
-            content.write(chunk)
-            if not measured and content.tell() > limits.UNMEASURED_BYTES:
-                measured = sum(map(len, self.chunks(MEGABYTE))) > 0
-        return content.getvalue()
+        with self.open() as stream:
+            content = stream.read(limits.UNMEASURED_BYTES)
+            rest = sum(map(len, iter(partial(stream.read, MEGABYTE), b"")))
+        return self.start(len(content) + rest) if rest else content
 
     def random_access(self) -> str | io.BytesIO:
         """The content for a library that seeks in it."""
         return io.BytesIO(self.content()) if self.unpack else str(self.file)
+
+
+class _Bounded(io.RawIOBase):
+    """A stream that counts the bytes which really come out of a file."""
+
+    def __init__(self, stream: Any, source: Source) -> None:
+        self._stream, self._source, self._total = stream, source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        path = self._source.path
+        try:
+            count = self._stream.readinto(buffer[: 4 * MEGABYTE])
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            raise damaged(path, error) from None
+        self._total += count
+        _check_size(self._total, self._source.limit, path)
+        return count
+
+
+def damaged(path: FilePath, error: Exception) -> ValueError:
+    """The error for a file that a library cannot make sense of."""
+    return ValueError(f"{path} is cut off or damaged ({error}); copy or save it again.")
 
 
 def expand(path: FilePath) -> Path:

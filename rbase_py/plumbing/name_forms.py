@@ -8,10 +8,9 @@ two samples of one patient share the start of their barcodes.
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import cast
 
 import numpy as np
-import pandas as pd
 
 from rbase_py.plumbing.arrays import Ints
 
@@ -36,57 +35,36 @@ _RESERVED |= {"true", "false", "null", "inf", "nan", "na"}
 _R_START, _NOT_IN_R = re.compile(r"[^\W\d_]|\.(?!\d)"), re.compile(r"[^\w.]")
 
 
+Forms = tuple[str, tuple[str, ...]]
+"""A name's key, and the forms derived from it."""
+
+
 def pair_forms(first: list[str], second: list[str]) -> Ints:
     """For each of `first`, the one of `second` that is a form of it and of no other; or -1."""
-    (keys, derived, sources), (other_keys, other_derived, other_sources) = map(
-        _forms, (first, second)
-    )
-    texts = [keys, derived, other_keys, other_derived]
-    codes, distinct = pd.factorize(np.concatenate([np.array(x, dtype=object) for x in texts]))
-    a, b, c, d = np.split(codes, np.cumsum([len(x) for x in texts[:-1]]))
-    ours, theirs = _Coded(a, b, sources), _Coded(c, d, other_sources)
-    there = _only_partner(ours, theirs, len(distinct))
-    back = np.append(_only_partner(theirs, ours, len(distinct)), -1)
-    return np.where(back[there] >= 0, there, -1)
+    ours, theirs = list(map(_forms, first)), list(map(_forms, second))
+    there, back = _only_partners(ours, theirs), _only_partners(theirs, ours)
+    return np.array([at if at >= 0 and back[at] >= 0 else -1 for at in there], np.intp)
 
 
-class _Coded(NamedTuple):
-    """One side's forms, with each distinct text as a number."""
-
-    keys: Ints
-    derived: Ints
-    sources: Ints
-    """The name that each derived form comes from."""
-
-
-def _only_partner(ours: _Coded, theirs: _Coded, n_texts: int) -> Ints:
+def _only_partners(ours: list[Forms], theirs: list[Forms]) -> list[int]:
     """The position of each name's partner, or -1 if it has none or several."""
-
-    def sum_over_partners(values: np.ndarray) -> np.ndarray:
-        by_key = np.bincount(theirs.keys, values, n_texts)
-        by_derived = np.bincount(theirs.derived, values[theirs.sources], n_texts)
-        from_derived = np.bincount(ours.sources, by_key[ours.derived], len(ours.keys))
-        return (by_key + by_derived)[ours.keys] + from_derived
-
-    n = len(theirs.keys)
-    alone = sum_over_partners(np.ones(n)) == 1
-    return np.where(alone, sum_over_partners(np.arange(n)), -1).astype(np.intp)
+    by_key: dict[str, int] = {}
+    by_any_form: dict[str, int] = {}
+    for at, (key, derived) in enumerate(theirs):
+        by_key[key] = -1 if key in by_key else at
+        for form in (key, *derived):
+            by_any_form[form] = -1 if form in by_any_form else at
+    partners = ({by_any_form.get(key), *map(by_key.get, derived)} - {None} for key, derived in ours)
+    return [cast(int, each.pop()) if len(each) == 1 else -1 for each in partners]
 
 
-def _forms(names: list[str]) -> tuple[list[str], list[str], Ints]:
-    """Each name's key, all derived forms, and the position of the name that each comes from."""
-    keys = [name.lower() for name in names]
-    derived: list[str] = []
-    sources: list[int] = []
-    for at, name in enumerate(keys):
-        if name.isalnum() and name[0].isalpha() and name not in _RESERVED:
-            continue  # The fast path: no rule applies to a plain word.
-        name = " ".join(unicodedata.normalize("NFC", name).split())
-        keys[at] = key = _key(name)
-        for form in {_key(form) for form in _derive(name) if form != name} - {key}:
-            derived.append(form)
-            sources.append(at)
-    return keys, derived, np.array(sources, dtype=np.intp)
+def _forms(name: str) -> Forms:
+    name = name.lower()
+    if name.isalnum() and name[0].isalpha() and name not in _RESERVED:
+        return name, ()  # No rule applies to a plain word.
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    key = _key(name)
+    return key, tuple({_key(form) for form in _derive(name) if form != name} - {key})
 
 
 def _key(name: str) -> str:

@@ -79,7 +79,7 @@ def is_spectra(path: str, features: pd.Index | None = None) -> bool:
     if features is None or features.names[-1] != "mz" or not expand(path).is_file():
         return False
     with opened(path) as source:
-        lines = next(source.chunks(4096), b"").splitlines()[:-1]
+        lines = source.start(4096).splitlines()[:-1]
     if len(_INTENSITY.findall(b"\n".join(lines))) == 1:
         return True
     cells = re.findall(rb"[^;|\s]+", lines[-1]) if lines else []

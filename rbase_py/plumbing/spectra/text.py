@@ -12,7 +12,7 @@ from rbase_py.plumbing.tables.find import Table, find_separator, table_at, used_
 from rbase_py.plumbing.tables.lines import Line, cells_of, has_content
 from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, as_numbers, decimal_mark
 from rbase_py.plumbing.tables.parse import parse
-from rbase_py.plumbing.tables.text import Text, as_utf8
+from rbase_py.plumbing.tables.text import Text
 
 _MZ = re.compile(r"(?i)(?<![a-z])(m[/._ ]?z|mass)(?![a-z])")
 _INTENSITY = re.compile(r"(?i)intens|height|abundance")
@@ -22,7 +22,7 @@ _LONGEST_NOTES = 1000
 
 def read_pairs(source: Source) -> tuple[Floats, Table, bool]:
     """Rows of m/z and intensity, their table, and whether a header says which is m/z."""
-    path, content = source.path, b"".join(as_utf8(source))
+    path, content = source.path, Text.of(source).read().encode()
     content = (_COMMENT.sub(b"", content) if b"#" in content else content).rstrip(b"\x1a \r\n")
     if not content.strip():
         raise ValueError(f"{path} is empty; remove it, or export the spectrum again.")
@@ -31,10 +31,10 @@ def read_pairs(source: Source) -> tuple[Floats, Table, bool]:
     rows = [cells_of(line, separator, path) for line in sample]
     if separator == "\t" and any(_has_pair(row[0].split()) for row in rows if len(row) == 1):
         separator = " "  # Which stands for tabs too.
-    table, columns, named = _find(Text(path, lambda: [content]), separator)
+    table, columns, named = _find(Text.holding(path, content), separator)
     content, footer = _without_footer(content, separator, min(columns), path)
     if footer is not None:
-        table, columns, named = _find(Text(path, lambda: [content]), separator)
+        table, columns, named = _find(Text.holding(path, content), separator)
     cells = [row[at] for row in rows + table.first_rows() for at in columns if at < len(row)]
     decimal = decimal_mark(cells, separator, path) if "," in "".join(cells) else "."
     parts = list(parse(table._replace(ragged=separator != ","), (), columns, decimal))

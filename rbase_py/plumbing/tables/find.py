@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.files import MEGABYTE, FilePath
 from rbase_py.plumbing.tables.lines import Line, cells_of, join_quoted, split
-from rbase_py.plumbing.tables.text import Block, Text
+from rbase_py.plumbing.tables.text import LARGEST_BLOCK, Block, Text
 
 Rows = list[list[str]]
 
 _FIRST_LINES, _FIRST_CHARACTERS = 100, 100_000
+# pyarrow has a fixed cost for each column of each block, so a wide table gets larger blocks.
+_BLOCK_PER_COLUMN = 12_000
 _NUMBER = re.compile(r'\s*"?[-+]?[\d.,\xa0\u202f]+([eE][-+]?\d+)?"?\s*')
 
 
@@ -39,7 +41,8 @@ class Table(NamedTuple):
 
 def table_at(text: Text, separator: str, header: list[str], line: int, rows: list[Line]) -> Table:
     """The table with the header in that line, whose rows start with the given ones."""
-    return Table(text, separator, header, line, rows, text.below(rows[0].number - 1))
+    size = min(max(_BLOCK_PER_COLUMN * len(header), 4 * MEGABYTE), LARGEST_BLOCK)
+    return Table(text, separator, header, line, rows, text.blocks(rows[0].number, size))
 
 
 def find_table(text: Text, is_header: Callable[[Rows], bool]) -> Table:
@@ -51,7 +54,7 @@ def find_table(text: Text, is_header: Callable[[Rows], bool]) -> Table:
     path = text.path
     if not (top := first_lines(text.top())):
         raise ValueError(f"{path} is empty; export the table again.")
-    hints = int(bool(re.fullmatch(r'"?sep=."?[\s,;]*', top[0].text)))  # Meant for Excel.
+    hints = 1 if re.fullmatch(r'"?sep=."?[\s,;]*', top[0].text) else 0  # Meant for Excel.
     separator = find_separator(top[hints:], path)
     top = first_lines(join_quoted(islice(text.top(), hints, None), separator, path))
     rows = [cells_of(line, separator, path) for line in top]
@@ -83,8 +86,10 @@ def first_lines(lines: Iterator[Line]) -> list[Line]:
     for line in islice(lines, 20 * _FIRST_LINES):
         first.append(line)
         size += len(line.text)
-        uncommented += line.text[0] != "#"
-        if uncommented >= (12 if size > _FIRST_CHARACTERS else _FIRST_LINES):
+        if line.text[0] != "#":
+            uncommented += 1
+        enough = 12 if size > _FIRST_CHARACTERS else _FIRST_LINES
+        if uncommented >= enough or size > LARGEST_BLOCK:
             break
     return first
 

@@ -62,7 +62,7 @@ def as_numbers(cells: pa.Array, decimal: str, sure: bool) -> tuple[Floats, Bools
     mark is `sure`.
     """
     other = "," if decimal == "." else "."
-    fraction = rf"([{decimal}]\d+){'?' * sure}"
+    fraction = rf"([{decimal}]\d+)?" if sure else rf"([{decimal}]\d+)"
     grouped = rf"[1-9]\d{{0,2}}(([{other}]\d{{3}})+{fraction}|({_SPACER}\d{{3}})+([{decimal}]\d+)?)"
     plain = rf"(\d+[{decimal}]?\d*|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity|nan"
     cells = pc.utf8_trim_whitespace(cells)

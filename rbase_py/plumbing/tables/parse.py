@@ -1,6 +1,7 @@
 """A table's rows as columns, which pyarrow parses a block at a time."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,10 @@ from rbase_py.plumbing.arrays import Ints
 from rbase_py.plumbing.files import MEGABYTE
 from rbase_py.plumbing.tables.find import Table, used_cells
 from rbase_py.plumbing.tables.lines import Line, has_content, join_quoted, leaves_quote_open, split
-from rbase_py.plumbing.tables.numbers import GAPS
 from rbase_py.plumbing.tables.text import Block
 
-# pyarrow has a fixed cost for each column of each block, so a wide table gets larger blocks.
-_BLOCK_BYTES_PER_COLUMN = 12_000
-_LARGEST_BLOCK = 128 * MEGABYTE
+# Each spelling of a gap has a cost in each column, so rarer ones are read as text.
+_USUAL_GAPS = ["", "NA", "null", "#N/A"]
 
 
 class Cells(NamedTuple):
@@ -29,52 +28,45 @@ class Cells(NamedTuple):
 
 
 def parse(
-    table: Table,
-    as_text: Sequence[int],
-    as_numbers: Sequence[int] = (),
-    decimal: str = ".",
-    bare_na_is_null: bool = False,
+    table: Table, as_text: Sequence[int], as_numbers: Sequence[int] = (), decimal: str = "."
 ) -> Iterator[Cells]:
     """Read the given columns, `as_text` first.
 
     Where a block has more than plain numbers and gaps in `as_numbers`, they come as text too.
+    Where only text is asked for, a bare NA is null, as R writes a missing value so.
     """
     texts, numbers = list(map(str, as_text)), list(map(str, as_numbers))
     names = list(map(str, range(len(table.header))))
-    # Each spelling of a gap has a cost in each column, so rare ones wait until they are needed.
-    first_try, typed, untyped = (
+    typed, untyped = (
         csv.ConvertOptions(
             check_utf8=False,
             include_columns=texts + numbers,
             column_types=dict.fromkeys(texts, pa.string()) | dict.fromkeys(numbers, kind),
             decimal_point=decimal,
-            null_values=["NA"] if bare_na_is_null else sorted(gaps),
-            strings_can_be_null=bare_na_is_null,
-            quoted_strings_can_be_null=not bare_na_is_null,
+            null_values=_USUAL_GAPS if numbers else ["NA"],
+            strings_can_be_null=not numbers,
+            quoted_strings_can_be_null=bool(numbers),
         )
-        for kind, gaps in ((pa.float64(), {"", "NA"}), (pa.float64(), GAPS), (pa.string(), GAPS))
+        for kind in (pa.float64(), pa.string())
     )
 
-    def read(content: bytes, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
+    def read(content: str, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
         """None unless each line is one row of the right kinds of cell."""
-        threads = pa.cpu_count() if len(content) > MEGABYTE else 1
-        size = max(len(content) // threads + 1, 4 * len(content) // rows)
+        encoded = content.encode()
+        threads = pa.cpu_count() if len(encoded) > MEGABYTE else 1
+        size = max(len(encoded) // threads + 1, 4 * len(encoded) // rows)
+        reading = csv.ReadOptions(column_names=names, use_threads=threads > 1, block_size=size)
+        parsing = csv.ParseOptions(delimiter=table.separator)
         try:
-            columns = csv.read_csv(
-                pa.py_buffer(content),
-                csv.ReadOptions(column_names=names, use_threads=threads > 1, block_size=size),
-                csv.ParseOptions(delimiter=table.separator),
-                conversion,
-            )
+            columns = csv.read_csv(pa.py_buffer(encoded), reading, parsing, conversion)
         except pa.ArrowInvalid:
             return None
         return columns if len(columns) == rows else None
 
-    for block in _blocks(table):
+    for block in _within_limits(table):
         content, lines = block.content, np.arange(block.numbers.start, block.numbers.stop)
-        columns = None if _needs_tidying(content, table) else read(content, first_try, len(lines))
+        columns = None if _needs_tidying(content, table) else read(content, typed, len(lines))
         if columns is None:
-            first_try = typed
             content, lines = _tidied(block, table)
             if not len(lines):
                 continue
@@ -87,51 +79,33 @@ def parse(
         yield Cells(columns, lines)
 
 
-def _blocks(table: Table) -> Iterator[Block]:
-    """Blocks of a size that suits the table's width, which do not end inside a quoted cell."""
-    width = len(table.header)
-    least = min(_BLOCK_BYTES_PER_COLUMN * width, _LARGEST_BLOCK)
-    pieces: list[bytes] = []
-    lines, total, quotes, measured = range(0), 0, 0, False
-    for content, numbers in table.blocks:
-        lines = range(lines.start if pieces else numbers.start, numbers.stop)
-        cells, total = (lines[-1] - table.header_line) * (width - 1), total + len(content)
-        limits.check(cells, limits.CELLS, "cells", table.text.path)
-        if not measured and max(8 * cells, total) > limits.UNMEASURED_BYTES:
-            table.text.check_size(width)
-            measured = True
-        pieces.append(content)
-        quotes += _count_quotes(content)
-        if sum(map(len, pieces)) >= (_LARGEST_BLOCK if quotes % 2 else least):
-            content, pieces, quotes = b"".join(pieces), [], 0
-            yield Block(content, lines)
-    if pieces:
-        yield Block(b"".join(pieces), lines)
+def _within_limits(table: Table) -> Iterator[Block]:
+    """The table's blocks. Before much is held, the whole text is checked against the limits."""
+    held, unchecked = 0, table.text.blocks()
+    for block in table.blocks:
+        held += max(len(block.content), 8 * len(block.numbers) * len(table.header))
+        for checked in chain([block], unchecked if held > limits.UNMEASURED_BYTES else ()):
+            cells = (checked.numbers[-1] - table.header_line) * (len(table.header) - 1)
+            limits.check(cells, limits.CELLS, "cells", table.text.path)
+        yield block
 
 
-def _count_quotes(content: bytes) -> int:
-    codes = np.frombuffer(content, np.uint8)
-    return int(np.count_nonzero(codes == ord('"'))) if b'"' in content else 0
-
-
-def _needs_tidying(content: bytes, table: Table) -> bool:
+def _needs_tidying(content: str, table: Table) -> bool:
     """Whether pyarrow would misread without a word: stray blanks, or a last quote left open."""
-    last = content[content.rfind(b"\n", 0, -1) + 1 :].decode()
+    last = content[content.rfind("\n", 0, -1) + 1 :]
     if leaves_quote_open(last, table.separator):
         return True
     if table.separator != " ":
         return any(f'{table.separator} "' in line.text for line in table.first_lines)
-    blanks = np.frombuffer(content, np.uint8) <= ord(" ")
-    doubled = np.count_nonzero(blanks[1:] & blanks[:-1])
-    line_ends = content.count(b"\r\n") if b"\r" in content else 0
-    return bool(blanks[0] or b"\t" in content or doubled > line_ends)
+    blanks = np.frombuffer(content.encode(), np.uint8) <= ord(" ")
+    return bool(blanks[0] or "\t" in content or (blanks[1:] & blanks[:-1]).any())
 
 
-def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:
+def _tidied(block: Block, table: Table) -> tuple[str, Ints]:
     """Make each row one line with one cell per column, or say which row does not fit."""
     separator, width, path = table.separator, len(table.header), table.text.path
     least = used_cells(table.header)
-    lines = map(Line, block.numbers, map(bytes.decode, block.content.splitlines()))
+    lines = map(Line, block.numbers, block.content.split("\n"))
     rows, numbers = [], []
     for number, text in join_quoted((x for x in lines if has_content(x.text)), separator, path):
         cells = split(text, separator, path)
@@ -147,4 +121,4 @@ def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:
             )
         rows.append(separator.join(cells[:width]) + separator * (width - len(cells)) + "\n")
         numbers.append(number)
-    return "".join(rows).encode(), np.array(numbers, np.int64)
+    return "".join(rows), np.array(numbers, np.int64)
