@@ -2,8 +2,7 @@
 
 from argparse import Namespace
 
-from omiclass.cli.evaluate import load_groups
-from omiclass.cli.inputs import load_cohort, load_cohort_and_new
+from omiclass.cli.inputs import load_cohort, load_cohort_and_new, load_groups
 from omiclass.cli.predict import load_for, write_calls
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.cli.train import choose_classifier, fewest, fit, peaks

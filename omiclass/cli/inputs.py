@@ -2,10 +2,13 @@
 
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from omiclass.core.groups import find_groups
+from omiclass.core.samples import Samples, as_samples
 from omiclass.readers.align import align_features, best_pair
 from omiclass.readers.cohort import (
     Cohort,
@@ -14,17 +17,18 @@ from omiclass.readers.cohort import (
     listed_samples,
     refuse_unusable,
 )
-from omiclass.readers.labels import read_labels
+from omiclass.readers.labels import by_sample, take_labels
 from omiclass.readers.matrix import as_matrix, candidates
 from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
 from omiclass.readers.sheet import Sheet, read_columns
+from rbase_py.plumbing.arrays import Ints
 
 
 def load_cohort(args: Namespace, least: int) -> Cohort:
     """The labelled samples of MATRIX, of which each class must have `least`."""
     sheet = _sheet(args)  # First, as a mistake in it then shows at once.
     (file,) = _read(args, "train")
-    return _labelled(_cohort(args, file, sheet, None, args.gene_map), least, args)
+    return _for_training(_cohort(args, file, sheet, None, args.gene_map), least, args)
 
 
 def load_cohort_and_new(args: Namespace, least: int) -> tuple[Cohort, pd.DataFrame]:
@@ -33,9 +37,18 @@ def load_cohort_and_new(args: Namespace, least: int) -> tuple[Cohort, pd.DataFra
     train, test = _read(args, "train", "test")
     theirs = candidates(test)[0]
     genes = theirs[best_pair(candidates(train)[0], theirs)[1]]
-    cohort = _labelled(_cohort(args, train, sheet, genes, None), least, args)
+    cohort = _for_training(_cohort(args, train, sheet, genes, None), least, args)
     ours, new = align_features(cohort.X.T, _new(args, test, cohort.X.columns).T)
     return cohort._replace(X=ours.T), new.T
+
+
+def load_test_cohorts(args: Namespace) -> tuple[Cohort, Cohort]:
+    """The labelled samples of MATRIX and of --test, on the genes that they share."""
+    cohort, new = load_cohort_and_new(args, least=2)
+    second = Namespace(**vars(args) | {"labels": args.test_labels, "labels_sheet": None})
+    sheet = _sheet(second if args.test_labels else args)
+    test = as_cohort(new.T, sheet, args.column, args.samples, args.groups, training=True)
+    return cohort, Cohort(*(part[test.y.notna()] for part in test))
 
 
 def load_new(args: Namespace, features: Iterable[object]) -> pd.DataFrame:
@@ -55,27 +68,32 @@ def load_unlabelled(args: Namespace) -> tuple[pd.DataFrame, pd.Series | None]:
     return X, known
 
 
-def load_labels(args: Namespace, samples: Iterable[object] | None = None) -> pd.Series:
-    """The sample sheet's classes, by the column of names that best matches `samples`."""
-    options = {"encoding": args.encoding, "sheet": args.labels_sheet}
-    return read_labels(
-        _labels_path(args), args.column, samples=args.samples, like=samples, **options
-    )
+def load_labels(args: Namespace, names: Iterable[object] | None) -> tuple[pd.Series, pd.DataFrame]:
+    """The sheet's classes and other columns, by the column that best matches the `names`."""
+    frame = by_sample(_sheet(args), args.samples, names, args.column)
+    return take_labels(frame, args.column, args.labels, getattr(args, "groups", None))
 
 
-def _labels_path(args: Namespace) -> str:
+def labelled(args: Namespace, cohort: Cohort) -> tuple[Samples, pd.Series, pd.Series | None]:
+    """The X, y and groups of `omiclass.evaluate`."""
+    groups = None if args.groups is None else cohort.column(args.groups, "groups")
+    return replace(as_samples(cohort.X), sheet=cohort.sheet), cohort.y, groups
+
+
+def load_groups(args: Namespace, cohort: Cohort) -> Ints | None:
+    """The groups to train with: by --groups or a column that names the patient, and near copies."""
+    return None if args.no_groups else find_groups(*labelled(args, cohort))
+
+
+def _sheet(args: Namespace) -> Sheet:
     if args.labels is None:
         usage = "TRAIN LABELS TEST" if args.command == "classify" else "MATRIX LABELS"
         raise ValueError(
             f"A file is missing: give {usage}, where LABELS is the sample sheet. "
             "Only a folder of spectra, with a subfolder for each class, needs none."
         )
-    return args.labels
-
-
-def _sheet(args: Namespace) -> Sheet:
     wanted = filter(None, (args.column, args.samples, getattr(args, "groups", None)))
-    return read_columns(_labels_path(args), args.encoding, args.labels_sheet, list(wanted))
+    return read_columns(args.labels, args.encoding, args.labels_sheet, list(wanted))
 
 
 def _read(args: Namespace, *roles: str) -> list[Measurements]:
@@ -103,7 +121,7 @@ def _cohort(
     return as_cohort(matrix, sheet, args.column, args.samples, groups, training)
 
 
-def _labelled(cohort: Cohort, least: int, args: Namespace) -> Cohort:
+def _for_training(cohort: Cohort, least: int, args: Namespace) -> Cohort:
     if not (known := cohort.y.notna()).all():
         cohort = Cohort(*(part[known] for part in cohort))
     refuse_unusable(cohort.X, args.matrix)

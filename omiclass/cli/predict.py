@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
     new = _stream(args, model) or as_samples(load_for(args, model))
     known = None
     if args.labels is not None:
-        known = align_labels(pd.DataFrame(columns=new.rows), load_labels(args, new.rows))
+        known = align_labels(pd.DataFrame(columns=new.rows), load_labels(args, new.rows)[0])
     write_calls(args, model, new, None if known is None else known.reindex(new.rows))
 
 

@@ -5,8 +5,7 @@ from argparse import Namespace
 import pandas as pd
 
 import omiclass
-from omiclass.cli.evaluate import load_groups
-from omiclass.cli.inputs import load_cohort
+from omiclass.cli.inputs import load_cohort, load_groups
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver, write_stdout
 from omiclass.cli.spectra import load_labelled_spectra

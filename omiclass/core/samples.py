@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from omiclass.core.extras import require
+from omiclass.core.h5ad import open_h5ad
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
-from rbase_py.plumbing.files import FilePath, expand
+from rbase_py.plumbing.files import opened
 from rbase_py.plumbing.matrix import as_matrix, as_pandas
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.factor import Factor, as_factor, require_labelled
@@ -155,7 +155,9 @@ def as_samples(X: Any, layer: str | None = None) -> Samples:
     if isinstance(X, Samples):
         return X
     if isinstance(X, str | os.PathLike) and os.fspath(X).lower().endswith(".h5ad"):
-        return _open_h5ad(X, layer)
+        with opened(X, limit=sys.maxsize) as source:  # The values stay on disk.
+            values, obs, var = open_h5ad(source, layer)
+        return _annotated(values, obs, var.index)
     if hasattr(X, "obs_names") and hasattr(X, "layers"):
         return _annotated(X.X if layer is None else _layer(X.layers, layer), X.obs, X.var_names)
     if layer is not None:
@@ -203,24 +205,6 @@ def _annotated(values: Any, obs: pd.DataFrame, features: pd.Index) -> Samples:
     if values is None:
         raise ValueError("The AnnData has no X; name one of its layers with layer.")
     return Samples(_unnamed(values).values, obs.index, features, True, obs)
-
-
-def _open_h5ad(path: FilePath, layer: str | None) -> Samples:
-    """Leave the values on disk. AnnData's own backed mode would load every layer."""
-    require("anndata", "anndata", path)
-    import h5py
-    from anndata.io import read_elem, sparse_dataset
-
-    with expand(path).open("rb"):  # Reports a missing file in the usual words.
-        try:
-            file = h5py.File(expand(path), "r")
-            obs, features = read_elem(file["obs"]), read_elem(file["var"]).index
-        except (OSError, KeyError) as error:
-            raise ValueError(f"{path} is cut off, or no h5ad file ({error}).") from None
-    values = file.get("X") if layer is None else _layer(file.get("layers", {}), layer)
-    if isinstance(values, h5py.Group):
-        values = sparse_dataset(values)
-    return _annotated(values, obs, features)
 
 
 def _layer(layers: Any, name: str) -> Any:

@@ -6,13 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.readers.align import align_labels, best_pair
-from omiclass.readers.labels import (
-    as_frame,
-    find_heading,
-    name_candidates,
-    split_names,
-    take_labels,
-)
+from omiclass.readers.labels import by_sample, find_heading, name_candidates, take_labels
 from omiclass.readers.matrix import candidates
 from omiclass.readers.measurements import Measurements
 from omiclass.readers.sheet import Sheet
@@ -41,7 +35,7 @@ def listed_samples(
     file: Measurements, sheet: Sheet, column: str | None, samples: str | None
 ) -> list[str] | None:
     """The sheet's column of names that best matches any names of the matrix's samples."""
-    if sheet.in_order or not sheet.columns:
+    if sheet.in_order:
         return None
     lists = [sheet.columns[at][1] for at in name_candidates(sheet, samples, column)]
     return lists[best_pair(candidates(file)[1], lists)[1]]
@@ -59,13 +53,12 @@ def as_cohort(
 
     Where one table holds both, the classes and the `groups` are left out of the genes.
     """
-    names, columns = split_names(sheet, samples, matrix.columns, column)
-    labels, others = take_labels(names, columns, column, sheet.path, groups)
+    frame = by_sample(sheet, samples, matrix.columns, column)
+    labels, rest = take_labels(frame, column, sheet.path, groups)
     known = match_names(matrix.columns, labels.dropna().index, None) >= 0
     # Only training leaves the unlabelled samples out, which is what `align_labels` says of them.
     asked = matrix if training or not known.any() else matrix.iloc[:0, known]
     y = align_labels(asked, labels).reindex(matrix.columns)
-    rest = as_frame(names, others)
     found = match_names(matrix.columns, rest.index, None)
     rest = rest.reset_index(drop=True).reindex(found).set_axis(matrix.columns)
     described = _follow_the_classes(matrix, y)

@@ -73,9 +73,9 @@ def series_table(text: Text) -> Table:
 
     def until_the_end() -> Iterator[Block]:
         for content, numbers in table.blocks:
-            if "!" in content and (end := content.find(_END)) >= 0:
+            if b"!" in content and (end := content.find(_END.encode())) >= 0:
                 if end:
-                    yield Block(content[:end], numbers[: -content.count("\n", end)])
+                    yield Block(content[:end], numbers[: -content.count(b"\n", end)])
                 return
             yield Block(content, numbers)
         raise ValueError(f"{text.path} is cut off: it lacks {_END}. Download it again.")

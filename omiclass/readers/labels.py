@@ -1,15 +1,16 @@
 """Read the samples' classes, and what else a sample sheet says of them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omiclass.core.groups import names_patients
 from omiclass.readers.align import best_match
 from omiclass.readers.headings import NAMES_HEADING, TOTALS, plain
-from omiclass.readers.sheet import Columns, Sheet, read_columns
+from omiclass.readers.sheet import Sheet, read_columns
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
 
@@ -63,7 +64,7 @@ def read_labels(
     {'01005': 'EU', '01006': 'NA'}
     """
     file = read_columns(path, encoding, sheet, [str(x) for x in (column, samples) if x is not None])
-    return take_labels(*split_names(file, samples, like, column), column, path)[0]
+    return take_labels(by_sample(file, samples, like, column), column, path)[0]
 
 
 def read_sheet(
@@ -95,7 +96,7 @@ def read_sheet(
     s1     007     A
     s2     007     B
     """
-    return as_frame(*split_names(read_columns(path, encoding, sheet), samples, like, None))
+    return _one_row_each(by_sample(read_columns(path, encoding, sheet), samples, like, None))
 
 
 def name_candidates(file: Sheet, samples: str | None, column: str | None) -> list[int]:
@@ -103,94 +104,68 @@ def name_candidates(file: Sheet, samples: str | None, column: str | None) -> lis
     headings = [heading for heading, _ in file.columns]
     if samples is not None:
         return [find_heading(headings, samples, "samples", file.path)]
-    places = [
-        at
-        for at, name in enumerate(headings)
-        if column is None or plain(name) != plain(str(column))
-    ]
+    places = [at for at, name in enumerate(headings) if plain(name) != plain(str(column))]
     # A column headed "sample" may also hold kinds of sample, such as tumour and normal.
-    varied = [
-        at for at in places if at == 0 or 2 * len({*file.columns[at][1]}) > len(file.columns[at][1])
-    ]
-    headed = [
-        at
-        for pattern in (_SAMPLES_HEADING, NAMES_HEADING)
-        for at in varied
-        if headings[0] and pattern.fullmatch(headings[at])
-    ]
+    is_varied = [2 * len(set(cells)) > len(cells) for _, cells in file.columns]
+    varied = [at for at in places if at == 0 or is_varied[at]]
+    patterns = (_SAMPLES_HEADING, NAMES_HEADING) if headings[0] else ()
+    headed = [at for pattern in patterns for at in varied if pattern.fullmatch(headings[at])]
     return list(dict.fromkeys([*headed, *varied, *places])) or [0]
 
 
-def split_names(
+def by_sample(
     file: Sheet, samples: str | None, like: Iterable[object] | None, column: str | None
-) -> tuple[pd.Index, Columns]:
-    """The samples' names and the other columns, without empty rows or a last row of totals."""
-    others = None if like is None else list(map(str, like))
-    if not file.columns:
-        raise ValueError(f"{file.path} is empty; export the table again.")
+) -> pd.DataFrame:
+    """The other columns by the samples' names, without empty rows or a last row of totals."""
+    others, columns = None if like is None else list(map(str, like)), list(file.columns)
     if file.in_order:
-        count = len(file.columns[0][1])
-        if others is not None and len(others) != count:
+        ((heading, labels),) = columns
+        if others is not None and len(others) != len(labels):
             raise ValueError(
-                f"{file.path} has {count} labels in the order of the samples, but the matrix has "
-                f"{len(others)} samples. Give the matrix that it was written for."
+                f"{file.path} has {len(labels)} labels in the order of the samples, but the matrix "
+                f"has {len(others)} samples. Give the matrix that it was written for."
             )
-        return pd.RangeIndex(count) if others is None else pd.Index(others), file.columns
+        return pd.DataFrame({heading: labels}, others)
     places = name_candidates(file, samples, column)
-    chosen = places[best_match([file.columns[at][1] for at in places], others)]
-    heading, names = file.columns[chosen]
-    if heading and others is not None and heading in others and heading not in names:
-        # What passed for a header is the first sample.
-        file = file._replace(columns=[("", [first, *cells]) for first, cells in file.columns])
-        names = file.columns[chosen][1]
+    chosen = places[best_match([columns[at][1] for at in places], others)]
+    heading, names = columns[chosen]
+    if heading and heading in (others or ()) and heading not in names:
+        columns = [("", [first, *cells]) for first, cells in columns]  # It has no header.
     elif chosen != places[0]:
         warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
-    rows = [at for at, name in enumerate(names) if name or any(c[at] for _, c in file.columns)]
-    if rows and TOTALS.fullmatch(names[rows[-1]]):
-        del rows[-1]
-    columns = [(heading, [cells[at] for at in rows]) for heading, cells in file.columns]
     names = columns.pop(chosen)[1]
-    return pd.Index(names), [(heading, _tidied(cells)) for heading, cells in columns]
+    frame = pd.DataFrame({at: _tidied(cells) for at, (_, cells) in enumerate(columns)}, names)
+    frame.columns = [heading for heading, _ in columns]
+    frame = frame[(frame.index != "") | frame.notna().any(axis=1)]
+    return frame[:-1] if any(map(TOTALS.fullmatch, frame.index[-1:])) else frame
 
 
 def take_labels(
-    names: pd.Index, columns: Columns, column: str | None, path: FilePath, groups: str | None = None
-) -> tuple[pd.Series, Columns]:
-    """The labels by sample, and the other columns."""
-    headings = [heading for heading, _ in columns]
-    at = (
-        _only_choice(columns, path, groups)
-        if column is None
-        else find_heading(headings, column, "column", path)
-    )
-    heading, labels = columns[at]
-    if not any(labels):
-        raise ValueError(
-            f"{path} has no labels in that column; name another with column (--column)."
-        )
-    by_name: dict[object, str] = {}
-    conflicts: dict[object, None] = {}
-    for name, label in zip(names.tolist(), labels, strict=True):
-        if label and name == "":
-            raise ValueError(f"{path} has the label {label!r} with no sample name; add the name.")
-        if name != "" and by_name.setdefault(name, label) != label:
-            conflicts[name] = None
-    if conflicts:
+    frame: pd.DataFrame, column: str | None, path: FilePath, groups: str | None = None
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The labels and the other columns, with one row for each sample."""
+    if column is None:
+        at = _only_choice(frame, path, groups)
+    else:
+        at = find_heading(frame.columns.tolist(), column, "column", path)
+    labels = frame.iloc[:, at].rename(frame.columns[at] or None)
+    if labels.isna().all():
+        raise ValueError(f"{path} has no labels in that column; name another (--column).")
+    if len(unnamed := labels[labels.index == ""].dropna()):
+        raise ValueError(f"{path} has the label {a_few(unnamed)} with no sample name; add it.")
+    kinds = labels[labels.index.duplicated(keep=False)].groupby(level=0).nunique(dropna=False)
+    if len(conflicts := kinds.index[kinds > 1]):
         raise ValueError(
             f"{path} gives {len(conflicts)} samples more than one label ({a_few(conflicts)}); keep "
             "one row for each. If the names are in another column, give it as samples (--samples)."
         )
-    _warn_of_lookalikes(labels, path)
-    index = names if len(by_name) == len(names) else list(by_name)
-    values = [label or None for label in by_name.values()]
-    return pd.Series(values, index, name=heading or None), columns[:at] + columns[at + 1 :]
-
-
-def as_frame(names: pd.Index, columns: Columns) -> pd.DataFrame:
-    """The columns by sample. Of a sample's several rows, the first is kept."""
-    cells = {at: [cell or None for cell in each] for at, (_, each) in enumerate(columns)}
-    frame = pd.DataFrame(cells, names).set_axis([heading for heading, _ in columns], axis=1)
-    return frame[~names.duplicated() & (names != "")]
+    spellings = pd.Index(labels.dropna().unique())
+    if len(alike := spellings[spellings.map(plain).duplicated(keep=False)]):
+        warn(
+            f"{path} has labels that differ only in case or punctuation ({a_few(alike)}). They "
+            "count as separate classes; spell them alike if they are one."
+        )
+    return _one_row_each(labels), _one_row_each(frame.iloc[:, np.arange(frame.shape[1]) != at])
 
 
 def find_heading(headings: list[str], wanted: str, argument: str, path: FilePath) -> int:
@@ -209,46 +184,35 @@ def find_heading(headings: list[str], wanted: str, argument: str, path: FilePath
     return found[0]
 
 
-def _tidied(cells: list[str]) -> list[str]:
-    """Empty the placeholders, and write 1.0 as 1 where both occur."""
+def _one_row_each(table: Any) -> Any:
+    return table[~table.index.duplicated() & (table.index != "")]
+
+
+def _tidied(cells: list[str]) -> list[str | None]:
+    """Make gaps of the placeholders, and write 1.0 as 1 where both occur."""
     kinds = set(cells) - {""}
     gaps = set(filter(_PLACEHOLDER.fullmatch, kinds))
     unknown = set(filter(_UNKNOWN.fullmatch, kinds))
     if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all are in brackets.
         unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
-    changes = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
-    changes |= dict.fromkeys(gaps | unknown, "")
-    return [changes.get(cell, cell) for cell in cells]
+    whole = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
+    gaps |= unknown | {""}
+    return [None if cell in gaps else whole.get(cell, cell) for cell in cells]
 
 
-def _only_choice(columns: Columns, path: FilePath, groups: str | None) -> int:
+def _only_choice(frame: pd.DataFrame, path: FilePath, groups: str | None) -> int:
     """The one column that could hold classes: the others never vary, or hold groups or patients."""
-    kinds = [len(set(cells) - {""}) for _, cells in columns]
-    found = [at for at, count in enumerate(kinds) if count > 1] or range(len(columns))
+    headings, kinds = frame.columns, frame.nunique().tolist()
+    found = [at for at, count in enumerate(kinds) if count > 1] or range(len(kinds))
     # With few values, such as yes and no, a column headed "patient" may hold the classes.
-    grouping = {
-        at
-        for at, (heading, _) in enumerate(columns)
-        if (groups and plain(heading) == plain(groups))
-        or (names_patients(heading) and kinds[at] > 4)
-    }
+    grouping = {at for at in found if names_patients(headings[at]) and kinds[at] > 4}
+    grouping |= {at for at in found if groups and plain(headings[at]) == plain(groups)}
     found = [at for at in found if at not in grouping] or found
     if not found:
         raise ValueError(f"{path} has only sample names; add a column of labels.")
     if len(found) > 1:
         raise ValueError(
             f"{path} has several columns that could hold the labels: "
-            f"{a_few((columns[at][0] for at in found), 30)}. Name one with column (--column)."
+            f"{a_few(headings[found], 30)}. Name one with column (--column)."
         )
     return found[0]
-
-
-def _warn_of_lookalikes(labels: list[str], path: FilePath) -> None:
-    spellings = defaultdict(list)
-    for label in dict.fromkeys(labels):
-        spellings[plain(label)].append(label)
-    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
-        warn(
-            f"{path} has labels that differ only in case or punctuation ({a_few(alike)}). They "
-            "count as separate classes; spell them alike if they are one."
-        )

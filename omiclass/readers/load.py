@@ -18,11 +18,11 @@ from omiclass.readers.headings import is_matrix_header, is_sheet_header
 from omiclass.readers.r import is_r_file, r_table
 from omiclass.readers.workbook import workbook_text
 from rbase_py.plumbing import limits
-from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, blocks
 from rbase_py.plumbing.files import FilePath, Source, damaged, opened
 from rbase_py.plumbing.tables.find import Rows, Table, find_table, table_at
 from rbase_py.plumbing.tables.lines import as_names, split
-from rbase_py.plumbing.tables.parse import parse
+from rbase_py.plumbing.tables.parse import Batch, parse
 from rbase_py.plumbing.tables.text import Text
 
 _PARQUET_DAMAGE = (pa.ArrowException, OSError, JSONDecodeError, UnicodeError, KeyError, TypeError)
@@ -49,16 +49,6 @@ _UNREAD = {
 }
 
 
-class Batch(NamedTuple):
-    """Some rows of a table."""
-
-    texts: list[pa.Array]
-    """A null is a value that the format stores as missing, or a bare NA."""
-    numbers: Floats | pa.Array
-    """Rows x columns, or else their text, one column after another."""
-    lines: Ints
-
-
 class FileTable(NamedTuple):
     """A file's header and first rows, what its format states, and the way to read the rest."""
 
@@ -66,7 +56,8 @@ class FileTable(NamedTuple):
     header: list[str]
     top: Rows
     read: Callable[[list[int], list[int], str, int], Iterator[Batch]]
-    """Takes the columns of text, those of numbers, the decimal mark, and how many rows to skip."""
+    """Takes the columns of text, those of numbers, the decimal mark, and how many rows to skip.
+    Among the texts, a null is a value that the format stores as missing, or a bare NA."""
     marks_gaps: Container[int]
     """The columns in which a null is surely a gap, as the text NA would have been quoted."""
     separator: str = ","
@@ -144,17 +135,7 @@ def _from_text(text: Text, samples: bool) -> FileTable:
 def _delimited(table: Table) -> FileTable:
     def read(texts: list[int], numbers: list[int], decimal: str, skip: int) -> Iterator[Batch]:
         rest = table_at(*table[:4], table.first_lines[skip:]) if skip else table
-        for columns, lines in parse(rest, texts, numbers, decimal):
-            for batch in columns.to_batches():
-                here, lines = lines[: len(batch)], lines[len(batch) :]
-                cells = batch.select(range(len(texts), batch.num_columns))
-                if not numbers or not len(batch):
-                    values = np.empty((len(batch), len(numbers)))
-                elif cells.column(0).type == pa.string():
-                    values = pa.concat_arrays(cells.columns)
-                else:
-                    values = np.asarray(cells.to_tensor(null_to_nan=True))
-                yield Batch([batch.column(at) for at in range(len(texts))], values, here)
+        return parse(rest, texts, numbers, decimal)
 
     path = table.text.path
     written = zip_longest(*(split(x.text, table.separator, path) for x in table.first_lines))

@@ -74,7 +74,7 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
     names = names[:1] if options.names and "names" not in unused else _likeliest_first(names)
     notes = [row[first] for row in table.top[:n_notes]]
     transpose = options.transpose and not table.is_oriented
-    annotation = [header[first], *annotation]
+    annotation = [] if table.is_oriented else [header[first], *annotation]
     return Measurements(path, transpose, values, headings, names, annotation, notes, unused)
 
 

@@ -42,6 +42,8 @@ def read_columns(
         else:
             columns = _read_down(table, asked, has_header=True)
     columns = [(heading, cells) for heading, cells in columns if heading or any(cells)]
+    if not columns:
+        raise ValueError(f"{path} is empty; export the table again.")
     numbered = len(columns) > 2 and columns[0][0] not in wanted and _numbers_the_rows(columns)
     return Sheet(path, columns[1:] if numbered or table.in_order else columns, table.in_order)
 
@@ -70,9 +72,7 @@ def _read_down(table: FileTable, asked: set[str], has_header: bool) -> Columns:
     header, last = table.header, table.top[-1]
     kept = list(range(len(header)))
     if len(header) > _WIDEST_SHEET:
-        kept[1:] = [
-            at for at in kept[1:] if is_word(last[at]) or _is_about_samples(header[at], asked)
-        ]
+        kept = [i for i in kept if not i or is_word(last[i]) or _is_about_samples(header[i], asked)]
     first = [None if heading == "NA" else heading for heading in header]
     columns = [[] if has_header else [first[at]] for at in kept]
     for batch in table.read(kept, [], ".", 0):

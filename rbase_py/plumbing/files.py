@@ -10,8 +10,9 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -23,17 +24,11 @@ STDIN = "<stdin>"
 """The path that stands for standard input."""
 
 
-def _open_zstd(file: Path) -> Any:
-    import pyarrow
-
-    return pyarrow.input_stream(str(file), compression="zstd")
-
-
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": _open_zstd,
+    b"\x28\xb5\x2f\xfd": lambda file: import_module("pyarrow").input_stream(file, "zstd"),
 }
 
 
@@ -50,7 +45,7 @@ class Source(NamedTuple):
     def open(self) -> Iterator[BinaryIO]:
         """The content from its start, refused once it passes the limit."""
         with self.unpack(self.file) if self.unpack else self.file.open("rb") as stream:
-            yield io.BufferedReader(_Bounded(stream, self))
+            yield io.BufferedReader(_Bounded(stream, self.path, self.limit))
 
     def start(self, size: int) -> bytes:
         """The first bytes of the content."""
@@ -70,22 +65,21 @@ class Source(NamedTuple):
 
 
 class _Bounded(io.RawIOBase):
-    """A stream that counts the bytes which really come out of a file."""
+    """A stream that counts the bytes which really come out of another."""
 
-    def __init__(self, stream: Any, source: Source) -> None:
-        self._stream, self._source, self._total = stream, source, 0
+    def __init__(self, stream: Any, path: FilePath, limit: int) -> None:
+        self._stream, self._path, self._limit, self._total = stream, path, limit, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        path = self._source.path
         try:
-            count = self._stream.readinto(buffer[: 4 * MEGABYTE])
+            count = self._stream.readinto(memoryview(buffer)[: 4 * MEGABYTE])
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            raise damaged(path, error) from None
+            raise damaged(self._path, error) from None
         self._total += count
-        _check_size(self._total, self._source.limit, path)
+        limits.check(self._total / MEGABYTE, self._limit // MEGABYTE, "MiB", self._path)
         return count
 
 
@@ -103,37 +97,22 @@ def expand(path: FilePath) -> Path:
 def opened(path: FilePath, limit: int | None = None) -> Iterator[Source]:
     """Open a plain, gzip, bzip2, xz or zstd file. A pipe is first copied to a temporary file."""
     file, limit = expand(path), limit or limits.BYTES
-    if path != STDIN and file.is_file():
-        yield _source(path, file, limit)
-        return
-    with (
-        nullcontext(sys.stdin.buffer) if path == STDIN else file.open("rb") as pipe,
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        with Path(folder, "copy").open("wb") as copy:
-            for chunk in iter(partial(pipe.read, MEGABYTE), b""):
-                copy.write(chunk)
-                _check_size(copy.tell(), limit, path)
-        yield _source(path, Path(folder, "copy"), limit)
+    with ExitStack() as stack:
+        if path == STDIN or not file.is_file():
+            pipe = sys.stdin.buffer if path == STDIN else stack.enter_context(file.open("rb"))
+            file = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+            with file.open("wb") as copy:
+                shutil.copyfileobj(_Bounded(pipe, path, limit), copy)
+        limits.check(file.stat().st_size / MEGABYTE, limit // MEGABYTE, "MiB", path)
+        start = Source(path, file, None, limit).start(8)
+        unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
+        yield Source(path, file, unpack, limit)
 
 
 def read_bytes(path: FilePath, limit: int | None = None) -> bytes:
     """The content of a file, compressed or not, refused once it passes `limit` bytes."""
     with opened(path, limit) as source:
         return source.content()
-
-
-def _source(path: FilePath, file: Path, limit: int) -> Source:
-    _check_size(file.stat().st_size, limit, path)
-    with file.open("rb") as stream:
-        start = stream.read(8)
-    unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
-    return Source(path, file, unpack, limit)
-
-
-def _check_size(size: int, limit: int, path: FilePath) -> None:
-    if size > limit:
-        raise ValueError(f"{path} holds more than the limit of {limit / MEGABYTE:g} MiB.")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ UNMEASURED_BYTES = 256 << 20
 """Before a reader holds more than this, it checks the whole file against the limits."""
 
 
-def check(count: int, limit: int, what: str, path: str | os.PathLike[str]) -> None:
+def check(count: float, limit: int, what: str, path: str | os.PathLike[str]) -> None:
     """Refuse a file once `count` of `what` is past the limit."""
     if count > limit:
         raise ValueError(

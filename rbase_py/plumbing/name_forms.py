@@ -7,7 +7,7 @@ two samples of one patient share the start of their barcodes.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 import numpy as np
@@ -39,7 +39,7 @@ Forms = tuple[str, tuple[str, ...]]
 """A name's key, and the forms derived from it."""
 
 
-def pair_forms(first: list[str], second: list[str]) -> Ints:
+def pair_forms(first: Iterable[object], second: Iterable[object]) -> Ints:
     """For each of `first`, the one of `second` that is a form of it and of no other; or -1."""
     ours, theirs = list(map(_forms, first)), list(map(_forms, second))
     there, back = _only_partners(ours, theirs), _only_partners(theirs, ours)
@@ -58,8 +58,8 @@ def _only_partners(ours: list[Forms], theirs: list[Forms]) -> list[int]:
     return [cast(int, each.pop()) if len(each) == 1 else -1 for each in partners]
 
 
-def _forms(name: str) -> Forms:
-    name = name.lower()
+def _forms(label: object) -> Forms:
+    name = str(label).lower()
     if name.isalnum() and name[0].isalpha() and name not in _RESERVED:
         return name, ()  # No rule applies to a plain word.
     name = " ".join(unicodedata.normalize("NFC", name).split())

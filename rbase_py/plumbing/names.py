@@ -35,10 +35,8 @@ def by_name(first: pd.Index, second: pd.Index, *, frames: bool = True) -> bool:
 
 def match(names: pd.Index, among: pd.Index) -> Ints:
     """R's `match`: the first position of each name in `among`, or -1. 7 matches "7"."""
-    if (names.dtype.kind in "iu") != (among.dtype.kind in "iu") and "f" not in (
-        names.dtype.kind,
-        among.dtype.kind,
-    ):
+    kinds = names.dtype.kind, among.dtype.kind
+    if (kinds[0] in "iu") != (kinds[1] in "iu") and "f" not in kinds:
         names, among = names.map(str), among.map(str)
     if among.is_unique:
         return among.get_indexer(names)
@@ -60,21 +58,17 @@ def match_names(wanted: pd.Index, among: pd.Index, what: str | None) -> Ints:
     if among.is_unique and wanted.equals(among):
         return np.arange(len(wanted))
     found = match(wanted, among)
-    absent = found < 0
-    if not absent.any() or not _may_have_forms(wanted, among):
+    absent, taken = found < 0, np.isin(np.arange(len(among)), found)
+    if not absent.any() or taken.all() or not _may_have_forms(wanted, among):
         return found
-    taken = np.zeros(len(among), dtype=bool)
-    taken[found[~absent]] = True
-    if taken.all():
-        return found
-    if taken.any():  # The fast path: the few names left over are seldom forms of each other.
-        left_over = (_text(names.dropna().unique()) for names in (wanted[absent], among[~taken]))
+    if taken.any():  # A fast path: the few names left over are seldom forms of each other.
+        left_over = (names.dropna().unique() for names in (wanted[absent], among[~taken]))
         if (pair_forms(*left_over) < 0).all():
             return found
     # Names that are matched already take part, as they make a second form of theirs ambiguous.
     codes, distinct = wanted.factorize()
     places = np.flatnonzero(~among.duplicated() & among.notna())
-    partners = np.append(pair_forms(_text(distinct), _text(among[places])), -1)
+    partners = np.append(pair_forms(distinct, among[places]), -1)
     others = np.append(places, -1)[partners[codes]]
     joined = np.flatnonzero(absent & (others >= 0) & ~taken[others])
     found[joined] = others[joined]
@@ -155,7 +149,3 @@ def _levels(names: pd.Index) -> list[pd.Index]:
 def _may_have_forms(*sides: pd.Index) -> bool:
     plain = all(len(names) and is_named(names) and names.nlevels == 1 for names in sides)
     return plain and any(names.dtype.kind == "O" for names in sides)
-
-
-def _text(names: pd.Index) -> list[str]:
-    return list(map(str, names.tolist()))

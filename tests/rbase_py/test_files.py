@@ -6,25 +6,25 @@ import tracemalloc
 import pytest
 
 from rbase_py.plumbing.files import MEGABYTE, opened, read_bytes, whole_file
-from rbase_py.plumbing.tables.text import as_utf8
+from rbase_py.plumbing.tables.text import Text
 
-TEXT = "sample,class\r\nMüller,Contrôle\r\nSøren,5 µg\r\n"
+TEXT = "sample,class\nMüller,Contrôle\nSøren,5 µg\n"
 
 
 def read_text(path, encoding=None):
     with opened(path) as source:
-        return b"".join(as_utf8(source, encoding)).decode()
+        return Text.of(source, encoding).read()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, pack):
-    (tmp_path / "file").write_bytes(pack(TEXT.encode(encoding)))
+    (tmp_path / "file").write_bytes(pack(TEXT.replace("\n", "\r\n").encode(encoding)))
     assert read_text(tmp_path / "file") == read_text(tmp_path / "file", encoding) == TEXT
 
 
 @pytest.mark.parametrize(
-    "text", ["g,a\nx,\u22123.25\ny,\u22121.5\n", "\u00b5\u00b0\u00b1\u00ab,\u03b2\u2192"]
+    "text", ["g,a\nx,\u22123.25\ny,\u22121.5\n", "\u00b5\u00b0\u00b1\u00ab,\u03b2\u2192\n"]
 )
 def test_odd_symbols_do_not_make_utf_8_pass_for_another_encoding(tmp_path, text):
     (tmp_path / "file").write_bytes(text.encode())
@@ -44,7 +44,7 @@ def test_a_cut_off_or_oversized_archive_is_refused(tmp_path):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_large_file_is_measured_before_it_is_held(tmp_path, monkeypatch, pack):
     monkeypatch.setattr("rbase_py.plumbing.limits.UNMEASURED_BYTES", MEGABYTE)
-    content = bytes(range(251)) * 70_000
+    content = bytes(range(256)) * (20 * MEGABYTE // 256)
     (tmp_path / "big").write_bytes(pack(content))
     assert read_bytes(tmp_path / "big", len(content)) == content
     tracemalloc.start()

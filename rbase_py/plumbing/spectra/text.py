@@ -11,7 +11,7 @@ from rbase_py.plumbing.files import FilePath, Source
 from rbase_py.plumbing.tables.find import Table, find_separator, table_at, used_cells
 from rbase_py.plumbing.tables.lines import Line, cells_of, has_content
 from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, as_numbers, decimal_mark
-from rbase_py.plumbing.tables.parse import parse
+from rbase_py.plumbing.tables.parse import Batch, parse
 from rbase_py.plumbing.tables.text import Text
 
 _MZ = re.compile(r"(?i)(?<![a-z])(m[/._ ]?z|mass)(?![a-z])")
@@ -38,7 +38,7 @@ def read_pairs(source: Source) -> tuple[Floats, Table, bool]:
     cells = [row[at] for row in rows + table.first_rows() for at in columns if at < len(row)]
     decimal = decimal_mark(cells, separator, path) if "," in "".join(cells) else "."
     parts = list(parse(table._replace(ragged=separator != ","), (), columns, decimal))
-    pairs = np.concatenate([_numbers(*part, decimal, path) for part in parts])
+    pairs = np.concatenate([_numbers(part, decimal, path) for part in parts])
     if (blank := np.isnan(pairs[:, 0]) & np.isnan(pairs[:, 1])).any():
         lines, numbers = content.splitlines(), np.concatenate([part.lines for part in parts])
         blank[blank] = [not has_content(lines[at - 1].decode()) for at in numbers[blank]]
@@ -111,21 +111,18 @@ def _without_footer(
     return (content, None) if end == len(content) else (content[:end], count)
 
 
-def _numbers(columns: pa.Table, lines: np.ndarray, decimal: str, path: FilePath) -> Floats:
-    pair = []
-    for column in columns.columns:
-        if column.type == pa.string():
-            values, odd = as_numbers(column.combine_chunks(), decimal, sure=True)
-        else:
-            values, odd = column.to_numpy(), np.zeros(len(lines), bool)
-        if (wrong := np.isinf(values) | odd).any():
-            at = int(wrong.argmax())
-            raise ValueError(
-                f"{path} holds {str(column[at])[:40]!r} in line {lines[at]}; give finite numbers, "
-                "all with the same decimal mark."
-            )
-        pair.append(values)
-    return np.stack(pair).T
+def _numbers(batch: Batch, decimal: str, path: FilePath) -> Floats:
+    cells = batch.numbers if isinstance(batch.numbers, pa.Array) else batch.numbers.ravel("F")
+    values, odd = (
+        as_numbers(cells, decimal, True) if isinstance(cells, pa.Array) else (cells, False)
+    )
+    if (wrong := np.isinf(values) | odd).any():
+        at = int(wrong.argmax())
+        raise ValueError(
+            f"{path} holds {str(cells[at])[:40]!r} in line {batch.lines[at % len(batch.lines)]}; "
+            "give finite numbers, all with the same decimal mark."
+        )
+    return values.reshape(2, -1).T
 
 
 def _has_pair(row: list[str]) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rbase_py.plumbing import limits
-from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import MEGABYTE
 from rbase_py.plumbing.tables.find import Table, used_cells
 from rbase_py.plumbing.tables.lines import Line, has_content, join_quoted, leaves_quote_open, split
@@ -19,20 +19,21 @@ from rbase_py.plumbing.tables.text import Block
 _USUAL_GAPS = ["", "NA", "null", "#N/A"]
 
 
-class Cells(NamedTuple):
+class Batch(NamedTuple):
     """Some rows of a table."""
 
-    columns: pa.Table
+    texts: list[pa.Array]
+    numbers: Floats | pa.Array
+    """Rows x columns; or if any is no plain number or gap, their text, column after column."""
     lines: Ints
     """The line number of each row."""
 
 
 def parse(
     table: Table, as_text: Sequence[int], as_numbers: Sequence[int] = (), decimal: str = "."
-) -> Iterator[Cells]:
-    """Read the given columns, `as_text` first.
+) -> Iterator[Batch]:
+    """Read the given columns.
 
-    Where a block has more than plain numbers and gaps in `as_numbers`, they come as text too.
     Where only text is asked for, a bare NA is null, as R writes a missing value so.
     """
     texts, numbers = list(map(str, as_text)), list(map(str, as_numbers))
@@ -50,15 +51,14 @@ def parse(
         for kind in (pa.float64(), pa.string())
     )
 
-    def read(content: str, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
+    def read(content: bytes, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
         """None unless each line is one row of the right kinds of cell."""
-        encoded = content.encode()
-        threads = pa.cpu_count() if len(encoded) > MEGABYTE else 1
-        size = max(len(encoded) // threads + 1, 4 * len(encoded) // rows)
+        threads = pa.cpu_count() if len(content) > MEGABYTE else 1
+        size = max(len(content) // threads + 1, 4 * len(content) // rows)
         reading = csv.ReadOptions(column_names=names, use_threads=threads > 1, block_size=size)
         parsing = csv.ParseOptions(delimiter=table.separator)
         try:
-            columns = csv.read_csv(pa.py_buffer(encoded), reading, parsing, conversion)
+            columns = csv.read_csv(pa.py_buffer(content), reading, parsing, conversion)
         except pa.ArrowInvalid:
             return None
         return columns if len(columns) == rows else None
@@ -76,7 +76,15 @@ def parse(
                 f"{table.text.path} has a stray quote or an overlong row between lines {lines[0]} "
                 f"and {lines[-1]}; remove it."
             )
-        yield Cells(columns, lines)
+        (batch,) = columns.combine_chunks().to_batches()
+        cells = batch.select(numbers)
+        if not numbers:
+            values = np.empty((len(lines), 0))
+        elif cells.column(0).type == pa.string():
+            values = pa.concat_arrays(cells.columns)
+        else:
+            values = np.asarray(cells.to_tensor(null_to_nan=True))
+        yield Batch(batch.select(texts).columns, values, lines)
 
 
 def _within_limits(table: Table) -> Iterator[Block]:
@@ -90,22 +98,22 @@ def _within_limits(table: Table) -> Iterator[Block]:
         yield block
 
 
-def _needs_tidying(content: str, table: Table) -> bool:
+def _needs_tidying(content: bytes, table: Table) -> bool:
     """Whether pyarrow would misread without a word: stray blanks, or a last quote left open."""
-    last = content[content.rfind("\n", 0, -1) + 1 :]
+    last = content[content.rfind(b"\n", 0, -1) + 1 :].decode()
     if leaves_quote_open(last, table.separator):
         return True
     if table.separator != " ":
         return any(f'{table.separator} "' in line.text for line in table.first_lines)
-    blanks = np.frombuffer(content.encode(), np.uint8) <= ord(" ")
-    return bool(blanks[0] or "\t" in content or (blanks[1:] & blanks[:-1]).any())
+    blanks = np.frombuffer(content, np.uint8) <= ord(" ")
+    return bool(blanks[0] or b"\t" in content or (blanks[1:] & blanks[:-1]).any())
 
 
-def _tidied(block: Block, table: Table) -> tuple[str, Ints]:
+def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:
     """Make each row one line with one cell per column, or say which row does not fit."""
     separator, width, path = table.separator, len(table.header), table.text.path
     least = used_cells(table.header)
-    lines = map(Line, block.numbers, block.content.split("\n"))
+    lines = map(Line, block.numbers, block.content.decode().split("\n"))
     rows, numbers = [], []
     for number, text in join_quoted((x for x in lines if has_content(x.text)), separator, path):
         cells = split(text, separator, path)
@@ -121,4 +129,4 @@ def _tidied(block: Block, table: Table) -> tuple[str, Ints]:
             )
         rows.append(separator.join(cells[:width]) + separator * (width - len(cells)) + "\n")
         numbers.append(number)
-    return "".join(rows), np.array(numbers, np.int64)
+    return "".join(rows).encode(), np.array(numbers, np.int64)

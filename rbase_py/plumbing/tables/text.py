@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO, NamedTuple, Self, TextIO
 
+import numpy as np
+
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import MEGABYTE, FilePath, Source
 from rbase_py.plumbing.tables.lines import Line, has_content
@@ -18,9 +20,9 @@ _TOP_LINES = 10_000
 
 
 class Block(NamedTuple):
-    """Whole lines, each ending in a line feed, and their numbers."""
+    """Whole lines, as UTF-8, each ending in a line feed; and their numbers."""
 
-    content: str
+    content: bytes
     numbers: range
 
 
@@ -43,7 +45,8 @@ class Text(NamedTuple):
 
     def read(self) -> str:
         """The whole text."""
-        return "".join(block.content for block in self.blocks())
+        with self._open() as stream:
+            return self._whole_lines(stream, -1)
 
     def top(self) -> Iterator[Line]:
         """The first lines that hold more than separators."""
@@ -59,12 +62,13 @@ class Text(NamedTuple):
         with self._open() as stream:
             for _ in range(first - 1):
                 stream.readline()
-            while content := self._whole_lines(stream, size):
-                while content.count('"') % 2 and len(content) < LARGEST_BLOCK:
-                    if not (more := self._whole_lines(stream, size)):
+            pieces = iter(lambda: self._whole_lines(stream, size).encode(), b"")
+            for content in pieces:
+                while _count(content, '"') % 2 and len(content) < LARGEST_BLOCK:
+                    if not (more := next(pieces, None)):
                         break
                     content += more
-                numbers = range(first, first + content.count("\n"))
+                numbers = range(first, first + _count(content, "\n"))
                 limits.check(numbers[-1], limits.LINES, "lines", self.path)
                 yield Block(content, numbers)
                 first = numbers.stop
@@ -81,7 +85,7 @@ class Text(NamedTuple):
             ) from None
 
     def _whole_lines(self, stream: TextIO, size: int) -> str:
-        """So many characters, and the rest of the line that they end in."""
+        """So many characters (-1 for all), and the rest of the line that they end in."""
         content, rest = stream.read(size), stream.readline(limits.LINE_BYTES + 1)
         limits.check(len(rest), limits.LINE_BYTES, "characters in a line", self.path)
         # A byte-order mark may start the file, and old software ends it with Ctrl-Z.
@@ -92,6 +96,11 @@ class Text(NamedTuple):
                 "save the table as CSV, TSV or xlsx."
             )
         return content + "\n" if content and content[-1] != "\n" else content
+
+
+def _count(content: bytes, character: str) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
 def _encoding(start: bytes) -> str:

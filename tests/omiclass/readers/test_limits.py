@@ -15,9 +15,9 @@ TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
 @pytest.mark.parametrize("reader", [read_matrix, read_labels, read_r])
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 def test_a_small_file_that_unpacks_hugely(file, monkeypatch, reader, packer):
-    monkeypatch.setattr(limits, "BYTES", 1 << 16)
+    monkeypatch.setattr(limits, "BYTES", 1 << 20)
     with pytest.raises(ValueError, match="more than the limit"):
-        reader(file(packer.compress(bytes(1 << 17))))
+        reader(file(packer.compress(bytes(1 << 21))))
 
 
 @pytest.mark.parametrize(
