@@ -151,8 +151,8 @@ class _Tally:
         if not isinstance(cells, pa.Array):
             self._numbers[places] += len(cells) - np.isnan(cells).sum(axis=0)
             return cells
-        found = as_numbers(cells, self._decimal, self._sure)
-        values, odd = (each.reshape(len(places), len(lines)) for each in found)
+        values, odd = as_numbers(cells, self._decimal, self._sure)
+        values, odd = values.reshape(len(places), -1), odd.reshape(len(places), -1)
         self._numbers[places] += (~np.isnan(values)).sum(axis=1)
         # A row of classes is left out later, whatever it holds.
         odd[:, [r for r in np.flatnonzero(odd.any(0)) if SAMPLE_PROPERTY.fullmatch(names[r])]] = 0
