@@ -9,7 +9,6 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from omiclass import AutoClassifier, load_model, load_spectra, save_model
-from omiclass.estimators.auto import classifier
 from omiclass.estimators.auto.linear import fit_members
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(training scale|are constant)")
@@ -123,13 +122,12 @@ def test_a_few_features_in_different_units():
     assert cross_val_score(AutoClassifier(), *load_wine(return_X_y=True)).mean() > 0.95
 
 
-def test_a_huge_cohort_is_thinned_but_keeps_its_rare_class(monkeypatch):
-    monkeypatch.setattr(classifier, "_MOST_SAMPLES", 90)
-    values, y = study(600)
-    kept = (y < 2) | (np.arange(600) < 30)
-    model = AutoClassifier().fit(values[kept], y[kept])
-    assert model.fitted_.sizes.tolist() == [30, 30, 10]
-    assert model.score(NEW, TRUTH) > 0.95
+def test_a_huge_cohort_is_thinned_but_keeps_its_rare_class():
+    y = np.repeat([0, 1, 2], [12_000, 12_000, 10])
+    values = np.random.default_rng(0).normal(size=(len(y), 3)) + 5 * np.eye(3)[y]
+    model = AutoClassifier().fit(values, y)
+    assert model.fitted_.sizes.tolist() == [6666, 6666, 10]
+    assert model.predict(5 * np.eye(3)).tolist() == [0, 1, 2]
 
 
 def spectra(seed):

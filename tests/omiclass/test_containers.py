@@ -45,10 +45,9 @@ def test_other_frames_keep_their_column_names(convert):
 
 @each_estimator
 @pytest.mark.parametrize("convert", [sparse.csr_matrix, sparse.csc_array, np.asfortranarray])
-def test_sparse_matrices_and_either_memory_order(name, convert, monkeypatch):
+def test_sparse_matrices_and_either_memory_order(name, convert):
     model = getattr(omiclass, name)()
     expected = model.fit(np.ascontiguousarray(X), Y).predict_proba(NEW)
-    monkeypatch.setattr("omiclass.core.samples.BULK", 1500)
     model.fit(convert(X.to_numpy()), Y)
     np.testing.assert_allclose(model.predict_proba(convert(NEW.to_numpy())), expected, rtol=1e-5)
 
@@ -67,8 +66,7 @@ def test_anndata_gives_a_layer_and_labels():
 
 
 @pytest.mark.parametrize("convert", [sparse.csr_matrix, sparse.csc_matrix, np.array])
-def test_an_h5ad_file_is_read_from_disk(tmp_path, convert, monkeypatch):
-    monkeypatch.setattr("omiclass.core.samples.BULK", 1500)
+def test_an_h5ad_file_is_read_from_disk(tmp_path, convert):
     annotated(X, convert, kind=Y).write_h5ad(tmp_path / "train.h5ad")
     annotated(NEW.iloc[:, ::-1], convert).write_h5ad(tmp_path / "new.h5ad")
     model = omiclass.LPSClassifier(layer="logs").fit(tmp_path / "train.h5ad", "kind")
@@ -92,38 +90,22 @@ def test_a_dask_array_is_called_on_a_cluster():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("name", ["CCMClassifier", "LPSClassifier"])
-def test_a_sparse_matrix_is_never_made_dense(name, monkeypatch):
-    monkeypatch.setattr("omiclass.core.samples.BULK", 20_000)
-    values = sparse.random(12000, 200, 0.02, "csr", random_state=0)
-    model = getattr(omiclass, name)(normalize="always")
-    model.fit(values[:50], np.arange(50) % 2)  # Loads the libraries.
+@pytest.mark.parametrize("name", ["AutoClassifier", "CCMClassifier", "LPSClassifier"])
+def test_a_large_sparse_matrix_is_never_made_dense(name):
+    values = sparse.random(600, 50_000, 0.01, "csr", random_state=np.random.default_rng(0))
+    y = np.arange(600) % 2
+    model = getattr(omiclass, name)().fit(values[:50], y[:50])  # Loads the libraries.
     tracemalloc.start()
-    model.fit(values, np.arange(12000) % 2).predict(values)
+    model.fit(values, y, groups=False).predict(values)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 12000 * 200 * 8 / 2
+    assert peak < 600 * 50_000 * 8 / 2
 
 
-@pytest.mark.parametrize(
-    "model",
-    [
-        omiclass.AutoClassifier(),
-        omiclass.CCMClassifier(),
-        omiclass.PRPSClassifier(),
-        omiclass.LPSClassifier(standardization=True, weight_method="SpearmanR"),
-    ],
-    ids=repr,
-)
-def test_folds_that_are_read_again_give_the_same_model(model, monkeypatch):
-    X, y = cohort((12, 9, 7))
-    expected = model.fit(X, y).predict_proba(NEW)
-    monkeypatch.setattr("omiclass.core.samples.Samples.can_hold", lambda self, count: False)
-    assert_same(model.fit(X, y).predict_proba(NEW), expected)
-
-
-def test_a_large_cohort_is_validated_on_every_fold():
-    # Every fifth sample of each class is checked, and there are five folds.
-    y = np.arange(5000) % 2
-    X = np.random.default_rng(0).normal(size=(5000, 5)) + 2 * y[:, None]
-    assert omiclass.LPSClassifier(top_n=5).fit(X, y, groups=False).cv_accuracy_ > 0.95
+@pytest.mark.parametrize("name", ["AutoClassifier", "CCMClassifier", "PRPSClassifier"])
+def test_data_too_large_for_one_block_give_one_model_in_either_memory_order(name):
+    X, y = cohort((40, 30, 20), genes=25_000)
+    by_sample, by_feature = (
+        getattr(omiclass, name)().fit(np.asarray(X, order=order), y, groups=False) for order in "CF"
+    )
+    assert_same(*(model.predict_proba(X.to_numpy()[::9]) for model in (by_sample, by_feature)))
