@@ -9,7 +9,14 @@ from omiclass.core.samples import Samples
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, require_finite, surely_finite
 from rbase_py.plumbing.messages import a_few, warn
-from rbase_py.plumbing.names import by_name, is_repeated, locate_features, match, match_names
+from rbase_py.plumbing.names import (
+    by_name,
+    is_named,
+    is_repeated,
+    locate_features,
+    match,
+    match_names,
+)
 from rbase_py.semantics.record import Record
 
 
@@ -39,6 +46,19 @@ class Layout(NamedTuple):
         return Matrix(block, samples, self.names)
 
 
+class Undetected(Record):
+    """The used features whose missing values mean "too low to detect", and their low values."""
+
+    features: Annotated[Ints, "undetected < used"]
+    values: Annotated[Floats, "undetected"]
+
+    def impute(self, values: Floats, present: Bools) -> Floats:
+        """A copy of samples x used features. One that is not `present` was not measured at all."""
+        lows = np.full(values.shape[1], np.nan)
+        lows[self.features] = self.values
+        return np.where(np.isnan(values) & present, lows, values)
+
+
 class Features(Record):
     """The features of the training data."""
 
@@ -54,6 +74,7 @@ class Features(Record):
     """The largest share of gaps in a training sample."""
     most_absent: float
     """The share of the used features that new data may lack."""
+    undetected: Undetected | None = None
 
     def locate(self, new: Samples, estimator: str) -> Layout:
         """Match the features to the columns of `new`, which may lack a few."""
@@ -73,6 +94,11 @@ class Features(Record):
                     f"The new matrix lacks {lacks}, which is over {self.most_absent:.0%}; {advice}."
                 )
             warn(f"The new matrix lacks {lacks}; the calls rest on the others.")
+        if new.columns.inferred_type == "string" and not is_named(self.names):
+            warn(
+                f"X has feature names, but {estimator} was fitted without feature names, so they "
+                "are taken by position. Train on named features to have them matched."
+            )
         if not by_name(new.columns, self.names, frames=frames) or new.columns.equals(self.names):
             return Layout(self.names, np.arange(len(self.names)), self.used)
         # The other features only show a sample's scale, so doubtful ones are simply left out.

@@ -41,6 +41,7 @@ NO_CLASS = Note("resembles no class", "unsure")
 DISTANT = Note("far from the training samples")
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
 BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")
+FAR_OUT = Note("a value far outside all others was taken as missing")
 EMPTY = Note("no value for any of the model's features", "unclass")
 
 

@@ -95,6 +95,8 @@ class Samples:
     def thinned(self, count: int) -> "Samples":
         """The samples with every few features, of which `count` or more remain."""
         kept = slice(None, None, max(1, len(self.columns) // count))
+        if isinstance(self.values, _Mapped):
+            return replace(self.map(lambda block: block[:, kept]), columns=self.columns[kept])
         return replace(self, values=self.loaded().values[:, kept], columns=self.columns[kept])
 
     def loaded(self) -> "Samples":
@@ -105,9 +107,16 @@ class Samples:
             return replace(self, values=self.values[:])
         return self
 
-    def map(self, func: Callable[[Floats], Floats]) -> "Samples":
-        """Pass each sample through `func` whenever it is read. It keeps the number of features."""
-        return replace(self, values=_Mapped(self, func))
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest value, of samples in memory. Sparse ones count only their own."""
+        values = self.values.data if hasattr(self.values, "indices") else self.values
+        if not values.size:
+            return 0.0, 0.0
+        return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+
+    def map(self, func: Callable[[Floats], Floats], only: Bools | None = None) -> "Samples":
+        """Pass each sample, or `only` some, through `func` whenever it is read."""
+        return replace(self, values=_Mapped(self, func, only))
 
     def held(self) -> "Samples":
         """Mapped samples as an array, if that is no larger than the data that they come from."""
@@ -145,9 +154,16 @@ class Samples:
 class _Mapped:
     source: Samples
     func: Callable[[Floats], Floats]
+    only: Bools | None
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
-        return self.func(self.source.read(rows))
+        block = self.source.read(rows)
+        if self.only is None:
+            return self.func(block)
+        if (chosen := self.only[rows]).any():
+            block = block.copy()
+            block[chosen] = self.func(block[chosen])
+        return block
 
 
 def as_samples(X: Any, layer: str | None = None) -> Samples:

@@ -17,6 +17,11 @@ from rbase_py.plumbing.matrix import Matrix, surely_finite
 from rbase_py.semantics.rank import rank_rows
 
 FEWEST_TO_MAP = 20
+_MOST_NEGATIVE = 1 / 3
+"""Intensities less their background have up to a quarter; centred data have about half."""
+_LONG_TAIL = 2.2
+"""The 99.9% quantile of the positive values over their 95% quantile. In public cohorts it is at
+most 1.9 for logs that are not centred, and 2.5 or more for amounts."""
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
 _IN_REFERENCE = 100
@@ -40,12 +45,14 @@ class Scale(Preparation):
     """Whether the method sees logs of such data."""
     always: bool
     """Whether every sample is mapped, or only those off the scale."""
+    unit: float = 1.0
+    """What is added to unlogged values before they are logged."""
 
     def transform(self, values: Floats) -> Floats:
         """Prepare training samples x features, which are on the scale by definition."""
         if self.always:
             return self.map(values)
-        return log_values(values) if self.log else values
+        return log_values(values, self.unit) if self.log else values
 
     def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
         values, used = block.values, features.used
@@ -78,11 +85,11 @@ class Scale(Preparation):
         for rows, columns in _gap_patterns(values):
             counts[rows] = count = np.count_nonzero(columns)
             checked = _spread_evenly(np.flatnonzero(columns))
-            profile = _comparable(self.profile[checked], self.unlogged and not self.log)
+            profile = _comparable(self.profile[checked], self.unlogged and not self.log, self.unit)
             found = (
                 values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
             )
-            shifts = _shifts(_comparable(found, self.unlogged), profile)
+            shifts = _shifts(_comparable(found, self.unlogged, self.unit), profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
             slack = self.reach * (absent**2 + np.sqrt(absent / len(checked)))
@@ -112,14 +119,14 @@ def fit_scale(
     checked = _spread_evenly(np.arange(len(samples.columns)))
     found = np.concatenate([block for _, block in samples.blocks(rows, checked)])
     unlogged = looks_unlogged(found)
-    log = log and unlogged
+    log, unit = log and unlogged, pseudocount(found) if unlogged else 1.0
 
     reference, totals, shares = np.zeros((3, len(samples.columns)))
     few = spread_over_classes(codes, max(10, _IN_REFERENCE // (codes.max() + 1)))
     weights = 1 / np.bincount(codes[few])[codes[few]]
     weights /= weights.sum()
     for part, block in samples.blocks(rows[few]):
-        block = log_values(block) if log else block
+        block = log_values(block, unit) if log else block
         reference += weights[part] @ _sorted(block)
         if (gaps := np.isnan(block)).any():
             block = np.where(gaps, 0, block)
@@ -129,39 +136,57 @@ def fit_scale(
     profile = np.empty_like(reference)
     profile[np.argsort(means, kind="stable")] = reference
 
-    typical = _comparable(profile[checked], unlogged and not log)
+    typical = _comparable(profile[checked], unlogged and not log, unit)
     shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
     for at, columns in _gap_patterns(found):
         values = found[np.ix_(at, columns)]
-        shifts[at] = _shifts(_comparable(values, unlogged), typical[columns])
+        shifts[at] = _shifts(_comparable(values, unlogged, unit), typical[columns])
         likeness[at] = _likeness(values, typical[columns])
     bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))), unlogged)
-    sds = pd.DataFrame(_comparable(found[few], unlogged)).std().fillna(0)
+    sds = pd.DataFrame(_comparable(found[few], unlogged, unit)).std().fillna(0)
     reach = float(2 * sds.quantile(0.9))
-    return Scale(profile, reach, bounds, float(np.quantile(likeness, 0.05)), unlogged, log, always)
+    least_likeness = float(np.quantile(likeness, 0.05))
+    return Scale(profile, reach, bounds, least_likeness, unlogged, log, always, unit)
 
 
 def looks_unlogged(values: Floats) -> bool:
-    """Intensities and counts have a long right tail, and reach values that no logarithm does."""
-    observed = values[~np.isnan(values)]
-    if not len(observed):
+    """Whether samples x features are amounts, such as counts, intensities or abundances.
+
+    In any unit, those are mostly not negative and have a long right tail. That of logs is short,
+    also where they have a floor, and beta values end at 1. Ratios lie around 1 in most features.
+    """
+    observed = _some_observed(values)
+    if not (observed > 0).any() or (observed < 0).mean() > _MOST_NEGATIVE:
         return False
-    low, middle, high = np.quantile(
-        observed[:: max(1, len(observed) // 50_021)], [0.05, 0.5, 0.999]
-    )
-    are_counts = low >= 0 and high > 5 and (observed == np.rint(observed)).all()
-    return bool((high > 40 or are_counts) and high - middle > 3 * (middle - low))
+    low, middle = np.quantile(observed, [0.05, 0.5])
+    high, highest = np.quantile(observed[observed > 0], [0.95, 0.999])
+    if highest < _LONG_TAIL * high or highest - middle < 3 * (middle - low):
+        return False
+    medians = pd.DataFrame(values[:, _spread_evenly(np.arange(values.shape[1]))]).median()
+    return not (low > 0 and medians.between(1 / 2, 2).mean() > 0.9)
 
 
-def log_values(values: Floats) -> Floats:
-    """log2(x + 1). Negative intensities are noise around 0, and count as 0."""
+def pseudocount(values: Floats) -> float:
+    """What is added to amounts before logging: about the least that was detected, 1 for counts."""
+    observed = _some_observed(values)
+    return float(np.quantile(observed[observed > 0], 0.01, method="lower"))
+
+
+def log_values(values: Floats, unit: float = 1.0) -> Floats:
+    """log2(x / unit + 1). Negative intensities are noise around 0, and count as 0."""
     logs = np.maximum(values, 0.0)
+    logs /= unit
     logs += 1
     return np.log2(logs, out=logs)
 
 
-def _comparable(values: Floats, unlogged: bool) -> Floats:
-    return np.sign(values) * log_values(np.abs(values)) if unlogged else values
+def _some_observed(values: Floats) -> Floats:
+    observed = values[~np.isnan(values)]
+    return observed[:: max(1, len(observed) // 50_021)]  # A prime, so that no feature is favoured.
+
+
+def _comparable(values: Floats, unlogged: bool, unit: float) -> Floats:
+    return np.sign(values) * log_values(np.abs(values), unit) if unlogged else values
 
 
 def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:

@@ -13,12 +13,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 import omiclass
+from lps_py._for_omiclass import UNCLASS
 from omiclass.core.axis import find_axis
 from omiclass.core.features import Features, Layout, survey
 from omiclass.core.groups import find_groups
 from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples, as_samples, is_large_container
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.core.values import check_values
 from omiclass.estimators.migrations import FORMAT_VERSION, as_state, unpickled
 from omiclass.estimators.pipeline.calibration import fit_calibration, signal_kept
 from omiclass.estimators.pipeline.calls import (
@@ -108,10 +110,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
         classes, codes = np.unique(self._labels(y, samples), return_inverse=True)
         if len(classes) < 2:
             raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
-        groups = self._groups(groups, samples, codes)
-        training = Training(samples, classes, codes, groups, bool(self.calibrate), *survey(samples))
+        if UNCLASS in classes.tolist():
+            raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
+        samples, checks = check_values(samples)
+        labels = classes, codes, self._groups(groups, samples, codes)
+        training = Training(
+            samples, *labels, bool(self.calibrate), *survey(samples), checks.discrete
+        )
         fitted, self.cv_calls_ = self._fit(training)
-        self.fitted_ = freeze(fitted)
+        if not isinstance(fitted.preparation, Scale):  # A spectrum may well have zeros.
+            checks = replace(checks, expressed=checks.expressed[:0])
+        self.fitted_ = freeze(replace(fitted, checks=checks))
         return self
 
     def _assemble(
@@ -127,6 +136,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self._impute_by_rank,
             training.most_gaps,
             self._most_absent,
+            training.undetected(used),
         )
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
         if held_out is None:
@@ -252,7 +262,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("omiclass."))
-        vars(self).update(unpickled(dict(state), vars(ours()), self))
+        self.__dict__.update(unpickled(dict(state), vars(ours()), self))
 
     def _answer(
         self, X: Any, pick: Callable[[BlockScores], np.ndarray], allow_empty: bool = False
@@ -342,7 +352,8 @@ class ExpressionClassifier(Classifier):
                 f"matrix has {count}; use 'auto'."
             )
         preparation, rows = Preparation(), training.checked
-        if normalize != "never":
+        if always or (normalize == "auto" and not training.discrete):
+            training = training.on_one_scale()
             preparation = scale = fit_scale(
                 training.samples, rows, training.codes[rows], log=always, always=always
             )

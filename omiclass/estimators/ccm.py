@@ -241,7 +241,7 @@ def _as_units(samples: Samples, kind: str) -> Samples:
     return samples.map(lambda block: np.nan_to_num(_units(block, kind), copy=False))
 
 
-def _centroids(classes: list[GroupMoments], counts: Floats, summary: Summary) -> Floats:
+def _centroids(classes: list[GroupMoments], counts: np.ndarray, summary: Summary) -> Floats:
     """From the moments of unit vectors. `counts` leave out the constant samples, which have 0."""
     totals = np.array([one.n * one.means for one in classes])
     divisors = np.where(counts > 0, 1 if summary == "sum" else counts, np.inf)

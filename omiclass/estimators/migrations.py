@@ -128,7 +128,7 @@ def _from_release_01(old: State, defaults: State, estimator: Any) -> State:
     state = {name: old.get(name, _BARE.get(name, value)) for name, value in defaults.items()}
     if "selected_features_" not in old:
         return state
-    given = [old[name] for name in ("_features", "_saw_frame", "_used", "_means")]
+    given = old["_features"], old["_saw_frame"], old["_used"], old["_means"]
     rules = estimator._impute_by_rank, float(old["_usual_gaps"]), estimator._most_absent
     classes, preparation = old["classes_"], Preparation()
     sizes = np.bincount(old.get("_codes", np.arange(0)), minlength=len(classes))  # Or unknown.

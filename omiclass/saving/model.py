@@ -23,7 +23,7 @@ from rbase_py.semantics.record import Record
 FORMAT = "omiclass model"
 MOST_BYTES = 512 * MEGABYTE
 _SIZES = {"slope", "mapped", "usual", "sizes", "counts", "sds", "score_sds", "most_absent"}
-_ESTIMATORS = [name for name in omiclass.__all__ if name.endswith("Classifier")]
+_ESTIMATORS = [name for name in dir(omiclass) if name.endswith("Classifier")]
 
 
 def save_model(model: Classifier, path: FilePath, *, include_samples: bool = False) -> None:
@@ -82,7 +82,7 @@ def load_model(path: FilePath) -> Classifier:
     """
     document = _read(path)
     try:
-        if (name := document.get("estimator")) not in _ESTIMATORS:
+        if (name := document.get("estimator", "")) not in _ESTIMATORS:
             raise ValueError(f"its estimator is none of {', '.join(_ESTIMATORS)}")
         model = getattr(omiclass, name)()
         settings = document.get("settings")
@@ -153,7 +153,7 @@ def _try_out(model: Classifier) -> None:
     fitted = model.fitted_
     try:
         columns = fitted.preparation.input_columns(fitted.features)
-        saw_teeth = 1.0 + np.arange(len(columns))[None] % 7
+        saw_teeth = np.resize(np.arange(1.0, 8.0, dtype=np.float64), (1, len(columns)))
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             layout = Layout.whole(columns)
             scored = fitted.score_block(saw_teeth, pd.RangeIndex(1), layout, fitted.method)

@@ -39,6 +39,8 @@ CLASSES = {
     "Spectra": "omiclass.estimators.pipeline.spectra:Spectra",
     "SpectrumStep": "omiclass.core.spectra:SpectrumStep",
     "Transfer": "omiclass.estimators.pipeline.fitted:Transfer",
+    "Undetected": "omiclass.core.features:Undetected",
+    "ValueChecks": "omiclass.core.values:ValueChecks",
     "Validation": "omiclass.estimators.pipeline.calibration:HeldOutSummary",
     "_Contrast": "omiclass.estimators.migrations:PickledContrast",
 }
@@ -83,7 +85,7 @@ def blank(name: str) -> object:
 class OldModules(MetaPathFinder, Loader):
     """Lets an old pickle find its classes. Python asks it last, when no real module was found."""
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         for package, modules in _OLD_MODULES.items():
             if name.removeprefix(f"{package}.") in modules.split() and name.startswith(package):
                 return ModuleSpec(name, self, is_package=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from omiclass.core.axis import holds_spectra
 from omiclass.core.features import fill_gaps
+from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.estimators.auto.fit import fit_stack, screen
@@ -96,17 +97,22 @@ class AutoClassifier(Classifier):
     def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         if len(training.codes) > _MOST_SAMPLES:
             training = _subset(training, training.subsample(_MOST_SAMPLES))
-        fit = self._fit_spectra if holds_spectra(training.samples) else self._fit_expression
-        return fit(training)
+        if holds_spectra(training.samples):
+            return self._fit_prepared(*fit_spectra(training))
+        return self._fit_expression(training)
 
-    def _fit_spectra(self, given: Training) -> tuple[Pipeline, pd.DataFrame | None]:
-        spectra, training = fit_spectra(given)
+    def _fit_prepared(
+        self, preparation: Preparation, training: Training
+    ) -> tuple[Pipeline, pd.DataFrame | None]:
         union, selections = screen(training)
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[selections[0].features], own.held_out)
-        return self._assemble(training, spectra, trained)
+        return self._assemble(training, preparation, trained)
 
     def _fit_expression(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        if training.discrete:
+            return self._fit_prepared(Preparation(), training.imputed())
+        training = training.on_one_scale()
         given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
         scale = fit_scale(given, rows, training.codes[rows], log=True)
         training = (training.transformed(scale.transform) if scale.log else training).imputed()
@@ -140,6 +146,7 @@ def _subset(training: Training, rows: Ints) -> Training:
 def _held(training: Training, features: Ints, blocks: Iterable[tuple[slice, Floats]]) -> Training:
     """Gather prepared blocks of some features, without gaps, as every fold reads them again."""
     values, samples = np.empty((len(training.codes), len(features))), training.samples
+    fills = training.means if training.lows is None else np.fmin(training.lows, training.means)
     for rows, block in blocks:
-        values[rows] = fill_gaps(block, training.means[features])
+        values[rows] = fill_gaps(block, fills[features])
     return replace(training, samples=Samples(values, samples.rows, samples.columns[features]))

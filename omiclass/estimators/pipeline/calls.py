@@ -34,6 +34,8 @@ def collect(
     allow_empty: bool,
 ) -> Answer:
     """Score samples a block at a time, and warn once of each note that calls for it."""
+    if fitted.checks is not None:
+        fitted.checks.warn_of_zeros(samples, layout)
     method = fitted.method.over(layout.columns[layout.used] >= 0)
 
     def answer(block: Floats, names: pd.Index) -> tuple[np.ndarray, Notes]:
@@ -81,8 +83,6 @@ def held_out_calls(training: Training, held_out: HeldOut, calibration: Calibrati
 
 def name_calls(classes: np.ndarray, codes: Ints, left_open: np.ndarray) -> np.ndarray:
     """Each sample's class, or "UNCLASS"."""
-    if UNCLASS in classes.tolist():
-        raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
     return np.where(left_open, UNCLASS, classes.astype(object)[codes])
 
 

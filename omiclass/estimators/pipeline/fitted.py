@@ -10,7 +10,9 @@ import pandas as pd
 
 from omiclass.core.features import Features, Layout
 from omiclass.core.preparation import (
+    BLANK,
     EMPTY,
+    FAR_OUT,
     MAPPED,
     UNLIKE,
     Notes,
@@ -19,6 +21,7 @@ from omiclass.core.preparation import (
     with_effect,
 )
 from omiclass.core.scale import Scale
+from omiclass.core.values import ValueChecks
 from omiclass.estimators.pipeline.calibration import Calibration
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
@@ -66,13 +69,23 @@ class Pipeline(Record):
     method: Method
     calibration: Calibration | None
     transfer: Transfer | None = None
+    checks: ValueChecks | None = None
 
     def score_block(
         self, block: Floats, samples: pd.Index, layout: Layout, method: Method
     ) -> BlockScores:
         """Score new samples, given where each feature stands and the method for those present."""
         matched = layout.select(block, samples)
+        far_out = np.zeros(len(block), dtype=bool)
+        if self.checks is not None:
+            matched, far_out = self.checks.without_far_out(matched, layout.used)
         values, notes = self.preparation.apply(matched, self.features)
+        notes[FAR_OUT] = far_out
+        if self.checks is not None and self.checks.discrete:
+            notes.pop(BLANK, None)
+        if (undetected := self.features.undetected) is not None:
+            measured = ~np.isnan(matched.values).all(axis=1, keepdims=True)
+            values = undetected.impute(values, measured & (layout.columns[layout.used] >= 0))
         imputed = np.isnan(values)
         if imputed.any():
             missing, most = imputed.mean(axis=1), self.features.most_absent
@@ -116,7 +129,7 @@ class Pipeline(Record):
             elsewhere = elsewhere | notes[UNLIKE] | (centroids.remoteness(values) > _UNUSUAL)
             if (unmapped := elsewhere & ~notes[MAPPED]).any():
                 mapped = self.preparation.map(matched.values[unmapped], self.features.used)
-                values[unmapped] = self.features.impute(mapped)
+                values[unmapped] = np.where(np.isnan(mapped), values[unmapped], mapped)
         if not elsewhere.any():
             return own
         other = self.score_prepared(values, notes, transfer.method, transfer.calibration)

@@ -9,9 +9,10 @@ from typing import Self
 import numpy as np
 
 from lps_py._for_omiclass import Moments
-from omiclass.core.features import fill_gaps, survey
+from omiclass.core.features import Undetected, fill_gaps, survey
 from omiclass.core.moments import GroupMoments, group_moments, merge, pool
 from omiclass.core.samples import Samples, spread_over_classes
+from omiclass.core.values import detection_limits, on_one_scale
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.folds import deal_folds
 from rbase_py.plumbing.messages import a_few
@@ -36,10 +37,21 @@ class Training:
     """The features that have no value in any sample. Their mean is given as 0."""
     most_gaps: float
     """The largest share of gaps that a sample came with."""
+    discrete: bool = False
+    """Whether the values are calls, such as 0 and 1, which have no scale."""
+    lows: Floats | None = None
+    """What imputing gave the features whose missing values were too low to detect; else NaN."""
 
     def transformed(self, func: Callable[[Floats], Floats]) -> Self:
         """With each sample passed through `func`."""
-        samples = self.samples.map(func).held()
+        return self._with(self.samples.map(func).held())
+
+    def on_one_scale(self) -> Self:
+        """With any samples that are on a scale of their own mapped onto that of the others."""
+        samples = on_one_scale(self.samples, self.codes)
+        return self if samples is self.samples else self._with(samples)
+
+    def _with(self, samples: Samples) -> Self:
         means, unseen, _ = survey(samples)
         return replace(self, samples=samples, means=means, unseen=unseen)
 
@@ -55,14 +67,24 @@ class Training:
             raise ValueError(f"Class {a_few(lost)} has no usable spectrum; leave it out.")
 
     def imputed(self, by_rank: bool = False) -> Self:
-        """With the gaps filled as those of new samples will be."""
+        """With the missing values imputed as those of new samples will be."""
+        if not self.most_gaps:
+            return self
+        lows = detection_limits(self.samples, self.means, self.codes)
 
-        def fill(values: Floats) -> Floats:
+        def impute(values: Floats) -> Floats:
+            values = np.where(np.isnan(values), lows, values)
             result, seen = np.zeros(values.shape), ~self.unseen
             result[:, seen] = fill_gaps(values[:, seen], self.means[seen], by_rank)
             return result
 
-        return replace(self, samples=self.samples.map(fill).held()) if self.most_gaps else self
+        return replace(self, samples=self.samples.map(impute).held(), lows=lows)
+
+    def undetected(self, used: Ints) -> Undetected | None:
+        """Those of the used features whose missing values are imputed low."""
+        if self.lows is None or np.isnan(lows := self.lows[used]).all():
+            return None
+        return Undetected(np.flatnonzero(~np.isnan(lows)), lows[~np.isnan(lows)])
 
     @cached_property
     def sizes(self) -> Ints:
