@@ -57,8 +57,9 @@ def a_few(names: Iterable[object], most: int = 5) -> str:
 def progress(
     steps: Iterable[T], description: str, verbose: object = True, total: int | None = None
 ) -> Iterable[T]:
-    """Show a bar on stderr if `verbose` is on, from the moment the work has lasted two seconds."""
-    if not verbose or _held.get() is not None or sys.stderr is None:
+    """Show a bar in a terminal or notebook if `verbose` is on, once work has lasted two seconds."""
+    watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    if not verbose or not watched or _held.get() is not None:
         return steps
     return _with_bar(steps, description, len(steps) if isinstance(steps, Sized) else total)
 

@@ -18,6 +18,7 @@ from rbase_py.plumbing.messages import progress, warn
 @pytest.fixture
 def eager_bars(monkeypatch):
     monkeypatch.setattr(messages, "_BAR_DELAY", 0.01)
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)  # As in a notebook.
     monkeypatch.setattr(tqdm, "tqdm", partial(tqdm.tqdm, mininterval=0))
 
 
@@ -36,6 +37,14 @@ def test_the_bar_shows_before_the_first_job_ends_and_moves_with_each(eager_bars,
 def test_a_job_shows_no_bar_of_its_own(eager_bars, capsys):
     run_jobs(lambda: [nap(x) for x in progress([0.05, 0.05], "Inner")], [()], 1, "Outer")
     assert set(re.findall("Inner|Outer", capsys.readouterr().err)) == {"Outer"}
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_outside_a_notebook_only_a_terminal_gets_a_bar(eager_bars, monkeypatch, capsys, terminal):
+    monkeypatch.delitem(sys.modules, "ipykernel")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    run_jobs(nap, [(0.05,)], 1, "Naps")
+    assert ("Naps" in capsys.readouterr().err) == terminal
 
 
 def test_there_need_be_no_stderr(eager_bars, monkeypatch):
