@@ -36,7 +36,7 @@ def test_imports_point_down(package):
 
 
 PARTS = {"core": 0, "readers": 1, "datasets": 2, "r_data": 2, "estimators": 2, "cli": 5}
-PARTS |= {"evaluation": 3, "phenotypes": 3, "saving": 3, "testing": 3, "reports": 3, "__main__": 6}
+PARTS |= {"evaluation": 3, "phenotypes": 3, "saving": 3, "testing": 3, "reports": 1, "__main__": 6}
 
 
 def test_imports_point_down_inside_omiclass():

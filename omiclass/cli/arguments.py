@@ -54,6 +54,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     _demo(command("demo", "validate, train and predict on the public data in omiclass"))
     _train(command("train", "train on labelled samples and save the model"))
     _predict(command("predict", "call new samples with a saved model"))
+    _show(command("show", "say what a saved model is"))
     _classify(command("classify", "train and predict in one step"))
     _evaluate(command("evaluate", "compare the methods by cross-validation"))
     _cluster(command("cluster", "find groups among unlabelled samples"))
@@ -93,6 +94,14 @@ def _predict(parser: ArgumentParser) -> None:
     add("--labels", type=source, help=f"known classes, for the figure; {_LABELS}")
     _add_calling(parser)
     _add_reading(parser)
+
+
+def _show(parser: ArgumentParser) -> None:
+    parser.epilog = "Prints its description, features, scale, classes and accuracy."
+    parser.add_argument("model", metavar="MODEL", type=source, help="from 'omiclass train'")
+    text = "write every feature that it uses here, with its importance"
+    parser.add_argument("--signature", metavar="FILE", type=table, help=text)
+    parser.set_defaults(output=None)
 
 
 def _classify(parser: ArgumentParser) -> None:
@@ -197,6 +206,8 @@ def _add_output(parser: ArgumentParser, result: str, shows: str) -> None:
 def _add_model_output(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="MODEL", type=model, required=True, help=".json or .json.gz")
+    text = "what the model's users should know: tissue, platform, kind of gene names, citation"
+    add("--description", metavar="TEXT", help=text)
     add("--include-samples", action="store_true", help="allow a model that holds patients' values")
 
 
@@ -269,6 +280,7 @@ def destination(*suffixes: str) -> Callable[[str], OutputPath]:
 
 table = destination(".csv", ".tsv", ".txt", "")
 model = destination(".json", ".json.gz", "")
+page = destination(".html", ".htm")
 figure = destination(".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
 
 

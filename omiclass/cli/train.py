@@ -23,6 +23,7 @@ def run(args: Namespace) -> None:
         X, y, _ = cohort = load_cohort(args, fewest(model))
         groups = load_groups(args, cohort)
     X = fit(args, model, X, y, groups)
+    model.description = args.description or ""
     draw = getattr(model, "plot_peaks", None) or (lambda X, y: omiclass.plot_signature(model, X, y))
     deliver(
         args,

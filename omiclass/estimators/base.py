@@ -34,7 +34,7 @@ from omiclass.estimators.pipeline.distance import fit_centroids
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline, freeze
 from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.training import Training
-from omiclass.estimators.summary import summarise
+from omiclass.estimators.summary import digests, summarise, write_calls_page
 from rbase_py.plumbing.arguments import as_choice, as_number
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import FilePath
@@ -69,6 +69,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     cv_calls_ : DataFrame or None
         The held-out `class` and probabilities of the training samples, or of about 1000 of them.
         They name the samples, so `save_model` leaves them out.
+    description : str
+        The author's own words on the model, such as its tissue, platform and citation. Set it here
+        or in `save_model`.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only if all the names are text.
@@ -76,6 +79,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     calibrate: bool = True
     layer: str | None = None
+    description = ""
     fitted_: Pipeline
     cv_calls_: pd.DataFrame | None
     _most_absent = 0.2
@@ -112,6 +116,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {a_few(classes)}; give at least two.")
         if UNCLASS in classes.tolist():
             raise ValueError(f"y has a class named {UNCLASS!r}, which marks no call; rename it.")
+        self._trained_on = dict(zip(digests(samples), samples.rows, strict=True))
         samples, checks = check_values(samples)
         labels = classes, codes, self._groups(groups, samples, codes)
         training = Training(
@@ -190,6 +195,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """What was trained and how well it did in the inner folds, as text."""
         check_is_fitted(self)
         return summarise(self)
+
+    def report(self, X: Any, path: FilePath, **options: Any) -> None:
+        """Write one HTML page: the model, its `calls(X, **options)`, and why any is doubtful."""
+        write_calls_page(self, X, self.calls(X, **options), path, **options)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of samples called right, with `y` and the weights aligned as in `fit`."""

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from lps_py._for_omiclass import UNCLASS
+from omiclass.core.samples import Samples
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.fitted import BlockScores
+from omiclass.estimators.summary import digests, strongest_parts
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
@@ -81,6 +84,9 @@ def plot_signature(
 ) -> Figure:
     """Show the model's strongest features as a heat map, with the samples sorted by their call.
 
+    A sample that the model was trained on shows the call that it got when it was held out, or none.
+    A model that was loaded from a file no longer knows those samples, so give it only new ones.
+
     Parameters
     ----------
     model : a fitted classifier of omiclass
@@ -101,7 +107,7 @@ def plot_signature(
     from matplotlib.patches import Patch
 
     samples, fitted = model._samples(X), model.fitted_
-    calls = model.calls(samples)
+    calls, trained = _fair_calls(model, samples)
     shown = _strongest(model, as_count(top, "top"))
 
     def measured(scored: BlockScores) -> Floats:
@@ -114,22 +120,23 @@ def plot_signature(
         at = centroids.features.searchsorted(shown)
         centres, sds = centroids.means[:, at].mean(axis=0), centroids.sds[at]
     codes = pd.Index(model.classes_).get_indexer(calls["class"])
-    chances = calls.iloc[:, 1:-1].to_numpy(float).max(axis=1, initial=0)
-    # The unsure calls of the first two classes meet in the middle.
-    order = np.lexsort((np.where(codes == 1, chances, -chances), codes % (len(model.classes_) + 1)))
-    bars = {"Call": calls["class"].to_numpy(object)}
+    chances = calls.filter([f"prob_{name}" for name in model.classes_]).max(axis=1).fillna(0)
+    bars = {"Held-out call" if trained else "Call": calls["class"].to_numpy(object)}
     if y is not None:
         y = samples.sheet[y] if isinstance(y, str) and samples.sheet is not None else y
         bars["Known"] = np.asarray(align_samples(y, "y", calls.index), dtype=object)
+    # The unsure calls of the first two classes meet in the middle. Samples with no call come last.
+    ranks, within = codes % (len(model.classes_) + 1), np.where(codes == 1, chances, -chances)
+    order = np.lexsort((pd.factorize(bars.get("Known", codes))[0], within, ranks))
 
     figure = new_figure(10, 2.6 + 0.15 * len(shown)) if figure is None else figure
     heights = [3, len(bars) * 1.2, max(len(shown), 8)]
     sure, strip, heat = figure.subplots(3, sharex=True, height_ratios=heights)
     known = pd.unique(np.concatenate([model.classes_.astype(object), *list(bars.values())[1:]]))
     tints = dict(zip(known[pd.notna(known)], colours(None, len(known)), strict=False))
-    if (codes < 0).any():
-        tints[calls["class"].iloc[codes.argmin()]] = _OPEN
-    sure.stairs(chances[order], np.arange(len(order) + 1) - 0.5, fill=True, color="0.55")
+    if (calls["class"] == UNCLASS).any():
+        tints[UNCLASS] = _OPEN
+    sure.stairs(chances.iloc[order], np.arange(len(order) + 1) - 0.5, fill=True, color="0.55")
     sure.set(ylim=(0, 1), yticks=[0, 0.5, 1])
     sure.set_ylabel("Probability", rotation=0, ha="right", va="center", size=9)
     sure.spines[["top", "right"]].set_visible(False)
@@ -151,6 +158,21 @@ def plot_signature(
     return figure.figure  # type: ignore[return-value]
 
 
+def _fair_calls(model: Classifier, samples: Samples) -> tuple[pd.DataFrame, bool]:
+    """The calls, with held-out ones or none for training samples; and whether there are such."""
+    calls, names = model.calls(samples), getattr(model, "_trained_on", None)
+    if names is None:
+        return calls, False
+    keys = digests(samples, model._layout(samples).columns)
+    trained = np.array([key in names for key in keys])
+    held_out = pd.DataFrame() if model.cv_calls_ is None else model.cv_calls_
+    held_out = held_out[~held_out.index.duplicated(keep=False)]
+    own = held_out.reindex([names[key] for key in keys if key in names], columns=calls.columns)
+    calls = calls.astype(object)
+    calls[trained] = own.to_numpy(object)
+    return calls.infer_objects(), bool(trained.any())
+
+
 def _strongest(model: Classifier, top: int) -> Ints:
     """Positions among the used features: each class takes its best in turn."""
     importances, calibration = model.fitted_.method.importances(), model.fitted_.calibration
@@ -164,7 +186,7 @@ def _strongest(model: Classifier, top: int) -> Ints:
 
 
 def _draw_parts(ax: Axes, parts: pd.Series, top: int, names: list[str], tints: list[Any]) -> None:
-    shown = pd.concat([parts[parts < 0].nsmallest(top), parts[parts > 0].nlargest(top)[::-1]])
+    shown = strongest_parts(parts, top)
     ax.barh(range(len(shown)), shown, color=[tints[int(part < 0)] for part in shown])
     ax.set_yticks(range(len(shown)), map(_label, shown.index), size=9)
     ax.axvline(0, color="0.2", linewidth=0.8)

@@ -1,32 +1,33 @@
-"""A fitted estimator in a few lines of text."""
+"""What a fitted estimator shows of itself: its summary, its signature, the report on its calls."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from lps_py._for_omiclass import UNCLASS
+from omiclass.core.preparation import MAPPED, Preparation
+from omiclass.core.samples import Samples
 from omiclass.core.scale import Scale
-from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few, quietly
 
 if TYPE_CHECKING:
     from omiclass.estimators.base import Classifier
 
+_SURE = 0.9
+"""The probability from which the manual counts a call as sure."""
+_MOST_REASONED = 20
+_EACH_WAY = 4
+"""The report gives so many features for and against each of so many doubtful calls."""
+
 
 def summarise(model: "Classifier") -> str:
     """What was trained, on what, and how well it did in the inner folds."""
-    fitted, importances = model.fitted_, model.fitted_.method.importances()
-    order = np.argsort(-importances, kind="stable")[: np.count_nonzero(importances)]
-    used = map(_rounded, model._scored_features[order])
-    lines = [
-        f"{type(model).__name__}, using {len(order)} of {model.n_features_in_} features.",
-        f"Strongest: {a_few(used)}",
-    ]
-    if isinstance(scale := fitted.preparation, Scale):
-        logs = "Values are logged. " if scale.log else ""
-        which = "Every sample is" if scale.always else "Samples on another scale are"
-        lines.append(f"{logs}{which} mapped onto the training quantiles.")
-    if shares := getattr(model, "choices_", {}).get("shares"):
-        lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
+    fitted = model.fitted_
     table = pd.DataFrame({"class": fitted.classes, "patients": fitted.sizes})
     if np.isnan(model.cv_accuracy_):
         verdict = "Not validated: that needs calibration, and two classes of two patients."
@@ -37,7 +38,74 @@ def summarise(model: "Classifier") -> str:
             f"(chance is {1 / len(fitted.classes):.2f}). 'omiclass evaluate' gives intervals."
         )
     text = table.to_string(index=False, float_format="{:.0%}".format, na_rep="not tested")
-    return "\n".join([*lines, "", text, "", verdict])
+    paragraphs = [model.description, "\n".join(_sentences(model)), text, verdict]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def signature(model: "Classifier") -> pd.Series:
+    """The importance of each feature that the model uses, from the strongest down."""
+    importances = pd.Series(model.fitted_.method.importances(), model._scored_features)
+    return importances[importances > 0].sort_values(ascending=False, kind="stable")
+
+
+def digests(samples: Samples, columns: Ints | None = None) -> list[bytes]:
+    """For each sample, a key by which its values in `columns` are known again, under any name."""
+    columns = np.arange(len(samples.columns)) if columns is None else columns
+    some = columns[:: 1 + len(columns) // 1000]
+    few = replace(samples, values=samples.loaded().values[:, some], columns=samples.columns[some])
+    return [sha256(row.tobytes()).digest()[:8] for _, block in few.blocks() for row in block]
+
+
+def write_calls_page(
+    model: "Classifier", X: Any, calls: pd.DataFrame, path: FilePath, **options: Any
+) -> None:
+    """The report on `calls`, which are the model's for `X` with these `options`."""
+    from omiclass.reports import write_page
+
+    chances = calls.reindex(columns=[f"prob_{name}" for name in model.classes_]).to_numpy()
+    table = calls.assign(probability=chances.max(axis=1))
+    noted = ~table["note"].isin(["", MAPPED.text])
+    table["doubtful"] = noted | (table["probability"] < _SURE) | (table["class"] == UNCLASS)
+    # A blank, which has one probability for all classes, has no reasons.
+    rows = np.flatnonzero(table["doubtful"] & (np.ptp(chances, axis=1) != 0))[:_MOST_REASONED]
+    found = _reasons(model, model._samples(X), rows) if len(rows) else []
+    reasons = [(table.iloc[row], *one) for row, one in zip(rows, found, strict=True)]
+    values = {"model": model, "about": _sentences(model), "calls": table, "reasons": reasons}
+    write_page("calls.html", path, **values, options=options, sure=_SURE, most=_MOST_REASONED)
+
+
+@quietly()  # The calls have given every warning.
+def _reasons(model: "Classifier", samples: Samples, rows: Ints) -> list[tuple[Any, pd.Series]]:
+    """For each of these samples, its two best classes and the strongest features for each."""
+    few = replace(samples, values=samples.read(rows), rows=samples.rows[rows], sheet=None)
+    pairs = np.argsort(-model.class_scores(few).to_numpy(), kind="stable")[:, :2]
+    shares = [strongest_parts(parts, _EACH_WAY)[::-1] for _, parts in model.explain(few).iterrows()]
+    return list(zip(model.classes_[pairs], shares, strict=True))
+
+
+def strongest_parts(parts: pd.Series, top: int) -> pd.Series:
+    """Of a row of `explain`, the `top` features against the call and for it, in rising order."""
+    return pd.concat([parts[parts < 0].nsmallest(top), parts[parts > 0].nlargest(top)[::-1]])
+
+
+def _sentences(model: "Classifier") -> list[str]:
+    """The method, its features, and the scale of values that it takes."""
+    fitted, used = model.fitted_, signature(model).index
+    lines = [
+        f"{type(model).__name__}, using {len(used)} of {model.n_features_in_} features.",
+        f"Strongest: {a_few(map(_rounded, used))}",
+    ]
+    if isinstance(scale := fitted.preparation, Scale):
+        low, high = np.quantile(scale.profile, [0.01, 0.99])
+        logs = "Values are logged, and most then" if scale.log else "Most training values"
+        lines.append(f"{logs} lie between {low:.3g} and {high:.3g}.")
+        which = "Every sample is" if scale.always else "Samples on another scale are"
+        lines.append(f"{which} mapped onto the training quantiles.")
+    elif type(scale) is Preparation:
+        lines.append("Values are taken as they are, so new ones must be on the training scale.")
+    if shares := getattr(model, "choices_", {}).get("shares"):
+        lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
+    return lines
 
 
 def _rounded(feature: object) -> object:

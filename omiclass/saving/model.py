@@ -26,7 +26,13 @@ _SIZES = {"slope", "mapped", "usual", "sizes", "counts", "sds", "score_sds", "mo
 _ESTIMATORS = [name for name in dir(omiclass) if name.endswith("Classifier")]
 
 
-def save_model(model: Classifier, path: FilePath, *, include_samples: bool = False) -> None:
+def save_model(
+    model: Classifier,
+    path: FilePath,
+    *,
+    description: str | None = None,
+    include_samples: bool = False,
+) -> None:
     """Write a fitted estimator as JSON, gzipped if the name ends in .gz.
 
     The file holds no sample names and no patient's profile. It is written whole or not at all.
@@ -35,6 +41,9 @@ def save_model(model: Classifier, path: FilePath, *, include_samples: bool = Fal
     ----------
     model : one of omiclass's classifiers, fitted
     path : path
+    description : str, optional
+        What its users should know, such as the tissue, the platform, the kind of gene names and
+        the citation. By default `model.description`.
     include_samples : bool, default False
         Allow a model that holds the values of training samples: CCM by Kendall's tau or by a
         summary other than the mean or sum, and any model with a class of one patient.
@@ -51,12 +60,15 @@ def save_model(model: Classifier, path: FilePath, *, include_samples: bool = Fal
     if name not in _ESTIMATORS or type(model) is not getattr(omiclass, name):
         raise TypeError(f"model is a {name}; give one of {', '.join(_ESTIMATORS)}.")
     check_is_fitted(model)
+    if not isinstance(text := model.description if description is None else description, str):
+        raise TypeError(f"description is a {type(text).__name__}; give text.")
     settings = {key: encode_setting(value, key) for key, value in model.get_params(False).items()}
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "omiclass_version": omiclass.__version__,
         "estimator": name,
+        "description": text,
         "settings": settings,
         "cv_accuracy": None if math.isnan(model.cv_accuracy_) else model.cv_accuracy_,
         "fitted": encode(model.fitted_ if include_samples else _anonymous(model.fitted_), "fitted"),
@@ -90,7 +102,7 @@ def load_model(path: FilePath) -> Classifier:
             raise ValueError(f"its settings are not those of {name}")
         vars(model).update({k: decode_setting(v, f"settings.{k}") for k, v in settings.items()})
         model.fitted_ = freeze(decode(_migrated(document), Pipeline, "fitted"))
-        model.cv_calls_ = None
+        model.cv_calls_, model.description = None, str(document.get("description") or "")
         _try_out(model)
     except ValueError as error:
         raise ValueError(f"{path} is a damaged model: {error}. Save or copy it again.") from None

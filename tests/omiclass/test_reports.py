@@ -1,0 +1,155 @@
+"""The HTML reports, a model's description, and the figure of its training samples."""
+
+import pickle
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_rgb
+
+import omiclass
+from omiclass import CCMClassifier, LPSClassifier
+from omiclass.cli import main
+from rbase_py.semantics.graphics import CLASS_COLOURS
+
+MARKUP = "<script>a</script> {{ 7 * 7 }} & <img src=//x>"
+DESCRIPTION = f"Bone marrow, HU6800.\n{MARKUP}"
+X, Y = omiclass.load_golub()
+X = X.iloc[:, 700:900]
+
+
+class Page(HTMLParser):
+    """A report's text, tags, addresses and table rows."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.text, self.tags, self.addresses, self.rows = "", set(), [], []
+        self.feed(Path(path).read_text(encoding="utf-8"))
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+        if tag == "tr":
+            self.rows.append([])
+        self.cell = tag in ("td", "th")
+
+    def handle_data(self, data):
+        self.text += data + " "
+        if getattr(self, "cell", False) and data.strip():
+            self.rows[-1].append(data.strip())
+            self.cell = False
+
+    def row(self, name):
+        return next(row for row in self.rows if row[0] == name)
+
+    def is_inert(self):
+        fetches = [one for one in self.addresses if not one.startswith(("data:image/png", "#"))]
+        return not fetches and not self.tags & {"script", "link", "iframe", "object"}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:.* are constant")
+def test_the_calls_page_gives_each_call_and_the_reasons_for_doubtful_ones():
+    model, new = LPSClassifier().fit(X[::2], Y[::2]), X[1::2].copy()
+    new.loc["mixture"], new.loc["blank"] = X.groupby(Y).mean().mean(), 0.0
+    model.report(new, "calls.html", cut=0.9)
+    page, calls = Page("calls.html"), model.calls(new, 0.9)
+    assert {name: page.row(name)[1] for name in new.index} == calls["class"].to_dict()
+    reasons = page.text.partition("mixture: UNCLASS")[2]
+    assert f"{calls.loc['mixture', 'prob_AML']:.2f}" in reasons
+    assert model.explain(new.loc[["mixture"]]).iloc[0].idxmax() in reasons
+    assert "blank: UNCLASS" not in page.text
+    assert "blank" in page.row("blank")[-1]
+
+
+def test_reasons_are_given_up_to_a_stated_number():
+    model = LPSClassifier().fit(X, Y)
+    model.report(pd.DataFrame([X.groupby(Y).mean().mean()] * 25), "calls.html", cut=0.99)
+    assert "given for 20 of 25" in Page("calls.html").text
+
+
+def test_a_model_without_probabilities_has_a_page():
+    model = CCMClassifier(calibrate=False).fit(X[::2], Y[::2])
+    model.report(X[1::2], "calls.html")
+    assert Page("calls.html").row("S38")[1] == model.predict(X)[-1]
+
+
+def test_users_names_stay_text():
+    named = X.add_suffix(MARKUP).rename(lambda name: name + MARKUP)
+    classes = (Y + MARKUP).to_numpy()
+    model = LPSClassifier().fit(named, classes)
+    model.description = DESCRIPTION
+    model.report(named, "calls.html", cut=1)
+    page = Page("calls.html")
+    assert page.is_inert()
+    for name in "S01", "AML", "_at", "HU6800. ":
+        assert name + MARKUP in page.text
+
+
+def test_a_description_is_kept_by_saving_and_pickling():
+    model = LPSClassifier().fit(X, Y)
+    omiclass.save_model(model, "first.json", description=DESCRIPTION)
+    loaded = pickle.loads(pickle.dumps(omiclass.load_model("first.json")))
+    omiclass.save_model(loaded, "second.json")
+    assert omiclass.load_model("second.json").summary().startswith(DESCRIPTION)
+    assert model.description == ""
+    with pytest.raises(TypeError, match="description is a dict"):
+        omiclass.save_model(model, "third.json", description={"tissue": "marrow"})
+
+
+def test_show_prints_what_train_stored(capsys):
+    X.T.to_csv("all.csv")
+    Y.to_csv("labels.csv")
+    train = ["train", "all.csv", "labels.csv", "--method", "lps", "--set", "top_n=7"]
+    assert main([*train, "-o", "model.json", "--description", "Bone\x1b marrow"]) == 0
+    capsys.readouterr()
+    assert main(["show", "model.json", "--signature", "genes.csv"]) == 0
+    shown, model = capsys.readouterr().out, omiclass.load_model("model.json")
+    for part in "Bone marrow", "7 of 200", "lie between", f"{model.cv_accuracy_:.2f}", "top_n=7":
+        assert part in shown
+    assert re.search(r"ALL +27", shown)
+    genes = pd.read_csv("genes.csv")
+    assert set(genes.feature) == set(model.selected_features_)
+    assert genes.importance.is_monotonic_decreasing
+
+
+def drawn_calls(model, X, y):
+    """The label of the strip of calls, and each sample's call in it."""
+    _, strip, heat = omiclass.plot_signature(model, X, y).axes[:3]
+    classes = dict(zip(map(to_rgb, CLASS_COLOURS), model.classes_, strict=False))
+    names = [label.get_text() for label in heat.get_xticklabels()]
+    calls = [classes.get(tuple(cell)) for cell in strip.images[0].get_array()[0].tolist()]
+    return strip.get_yticklabels()[0].get_text(), dict(zip(names, calls, strict=True))
+
+
+def noise(seed):
+    values = np.random.default_rng(seed).normal(size=(40, 1500))
+    return pd.DataFrame(values).add_prefix("g").rename("s{}".format), np.tile(["a", "b"], 20)
+
+
+def test_training_samples_are_drawn_with_their_held_out_calls():
+    values, y = noise(0)
+    model = LPSClassifier().fit(values, y)
+    label, calls = drawn_calls(model, values.iloc[:, ::-1], y)
+    assert (label, calls) == ("Held-out call", model.cv_calls_["class"].to_dict())
+    assert (model.cv_calls_["class"] == y).mean() < 0.75 < model.score(values, y)
+
+
+def test_training_samples_that_were_never_held_out_are_drawn_without_a_call():
+    values, y = noise(0)
+    model = LPSClassifier(calibrate=False).fit(values[:30], y[:30])
+    calls = drawn_calls(model, values, y)[1]
+    assert [calls[name] for name in values.index] == [None] * 30 + [*model.predict(values[30:])]
+
+
+def test_new_samples_keep_their_own_calls_even_under_training_names():
+    model, (new, y) = LPSClassifier().fit(*noise(0)), noise(1)
+    assert drawn_calls(model, new, y) == ("Call", model.calls(new)["class"].to_dict())
