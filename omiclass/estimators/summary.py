@@ -68,8 +68,10 @@ def write_calls_page(
     table["doubtful"] = noted | (table["probability"] < _SURE) | (table["class"] == UNCLASS)
     # A blank, which has one probability for all classes, has no reasons.
     rows = np.flatnonzero(table["doubtful"] & (np.ptp(chances, axis=1) != 0))[:_MOST_REASONED]
-    found = _reasons(model, model._samples(X), rows) if len(rows) else []
-    reasons = [(table.iloc[row], *one) for row, one in zip(rows, found, strict=True)]
+    reasons = []
+    if len(rows) and options.get("groups") is None:  # Features explain a sample, not a group.
+        found = _reasons(model, model._samples(X), rows)
+        reasons = [(table.iloc[row], *one) for row, one in zip(rows, found, strict=True)]
     values = {"model": model, "about": _sentences(model), "calls": table, "reasons": reasons}
     write_page("calls.html", path, **values, options=options, sure=_SURE, most=_MOST_REASONED)
 
