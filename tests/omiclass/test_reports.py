@@ -67,7 +67,7 @@ def test_the_calls_page_gives_each_call_and_the_reasons_for_doubtful_ones():
     assert f"{calls.loc['mixture', 'prob_AML']:.2f}" in reasons
     assert model.explain(new.loc[["mixture"]]).iloc[0].idxmax() in reasons
     assert "blank: UNCLASS" not in page.text
-    assert "blank" in page.row("blank")[-1]
+    assert calls.loc["blank", "note"] in page.text
 
 
 def test_reasons_are_given_up_to_a_stated_number():
