@@ -15,13 +15,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from omiclass.core.samples import ALL, Samples
-from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.semantics.rank import rank_rows
 
 _FEATURES = 500
 """Samples are compared on this many of the most variable features, as in DESeq2's `plotPCA`."""
 _FEWEST_FOR_NEAR, _FEWEST_FOR_EXACT = 40, 5
-"""With fewer features, unrelated samples lie close together, or are equal, by chance."""
+"""In fewer features, unrelated samples lie close together, or are equal, by chance."""
 _NEAR, _VERY_NEAR = 0.4, 0.1
 """Bounds on the ratio of distances. Lowe's 0.8 is too lax for samples that form classes."""
 _MOST_REPLICATES = 32
@@ -38,25 +38,38 @@ def find_copies(cohorts: Sequence[Samples], class_sizes: Ints) -> Ints:
     `class_sizes` holds the size of each sample's class.
     """
     n, width = len(class_sizes), len(cohorts[0].columns)
-    if width < _FEWEST_FOR_EXACT:
-        return np.arange(n)
     columns = _most_variable(cohorts[0])
-    digests, ranks = [], []
+    digests, ranks, telling = [], [], []
     for cohort in cohorts:
         for rows in blocks(*cohort.shape, BULK, least=16):
             values = cohort.read(rows, columns)
             digests += [sha256(row.tobytes()).digest() for row in values]
             ranks.append(rank_rows(values, np.float32))
-    exact = pd.factorize(np.array(digests, dtype=object))[0]
-    if width < _FEWEST_FOR_NEAR:
-        return exact
-    pairs = [pair_up(exact), _near_pairs(_as_profiles(np.vstack(ranks)), class_sizes)]
-    if len(cohorts) > 1:  # Another study may hold the same samples, with each gene rescaled.
+            telling += _are_telling(values).tolist()
+    pairs = [pair_up(pd.factorize(np.array(digests, dtype=object))[0])]
+    if width >= _FEWEST_FOR_NEAR:
+        pairs.append(_near_pairs(_as_profiles(np.vstack(ranks)), class_sizes))
+    if width >= _FEWEST_FOR_NEAR and len(cohorts) > 1:
+        # Another study may hold the same samples, with each gene rescaled.
         parts = np.split(np.vstack(ranks), np.cumsum([len(one.rows) for one in cohorts[:-1]]))
         profiles = np.vstack([_as_profiles(part, standardise=True) for part in parts])
         found, size = _near_pairs(profiles, class_sizes), len(parts[0])
         pairs.append(found[:, (found[0] < size) != (found[1] < size)])
-    return connect(n, np.hstack(pairs))
+    found = np.hstack(pairs)
+    return connect(n, found[:, np.array(telling)[found].all(axis=0)])
+
+
+def _are_telling(values: Floats) -> Bools:
+    """Which samples say enough to be recognised. Patients share a few mutations by chance.
+
+    They have several distinct values, or else many features that depart from their median.
+    """
+    ordered = np.sort(values, axis=1)
+    distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
+    middle = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True) // 2
+    median = np.take_along_axis(ordered, middle, axis=1)
+    departing = np.count_nonzero((values < median) | (values > median), axis=1)
+    return (distinct >= _FEWEST_FOR_EXACT) | (departing >= _FEWEST_FOR_NEAR)
 
 
 def pair_up(numbers: Ints) -> Ints:

@@ -14,12 +14,12 @@ from rbase_py.plumbing.arrays import Ints
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.semantics.factor import Factor, as_factor
 
-_NO_PATIENT = ["", "na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "--", "?", "."]
-_ID = r"(id|identifier|name|no|nr|num|number|code|barcode|uuid)"
+_NO_VALUE = ["", "na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "--", "?", "."]
+ID_WORDS = r"(id|identifier|name|no|nr|num|number|code|barcode|uuid)"
 _PATIENT_HEADING = re.compile(
     r"(bcr|characteristics|submitted)?"
-    rf"(patient|subject|donor|individual|participant|person|animal|mouse)s?{_ID}?(ch1)?"
-    rf"|(cases?|pat|pt|u?subj)(submitter)?{_ID}"
+    rf"(patient|subject|donor|individual|participant|person|animal|mouse)s?{ID_WORDS}?(ch1)?"
+    rf"|(cases?|pat|pt|u?subj)(submitter)?{ID_WORDS}"
 )
 _TCGA_PATIENT = r"^(TCGA[-._]\w\w[-._]\w{4})[-._]"
 LEAST_GROUPS = 3
@@ -60,7 +60,8 @@ def group_cohorts(
     names = [name for cohort in cohorts for name in cohort.rows]
     if groups[0] is False:
         return np.arange(len(names))
-    n, pairs = len(names), _same(map(_given, cohorts, groups))
+    given = [sample_values(*one, "groups") for one in zip(cohorts, groups, strict=True)]
+    n, pairs = len(names), _same(given)
     found = [find_patients(*one) for one in zip(cohorts, classes, strict=True)]
     numbers, by_patient = connect(n, pairs), _same(patients for patients, _ in found)
     if (numbers[by_patient[0]] != numbers[by_patient[1]]).any():
@@ -90,16 +91,19 @@ def count_groups(classes: Factor, groups: Ints) -> Ints:
     return np.bincount(pairs[0], minlength=len(classes.levels))
 
 
-def require_groups(classes: Factor, groups: Ints) -> None:
+def require_groups(samples: Samples, classes: Factor, groups: Ints) -> None:
     """Refuse classes that cannot be both trained on and tested."""
     if len(classes.levels) < 2:
         raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
     if (small := count_groups(classes, groups) < LEAST_GROUPS).any():
-        grouped = (classes.counts()[small] >= LEAST_GROUPS).all()
-        unit = "patients or other groups" if grouped else "samples"
+        unit, advice = "samples", "Merge those classes or leave them out."
+        if (classes.counts()[small] >= LEAST_GROUPS).all():
+            source = find_patients(samples, classes)[1]
+            unit = f"patients (taken from {source})" if source else "patients or other groups"
+            advice = "If the samples are independent, give --no-groups (groups=False in Python)."
         raise ValueError(
             f"y has under {LEAST_GROUPS} {unit} of class(es) {a_few(classes.levels[small])}, too "
-            "few to train on two and test on one; merge those classes or leave them out."
+            f"few to train on two and test on one. {advice}"
         )
 
 
@@ -121,7 +125,7 @@ def _copies(cohorts: Sequence[Samples], class_sizes: list[Ints]) -> Ints:
 def find_patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
     """Each sample's patient or a missing value, and where they were found."""
     for source, column in _candidates(samples):
-        patients = _without_gaps(column)
+        patients = without_gaps(column)
         known = patients.notna().to_numpy()
         count = patients.nunique()
         # A column such as "patient: yes or no", or one that holds the classes, names no one.
@@ -133,17 +137,24 @@ def find_patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
 
 def names_patients(heading: str) -> bool:
     """Whether a sample sheet's column is headed like one of patients, donors or animals."""
-    return bool(_PATIENT_HEADING.fullmatch(re.sub(r"[\W_]", "", heading.lower())))
+    return is_headed(heading, _PATIENT_HEADING)
 
 
-def _given(samples: Samples, groups: Any) -> np.ndarray:
-    if groups is None:
+def is_headed(heading: object, pattern: re.Pattern[str]) -> bool:
+    """Whether a heading fits a pattern, but for its letter case, spaces and punctuation."""
+    return bool(pattern.fullmatch(re.sub(r"[\W_]", "", str(heading).lower())))
+
+
+def sample_values(samples: Samples, values: Any, argument: str) -> np.ndarray:
+    """One value or gap for each sample, matched by name. A string names a column of the sheet."""
+    if values is None:
         return np.full(len(samples.rows), None)
-    if isinstance(groups, str) and samples.sheet is not None:
-        if groups not in samples.sheet:
-            raise ValueError(f"groups is {groups!r}; the columns are {a_few(samples.sheet, 20)}.")
-        groups = samples.sheet[groups].values
-    factor = as_factor(groups, "groups", samples.rows, len(samples.columns))
+    if isinstance(values, str) and samples.sheet is not None:
+        if values not in samples.sheet:
+            columns = a_few(samples.sheet, 20)
+            raise ValueError(f"{argument} is {values!r}; the columns are {columns}.")
+        values = samples.sheet[values].values
+    factor = as_factor(values, argument, samples.rows, len(samples.columns))
     return factor.label(factor.codes, samples.rows).to_numpy(dtype=object)
 
 
@@ -164,6 +175,7 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
     return found
 
 
-def _without_gaps(column: Any) -> pd.Series:
+def without_gaps(column: Any) -> pd.Series:
+    """The cells of a column, with the usual words for a missing value as gaps."""
     cells = pd.Series(np.asarray(column, dtype=object), dtype=object)
-    return cells.mask(cells.astype(str).str.strip().str.lower().isin(_NO_PATIENT))
+    return cells.mask(cells.astype(str).str.strip().str.lower().isin(_NO_VALUE))

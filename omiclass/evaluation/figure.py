@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from omiclass.evaluation.measures import Design
 from rbase_py.plumbing.messages import a_few
@@ -44,10 +44,9 @@ def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
     figure = new_figure(side, 0.9 * side)
     axes = figure.subplots(2, 2).ravel()
     plot_ranking(result, axes[0])
-    _confusion(axes[1], result.confusion.loc[method])
-    _roc(axes[2], result, method)
-    _calibration(axes[3], result, method)
-    titles = [f"{title}, {_short(method)}" for title in ("Calls", "ROC curves", "Calibration")]
+    for ax, draw in zip(axes[1:], PANELS.values(), strict=True):
+        draw(ax, result, method)
+    titles = [f"{title}, {_short(method)}" for title in PANELS]
     for ax, letter, title in zip(axes, "ABCD", ["Methods", *titles], strict=True):
         ax.set_title(f"{letter}   {title}", loc="left", fontweight="bold", fontsize="medium")
     return figure
@@ -57,22 +56,27 @@ def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
     """Each method's balanced accuracy with its 95% interval, and the level of chance."""
     table = result.overall
     figure, ax = panel(ax, height=1.5 + 0.45 * len(table))
-    middle, low, high = (table[f"balanced_accuracy{end}"] for end in ("", "_low", "_high"))
+    name, label = "balanced_accuracy", "Balanced accuracy"
+    chance = 1 / (result.summary.loc[table.index[0], "n"] > 0).sum()
+    if result.batches is not None and table["within_batches"].notna().all():
+        name, label = "within_batches", "Balanced accuracy within batches"
+        chance = table["within_batches_chance"].iloc[0]
+    middle, low, high = (table[f"{name}{end}"] for end in ("", "_low", "_high"))
     rows = np.arange(len(table))
     ax.hlines(rows, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
     ax.plot(middle, rows, "o", color=CLASS_COLOURS[0])
     for row, value in enumerate(middle):
         ax.annotate(f"{value:.2f}", (value, row), (0, 6), textcoords="offset points", ha="center")
-    chance = 1 / (result.summary.loc[table.index[0], "n"] > 0).sum()
     ax.axvline(chance, **_GUIDE)
     ax.text(chance, len(table) - 0.55, " chance", color="0.4", size="small", va="bottom")
     ax.set_yticks(rows, [_short(name) for name in table.index])
     xlim = (min(chance, low.min()) - 0.03, 1.03)
-    decorate(ax, xlab="Balanced accuracy (95% interval)", xlim=xlim, ylim=(len(table) - 0.5, -0.6))
+    decorate(ax, xlab=f"{label} (95% interval)", xlim=xlim, ylim=(len(table) - 0.5, -0.6))
     return figure
 
 
-def _confusion(ax: Axes, counts: pd.DataFrame) -> None:
+def _confusion(ax: Axes, result: Evaluation, method: Any) -> None:
+    counts = result.confusion.loc[method]
     counts = counts[counts.sum(axis=1) > 0]
     shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
     image = ax.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
@@ -80,10 +84,9 @@ def _confusion(ax: Axes, counts: pd.DataFrame) -> None:
     width = counts.shape[1]
     size = 9 if width <= 8 else 7
     if width <= _MOST_NUMBERED:
-        for (row, column), count in np.ndenumerate(counts.to_numpy()):
-            colour = "white" if shares[row, column] > 0.55 else "black" if count else "0.7"
-            text = f"{count:.1f}".removesuffix(".0")
-            ax.text(column, row, text, color=colour, size=size, ha="center", va="center")
+        for (row, column), share in np.ndenumerate(shares):
+            colour = "white" if share > 0.55 else "black" if share else "0.7"
+            ax.text(column, row, f"{share:.0%}", color=colour, size=size, ha="center", va="center")
     classes, calls = ([_short(x) for x in names if width <= _MOST_NAMED] for names in counts.axes)
     ax.set_xticks(range(len(calls)), calls, size=size)
     ax.set_yticks(range(len(classes)), classes, size=size)
@@ -136,10 +139,14 @@ def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
         right, low, high = design.share((codes == truth)[None, rows], weights[rows])
         points.append((np.average(stated[rows], weights=weights[rows]), right))
         ax.vlines(points[-1][0], low, high, color=CLASS_COLOURS[0], linewidth=1, alpha=0.5)
-        count = f"{rows.sum() / rounds:.1f}".removesuffix(".0")
+        count = str(math.ceil(rows.sum() / rounds))
         ax.text(points[-1][0], 0.0, count, ha="center", va="bottom", color="0.4", size="small")
     ax.text(0, 0, "Samples:", va="bottom", color="0.4", size="small")
     ax.plot(*np.transpose(points), "o-", color=CLASS_COLOURS[0], clip_on=False)
+
+
+PANELS = {"Calls": _confusion, "ROC curves": _roc, "Calibration": _calibration}
+"""By title, what draws each panel on one method."""
 
 
 def _note(ax: Axes, text: str) -> None:

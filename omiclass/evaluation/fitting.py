@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn import config_context, get_config
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
@@ -31,21 +32,14 @@ class Calls(NamedTuple):
     scores: Floats
     """Samples x classes, to rank the samples by; NaN if the model gives none."""
     notes: np.ndarray
-
-
-class Outcome(NamedTuple):
-    """What came of one model on one split."""
-
-    calls: Calls
-    chosen: Bools
-    """The features that the model used."""
-    warnings: list[str]
+    features: pd.DataFrame
+    """By feature: the share of fits that have `chosen` it, and its mean `importance` or NaN."""
 
 
 def run_split(
     values: Any, study: Study, name: Any, model: Any, split: int, seed: int, config: dict[str, Any]
-) -> Outcome:
-    """Train on a split's training rows, and call its test rows.
+) -> tuple[Calls, list[str]]:
+    """Train on a split's training rows, and call its test rows. Also give the warnings.
 
     The samples' `values` come apart from the `study`, so that Dask sends them to each worker only
     once. `config` holds scikit-learn's settings, which workers do not inherit.
@@ -55,11 +49,20 @@ def run_split(
     y, groups = levels.to_numpy()[study.classes.codes[train]], study.groups[train]
     try:
         with config_context(**config), quietly() as warnings:
-            model = fit_clone(model, _as_given_to(model, samples.take(train)), y, groups, seed)
-            calls = _call(model, _as_given_to(model, (study.new or samples).take(test)), levels)
+            if isinstance(model, FrozenEstimator):
+                model = model.estimator
+            else:
+                model = fit_clone(model, _as_given_to(model, samples.take(train)), y, groups, seed)
+            answers = _call(model, _as_given_to(model, (study.new or samples).take(test)), levels)
     except ValueError as error:
-        raise ValueError(f"{name} failed on a split: {error}") from error
-    return Outcome(calls, chosen_features(model, len(samples.columns)), warnings)
+        where = "a split" if len(train) else "the samples"
+        raise ValueError(f"{name} failed on {where}: {error}") from error
+    names = samples.columns
+    if isinstance(model, Classifier) and not len(train):  # A finished model has its own features.
+        names = model.fitted_.features.names
+    features = pd.DataFrame({"chosen": chosen_features(model, len(names))}, names, dtype=float)
+    features["importance"] = getattr(model, "feature_importances_", np.nan)
+    return Calls(*answers, features), warnings
 
 
 def require_classifier(classifier: Any, argument: str) -> None:
@@ -137,7 +140,7 @@ def _as_given_to(model: Any, samples: Samples) -> Any:
     return as_input(samples.values if is_float else samples.read(), samples.columns)
 
 
-def _call(model: Any, X: Any, levels: pd.Index) -> Calls:
+def _call(model: Any, X: Any, levels: pd.Index) -> tuple[Ints, Floats, Floats, np.ndarray]:
     classes = getattr(model, "classes_", levels)
     known = levels.get_indexer(classes)
     if isinstance(model, Classifier):
@@ -160,7 +163,7 @@ def _call(model: Any, X: Any, levels: pd.Index) -> Calls:
         decisions = np.outer(decisions, [-1, 1]) if decisions.ndim == 1 else decisions
         scores[:] = decisions.min()
         scores[:, known] = decisions
-    return Calls(codes, probabilities, scores, notes)
+    return codes, probabilities, scores, notes
 
 
 def _log_odds(probabilities: Floats) -> Floats:

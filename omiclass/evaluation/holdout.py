@@ -117,7 +117,7 @@ def repeated_holdout(
     # of a pipeline or a search deny gaps even if it begins with an imputer.
     _require_usable(data, allow_gaps=classifier is not None and top_n == n_genes)
     groups = group_cohorts([samples], [classes], [groups])
-    require_groups(classes, groups)
+    require_groups(samples, classes, groups)
 
     train, states = draw_holdouts(classes, groups, train_fraction, seeds)
     members = classes.codes == np.arange(len(classes.levels))[:, None]

@@ -1,17 +1,23 @@
 """Measures of held-out calls, with 95% intervals that count patients and not samples or splits."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
+from omiclass.core.batches import contingency, find_batches
+from omiclass.core.samples import Samples
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.factor import Factor
-from rbase_py.semantics.roc import auc
+from rbase_py.semantics.roc import auc, roc_curve
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
 _Z = float(stats.norm.ppf(0.975))
+_CERTAIN = 1e-15
+"""Probabilities closer than this to 0 or 1 are lost to rounding."""
 _INFLATION_BY_ROUNDS, _INFLATION_ONE_ROUND = 2, 3
 """Fitted to `scripts.interval_coverage`, where cross-validation up to doubled the variance."""
 
@@ -29,10 +35,39 @@ def measure(truth: Bools, calls: Bools, scores: Floats) -> Floats:
     return np.stack([accuracy, sensitivity, specificity, balanced, area], axis=-1)
 
 
+def specificity_at(sensitivity: float, scores: Floats, member: Bools) -> float:
+    """The best specificity of a threshold that reaches `sensitivity`, in the mean round (row)."""
+    if member.all() or not member.any() or np.isnan(scores).any():
+        return np.nan
+    curves = [roc_curve(row, member) for row in scores]
+    return float(np.mean([x.specificities[x.sensitivities >= sensitivity].max() for x in curves]))
+
+
+def calibration_slope(probabilities: Floats, members: Bools, weights: Floats) -> float:
+    """Cox's (1958) slope: 1 if the probabilities are right, and less if they are too sure.
+
+    It is NaN if the probabilities (rounds x samples x classes) part the classes without error.
+    """
+    scored = slice(1 if members.shape[1] == 2 else 0, None)  # Of two, one mirrors the other.
+    log_odds = logit(probabilities.clip(_CERTAIN, 1 - _CERTAIN))[..., scored]
+    log_odds, y, w = map(
+        np.ravel, np.broadcast_arrays(log_odds, members[:, scored], weights[:, None])
+    )
+    if not log_odds[y].min(initial=np.inf) < log_odds[~y].max(initial=-np.inf):
+        return np.nan
+    return float(LogisticRegression(C=1e9, tol=1e-8).fit(log_odds[:, None], y, w).coef_.item())
+
+
 class Interval(NamedTuple):
     estimate: float
     low: float
     high: float
+
+    def against(self, chance: float) -> str:
+        """The figures, and how they stand to chance, as the end of a sentence."""
+        verdict = "clearly above" if self.low > chance else "not clearly above"
+        figures = "{:.3f} (95% interval {:.3f} to {:.3f})".format(*self)
+        return f"{figures}, which is {verdict} chance ({chance:.2f})"
 
 
 class Design(NamedTuple):
@@ -61,7 +96,7 @@ class Design(NamedTuple):
         return _wilson(share, size / self._inflation(hits, weights))
 
     def auc(self, area: float, member: Bools, hits: Bools) -> Interval:
-        """By Hanley and McNeil's variance, for the numbers of patients on each side."""
+        """By Newcombe's (2006) form of the variance, for the numbers of patients on each side."""
         if np.isnan(area):
             return Interval(np.nan, np.nan, np.nan)
         cases, controls = (len(np.unique(self.groups[side])) for side in (member, ~member))
@@ -85,7 +120,7 @@ class Design(NamedTuple):
         t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
         margin = float(t.ppf(0.975) * error)
         p_value = float(2 * t.sf(abs(lead) / error))
-        return Interval(lead, lead - margin, lead + margin), p_value
+        return Interval(lead, max(lead - margin, -1.0), min(lead + margin, 1.0)), p_value
 
     def _inflation(self, hits: Bools, weights: Floats) -> float:
         """In cross-validation each sample also trains the models that call the others.
@@ -116,13 +151,41 @@ class Truth(NamedTuple):
     groups: Ints
     splits: Ints
     """Rounds x samples: the split that held the sample out."""
+    sheet: pd.DataFrame
+    batches: pd.Series | None
+
+    def take(self, rows: Ints) -> "Truth":
+        classes = self.classes._replace(codes=self.classes.codes[rows])
+        batches = None if self.batches is None else self.batches.iloc[rows]
+        groups, splits = self.groups[rows], self.splits[:, rows]
+        return Truth(self.names[rows], classes, groups, splits, self.sheet.iloc[rows], batches)
 
     def design(self) -> Design:
         return Design(self.groups, cross_validated=bool(self.splits.any()))
 
-    def weights(self) -> Floats:
-        """Each sample's weight, so that every class counts the same."""
-        return 1 / self.classes.counts()[self.classes.codes]
+    def weights(self, priors: Any = 1) -> Floats:
+        """Each sample's weight, so that the classes count by their `priors`, or else alike."""
+        return (priors / np.maximum(self.classes.counts(), 1))[self.classes.codes]
+
+    def within_batches(self, hits: Bools, codes: Ints) -> tuple[Interval, float]:
+        """The balanced accuracy within the batches that have several classes, and its chance level.
+
+        A model that sees only the batch stays at chance. As in Mantel and Haenszel's estimate, a
+        batch counts by the harmonic mean of its classes' sizes.
+        """
+        batch, table = pd.factorize(self.batches)[0], contingency(self.batches, codes)
+        shares = 1 / table[batch, codes]
+        n_classes = np.count_nonzero(table, axis=1)[batch]
+        harmonic = n_classes / np.bincount(batch, shares**2)[batch]
+        weights = np.where(n_classes > 1, harmonic * shares, 0)
+        chance = np.average(1 / n_classes, weights=weights) if weights.any() else np.nan
+        return self.design().share(hits, weights), float(chance)
+
+
+def as_truth(samples: Samples, classes: Factor, groups: Ints, splits: Ints, batches: Any) -> Truth:
+    """`batches` is the argument of `evaluate`."""
+    sheet = pd.DataFrame(index=samples.rows) if samples.sheet is None else samples.sheet
+    return Truth(samples.rows, classes, groups, splits, sheet, find_batches(samples, batches))
 
 
 def _wilson(share: float, size: float) -> Interval:

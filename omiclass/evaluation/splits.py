@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.axis import holds_spectra
-from omiclass.core.groups import group_cohorts, require_groups
+from omiclass.core.groups import LEAST_GROUPS, count_groups, group_cohorts, require_groups
 from omiclass.core.jobs import spawn_seeds
 from omiclass.core.samples import Samples, as_samples
-from omiclass.evaluation.measures import Truth
+from omiclass.evaluation.measures import Truth, as_truth
 from omiclass.readers.align import align_features
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Bools, Ints
@@ -28,6 +28,8 @@ _FEWEST_FOLDS, _MOST_FOLDS = 5, 10
 but small classes would be missing from most of them."""
 _LARGE_COHORT = 500
 """Above so many patients the calls hardly depend on the split, and one round of folds will do."""
+_MOST_LEFT_OUT = 5
+"""More batches are left out several at a time, which keeps the added fits to about a fifth."""
 
 
 class Study(NamedTuple):
@@ -42,7 +44,9 @@ class Study(NamedTuple):
     truth: Truth
 
 
-def within_cohort(samples: Samples, y: Any, groups: Any, n_splits: Any, seed: Any) -> Study:
+def within_cohort(
+    samples: Samples, y: Any, groups: Any, batches: Any, n_splits: Any, seed: Any
+) -> Study:
     """Rounds of cross-validation. A second round shows how much the calls depend on training.
 
     The shuffled groups are dealt out class by class. Unlike `StratifiedGroupKFold`, that takes
@@ -50,7 +54,7 @@ def within_cohort(samples: Samples, y: Any, groups: Any, n_splits: Any, seed: An
     """
     classes = samples.labels(y, "y")
     groups = group_cohorts([samples], [classes], [groups])
-    require_groups(classes, groups)
+    require_groups(samples, classes, groups)
     strata = _strata(classes, groups)
     patients = len(strata)
     n_folds = int(np.clip(patients // len(classes.levels), _FEWEST_FOLDS, _MOST_FOLDS))
@@ -64,16 +68,54 @@ def within_cohort(samples: Samples, y: Any, groups: Any, n_splits: Any, seed: An
         numbers[at] = at * n_folds + _shuffled_places(strata, stream)[groups] % n_folds
     held_out = [row == split for row in numbers for split in np.unique(row)]
     splits = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
-    truth = Truth(samples.rows, classes, groups, numbers)
+    truth = as_truth(samples, classes, groups, numbers, batches)
     return Study(samples, classes, groups, None, splits, truth)
 
 
-def between_cohorts(samples: Samples, y: Any, groups: Any, test: Any, layer: str | None) -> Study:
+def leave_batches_out(study: Study) -> Study | None:
+    """Call each batch with a model of the others, if those always have every class."""
+    truth, groups = study.truth, study.groups
+    if truth.batches is None or not truth.design().cross_validated:
+        return None
+    folds = pd.factorize(truth.batches)[0] % _MOST_LEFT_OUT
+    splits = []
+    for fold in np.unique(folds):
+        train = np.flatnonzero(~np.isin(groups, groups[folds == fold]))
+        if count_groups(truth.take(train).classes, groups[train]).min() < LEAST_GROUPS - 1:
+            return None
+        splits.append((train, np.flatnonzero(folds == fold)))
+    return study._replace(splits=splits, truth=truth._replace(splits=folds[None]))
+
+
+def without_training(
+    samples: Samples, y: Any, groups: Any, batches: Any, levels: pd.Index
+) -> tuple[Study, Study | None]:
+    """For a finished model: the samples of its classes, the `levels`, and any others."""
+    labels = samples.labels(y, "y")
+    groups = group_cohorts([samples], [labels], [groups])
+    classes = Factor(match(labels.levels, levels)[labels.codes], levels)
+    known, others = np.flatnonzero(classes.codes >= 0), np.flatnonzero(classes.codes < 0)
+    if not len(known):
+        raise ValueError(
+            f"No sample is of the model's classes, {a_few(levels)}; y has {a_few(labels.levels)}. "
+            "Name the classes alike."
+        )
+    truth = as_truth(samples, classes, groups, np.zeros((1, len(groups)), dtype=np.intp), batches)
+    study = Study(samples, classes, groups, None, [(known[:0], known)], truth.take(known))
+    if not len(others):
+        return study, None
+    rest = truth._replace(classes=labels).take(others)
+    rest = rest._replace(classes=rest.classes.drop_unused())
+    return study, study._replace(splits=[(others[:0], others)], truth=rest)
+
+
+def between_cohorts(
+    samples: Samples, y: Any, groups: Any, batches: Any, test: Any, layer: str | None
+) -> Study:
     """Train on all of one cohort, and call those of the other that are new."""
     if not (isinstance(test, tuple | list) and len(test) in (2, 3)):
         raise TypeError("test must be the second cohort's (X, y) or (X, y, groups).")
-    has_layers = hasattr(test[0], "layers") or isinstance(test[0], str | os.PathLike)
-    new = as_samples(test[0], layer if has_layers else None).loaded()
+    new = as_samples(test[0], layer if has_layers(test[0]) else None).loaded()
     classes, known = samples.labels(y, "y"), new.labels(test[1], "The test cohort's y")
     among = match(known.levels, classes.levels)
     if (among < 0).any():
@@ -100,10 +142,15 @@ def between_cohorts(samples: Samples, y: Any, groups: Any, test: Any, layer: str
             f"the same patient or group: {a_few(new.rows[seen])}. {advice}"
         )
     rows = np.flatnonzero(~seen)
-    known = Factor(among[known.codes[rows]], classes.levels)
-    truth = Truth(new.rows[rows], known, new_groups[rows], np.zeros((1, len(rows)), dtype=np.intp))
+    known, one_split = Factor(among[known.codes], classes.levels), np.zeros((1, len(seen)), np.intp)
+    truth = as_truth(new, known, new_groups, one_split, batches).take(rows)
     splits = [(np.arange(len(groups)), rows)]
     return Study(samples, classes, groups, replace(new, sheet=None), splits, truth)
+
+
+def has_layers(X: Any) -> bool:
+    """Whether this is AnnData, or a file that may hold it."""
+    return hasattr(X, "layers") or isinstance(X, str | os.PathLike)
 
 
 def draw_holdouts(

@@ -28,7 +28,7 @@ def everything(n_jobs):
 
 
 def assert_identical(found, expected):
-    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 30
+    assert [a.equals(b) for a, b in zip(found, expected, strict=True)] == [True] * 31
 
 
 @pytest.fixture(scope="module")

@@ -91,6 +91,40 @@ def test_the_measures_are_scikit_learns(result):
     assert first["auc_sd"] == pytest.approx(np.std(by_split, ddof=1))
 
 
+def test_the_clinical_measures_follow_their_definitions():
+    X, y = simulate((40, 20), effect=0.8)
+    found = evaluate(X, y, GaussianNB(), n_splits=5, cut=0.8, sensitivity=0.95)
+    table, best, second = found.predictions, found.overall.iloc[0], found.summary.iloc[1]
+    truth, calls, chance = table["truth"] == "c1", table["class"] == "c1", table["prob_c1"]
+    weights = np.where(truth, 2.0, 1.0)
+    assert second["ppv"] == pytest.approx(metrics.precision_score(truth, calls))
+    assert second["npv"] == pytest.approx(metrics.precision_score(~truth, ~calls))
+    assert best["brier"] == pytest.approx(
+        metrics.brier_score_loss(truth, chance, sample_weight=weights)
+    )
+    sure = (chance >= 0.8) | (chance <= 0.2)
+    assert best["called"] == pytest.approx(sure.mean())
+    assert best["called_accuracy"] == pytest.approx((truth == calls)[sure].mean())
+    assert f"at a cut of 0.8 is {sure.mean():.3f}" in found.details()
+    false, true, _ = metrics.roc_curve(truth, chance)
+    assert second["specificity_at_sensitivity"] == pytest.approx(1 - false[true >= 0.95].min())
+
+    rare = evaluate(X, y, GaussianNB(), n_splits=5, priors={"c1": 0.01, "c0": 0.99})
+    hit, alarm = 0.01 * second["sensitivity"], 0.99 * (1 - second["specificity"])
+    assert rare.summary["ppv"].iloc[1] == pytest.approx(hit / (hit + alarm))
+    assert rare.overall.equals(evaluate(X, y, GaussianNB(), n_splits=5).overall)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_calibration_slope_is_one_for_right_probabilities_and_less_for_too_sure_ones(n_classes):
+    X, y = simulate([1500] * n_classes, n_genes=15, effect=0.5)
+    slopes = [
+        evaluate(x, y, GaussianNB(), False).overall["calibration_slope"].item()
+        for x in (X, X.join(X, rsuffix="again"))
+    ]
+    assert slopes == pytest.approx([1, 0.5], abs=0.08)
+
+
 @pytest.mark.parametrize(
     ("sizes", "asked", "drawn"),
     [((3, 3), None, 10), ((20, 20), 1, 5), ((20, 20), 21, 30), ((300, 300), None, 5)],
@@ -98,7 +132,7 @@ def test_the_measures_are_scikit_learns(result):
 def test_splits_come_in_whole_rounds(sizes, asked, drawn):
     found = evaluate(*simulate(sizes), GaussianNB(), n_splits=asked)
     assert found.predictions["split"].nunique() == drawn
-    assert found.overall.notna().all(axis=None)
+    assert found.overall.loc[:, :"log_loss"].notna().all(axis=None)
 
 
 def test_the_best_comes_first_and_the_result_pickles(result):
@@ -111,7 +145,7 @@ def test_the_best_comes_first_and_the_result_pickles(result):
 
 def test_a_model_without_probabilities_has_an_auc_but_no_log_loss(result):
     assert result.overall.loc["ridge", "auc"] > 0.7
-    assert np.isnan(result.overall.loc["ridge", "log_loss"])
+    assert result.overall.loc["ridge", "log_loss":].isna().all()
 
 
 def test_scores_count_only_where_there_is_one_for_each_class():
@@ -325,6 +359,8 @@ def test_training_samples_are_recognised_in_a_cohort_of_z_scores():
         ({"y": ["a"] * 41 + ["b"] * 2}, ValueError, "under 3 samples of class.*'b'"),
         ({"y": ["a", "b"] * 21 + [None]}, ValueError, "missing"),
         ({"groups": np.arange(43) // 10}, ValueError, "under 3 patients or other groups"),
+        ({"cut": 90}, ValueError, "cut is 90"),
+        ({"priors": {"c0": 0.5, "other": 0.5}}, ValueError, "one positive number for each"),
         ({"groups": [1, 2]}, ValueError, "groups has 2"),
         ({"n_splits": 0}, ValueError, "n_splits is 0"),
         ({"test": simulate()[0]}, TypeError, r"\(X, y\)"),
@@ -343,9 +379,8 @@ def test_the_figure_shows_the_results(result):
     ranking, calls, roc, calibration = result.plot("bayes").axes[:4]
     assert [one.get_text() for one in ranking.get_yticklabels()] == result.overall.index.tolist()
     assert_allclose(ranking.lines[0].get_xdata(), result.overall["balanced_accuracy"])
-    assert_allclose(
-        [float(x.get_text()) for x in calls.texts], result.confusion.loc["bayes"].stack()
-    )
+    shares = result.confusion.loc["bayes"].div([20, 14, 9], axis=0)
+    assert [x.get_text() for x in calls.texts] == [f"{x:.0%}" for x in shares.stack()]
     assert len(roc.get_legend().get_texts()) == 3
     assert 1 < len(calibration.lines[-1].get_xdata()) <= 5
     assert "no probabilities" in result.plot("ridge").axes[3].texts[0].get_text()

@@ -74,6 +74,20 @@ def test_real_replicate_spectra_are_joined_only_with_each_other():
     assert all(one in sets(spectra.index.str[:-1]) for one in found)
 
 
+@pytest.mark.parametrize(("width", "rate"), [(8, 0.1), (12, 0.5), (300, 0.005)])
+def test_patients_with_the_same_mutations_are_no_copies(width, rate):
+    mutated = np.random.default_rng(0).random((200, width)) < rate
+    assert len(np.unique(mutated, axis=0)) < 200
+    assert find_groups(mutated.astype(int), np.arange(200) % 2) is None
+
+
+def test_a_copy_among_many_features_of_0_and_1_is_found():
+    values = (np.random.default_rng(0).random((60, 400)) < 0.3).astype(int)
+    values[9] = values[4]
+    with pytest.warns(UserWarning, match="^2 samples"):
+        assert sets(find_groups(values, np.arange(60) % 2)) == [[4, 9]]
+
+
 def test_copies_are_found_among_very_many_samples():
     values = np.random.default_rng(0).normal(size=(16_400, 60))
     values[[300, 16_399]] = 2 * values[[7, 8]]

@@ -47,6 +47,11 @@ def test_the_lead_is_mcnemars_test():
     assert p_value == pytest.approx(stats.chi2.sf(15**2 / 36, 1), rel=0.01)
 
 
+def test_the_leads_interval_ends_at_one():
+    hits = np.ones((1, 6), dtype=bool)
+    assert Design(np.arange(6), True).lead(hits, ~hits, np.ones(6))[0].high == 1
+
+
 @pytest.mark.parametrize("replicates", [1, 3])
 def test_the_interval_covers_the_true_accuracy(replicates):
     """Few runs, so wide limits; `scripts.interval_coverage` measures it closely."""
