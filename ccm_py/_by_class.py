@@ -13,8 +13,10 @@ from ccm_py._correlate import (
 )
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.semantics.factor import as_factor
+from rbase_py.semantics.session import r_function
 
 
+@r_function
 def cor_by_class(
     x: Any, y: Any, method: str = "pearson", use: str = "complete"
 ) -> dict[Any, Floats]:

@@ -19,17 +19,19 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_pandas
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
+from rbase_py.semantics.session import r_function, warn_of_quirk
 
 _ALL = slice(None)
 _LABELLED = (pd.DataFrame, pd.Series)
 
 
+@r_function
 def create_ccm(
     X_test: Any,
     X_train: Any = None,
     method: str = "pearson",
     use: str = "everything",
-    verbose: int = 1,
+    verbose: bool | int = 1,
     *,
     r_quirks: bool = False,
 ) -> pd.DataFrame:
@@ -51,6 +53,7 @@ def create_ccm(
     r_quirks : bool, default False
         Give R's numbers where they are wrong: rank before matching genes, rank gaps highest,
         and pair every repeated gene name with its first row (CCM-2 to CCM-4).
+        `omiclass.like_r` turns this on.
 
     Returns
     -------
@@ -73,7 +76,7 @@ def create_ccm(
     if X_train is None:
         result = correlate_within(test.values, method, use, "X_test", verbose)
         warn_of_constant(constant_samples(test.values, test.columns, result))
-        return pd.DataFrame(result, test.columns, test.columns, copy=False)
+        return _as_ccm(result, test.columns, test.columns)
 
     train = as_expression(X_train, "X_train")
     frames = isinstance(X_test, _LABELLED) and isinstance(X_train, _LABELLED)
@@ -84,11 +87,23 @@ def create_ccm(
     if r_quirks and method == "spearman":
         x, y = _rank_gaps_last(test.values)[test_genes], _rank_gaps_last(train.values)[train_genes]
         method, pairwise = "pearson", False
+    elif method == "spearman":
+        if len(x) < len(test.rows):
+            warn_of_quirk("CCM-3", "X_test has more genes than X_train, and R ranks them all.")
+        if np.isnan(x.min()) or np.isnan(y.min()):
+            warn_of_quirk("CCM-2", "Some values are missing, and R gives them the top ranks.")
     result = correlate(x, y, method, pairwise, verbose)
     warn_of_constant(
         constant_samples(x, test.columns, result) + constant_samples(y, train.columns, result.T)
     )
-    return pd.DataFrame(result, test.columns, train.columns, copy=False)
+    return _as_ccm(result, test.columns, train.columns)
+
+
+def _as_ccm(correlations: Floats, tests: pd.Index, training: pd.Index) -> pd.DataFrame:
+    """A table with R's class, by which `omiclass.write_r` knows it."""
+    table = pd.DataFrame(correlations, tests, training, copy=False)
+    table.attrs["class"] = "CCM"
+    return table
 
 
 def _pair_genes(
@@ -105,6 +120,8 @@ def _pair_genes(
             )
         return _ALL, _ALL
     if test.rows.equals(train.rows) and not r_quirks:
+        if test.rows.has_duplicates:
+            warn_of_quirk("CCM-4", "Gene names repeat, and R pairs each repeat with its first row.")
         return _ALL, _ALL
 
     # Where a name has no exact match R gives only NA, so other forms change none of its numbers.

@@ -10,6 +10,7 @@ import pandas as pd
 from ccm_py._predict import read_correlations
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.semantics.graphics import colours, decorate, literal, markers, panel
+from rbase_py.semantics.session import r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _WHISKER = 1.5  # In lengths of the box: Tukey's rule, and R's default.
 
 
+@r_function
 def plot_ccm(
     x: Any,
     y: Any,

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ccm_py._summaries import Summary, best_classes, read_summary, summarise
+from ccm_py._summaries import Summary, read_summary, summarise
 from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
 from rbase_py.plumbing.names import is_named
-from rbase_py.semantics.factor import Factor, as_factor
+from rbase_py.semantics.factor import Factor, as_factor, warn_of_order
+from rbase_py.semantics.session import r_function
 
 
+@r_function
 def predict_ccm(
     object: Any, y: Any, func: Summary = np.mean, ret_scores: bool = False, **kwargs: Any
 ) -> pd.Series | pd.DataFrame:
@@ -52,7 +54,11 @@ def predict_ccm(
     scores = summarise(correlations.values, classes.codes, len(classes.levels), summary)
     if ret_scores:
         return pd.DataFrame(scores.T, classes.levels, correlations.rows, copy=False)
-    return classes.label(best_classes(scores), correlations.rows)
+    is_best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
+    if (is_best.sum(axis=1) > 1).any():
+        warn_of_order(classes, "the calls of samples whose scores tie")
+    codes = np.where(is_best.any(axis=1), is_best.argmax(axis=1), -1)
+    return classes.label(codes, correlations.rows)
 
 
 def read_correlations(data: Any, argument: str, y: Any) -> tuple[Matrix, Factor]:

@@ -54,12 +54,6 @@ def summarise(correlations: Floats, codes: Ints, n_classes: int, summary: Summar
     return scores
 
 
-def best_classes(scores: Floats) -> Ints:
-    """The first class with the highest score, or -1 where there is no score."""
-    is_best = scores == np.fmax.reduce(scores, axis=1, initial=-np.inf, keepdims=True)
-    return np.where(is_best.any(axis=1), is_best.argmax(axis=1), -1)
-
-
 def _settle_ties(
     scores: Floats, correlations: Floats, members: list[Ints], exact: Callable[..., float]
 ) -> None:

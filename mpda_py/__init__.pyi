@@ -17,4 +17,5 @@ from ._predict import PDAPrediction as PDAPrediction
 from ._predict import predict_pda as predict_pda
 from ._summary import summary_mpda as summary_mpda
 from ._summary import summary_pda as summary_pda
+from ._summary import summary_pls as summary_pls
 from ._summary import vipCriterion as vipCriterion

@@ -16,6 +16,7 @@ from mpda_py._problem import LARGEST, SMALLEST, Problem
 from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.folds import deal_folds
 from rbase_py.plumbing.messages import a_few, progress
+from rbase_py.semantics.factor import warn_of_order
 from rbase_py.semantics.mcnemar import mcnemar_p
 
 _AMPLIFICATION = 1e4
@@ -114,6 +115,7 @@ def assign_folds(problem: Problem, n_seg: int) -> Ints:
             f"y has only one sample of class {a_few(labels.levels[single])}; "
             "cross-validation needs at least two of each class."
         )
+    warn_of_order(labels, "the folds of the cross-validation")
     return deal_folds(labels.codes, n_seg)
 
 

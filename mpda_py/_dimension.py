@@ -8,6 +8,7 @@ import pandas as pd
 from mpda_py._crossval import assign_folds, cross_validate, most_dimensions
 from mpda_py._inputs import as_validation, read_problem
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 
 
 class DimensionChoice(Record):
@@ -24,6 +25,7 @@ class DimensionChoice(Record):
     Corrects: pd.DataFrame
 
 
+@r_function
 def pdaDim(
     y: Any,
     X: Any,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mpda_py._crossval import DimensionSearch, choose_dimension, p_value
-from mpda_py._inputs import as_prior, as_validation, read_many_classes, read_two_classes
+from mpda_py._inputs import as_validation, read_many_classes, read_prior, read_two_classes
 from mpda_py._lda import class_pairs, pair_names
 from mpda_py._pls import fit_pls, importance
 from mpda_py._problem import Problem, one_pair, two_classes
@@ -17,6 +17,7 @@ from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.messages import a_few, progress
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 
 _TIE = 1e-12  # VIPs this close are equal: rounding must not choose between identical variables.
 _Rule = Callable[[Floats], Bools]
@@ -38,6 +39,7 @@ class EliminationPath(Record):
     Selected: pd.DataFrame
 
 
+@r_function
 def eliminator(
     y: Any,
     X: Any,
@@ -75,7 +77,7 @@ def eliminator(
     """
     search, rule = as_validation(reg, max_dim, n_seg), _as_rule(frac, vip_lim)
     data, labels = read_two_classes(y, X, "mEliminator")
-    pose = partial(two_classes, data, labels, as_prior(prior, labels.levels))
+    pose = partial(two_classes, data, labels, read_prior(prior, labels))
     path = list(progress(_eliminate(pose, len(data.columns), search, rule), "Rounds", verbose))
     masks, accuracies, p_values = map(np.array, zip(*path, strict=True))
     names = pd.Index([f"Iteration {k + 1}" for k in range(len(path))])
@@ -84,6 +86,7 @@ def eliminator(
     return EliminationPath(pd.DataFrame(table, index=names), selected)
 
 
+@r_function
 def mEliminator(
     y: Any,
     X: Any,
@@ -124,7 +127,7 @@ def mEliminator(
     search, rule = as_validation(reg1, max_dim, n_seg, "reg1"), _as_rule(frac, vip_lim)
     reg2 = as_number(reg2, "reg2", high=1)
     data, labels = read_many_classes(y, X, "eliminator")
-    prior = as_prior(prior, labels.levels)
+    prior = read_prior(prior, labels)
     chosen = []
     for pair in progress(class_pairs(len(labels.levels)), "Pairs", verbose):
         rows, both, shares = one_pair(labels, pair, prior)

@@ -14,7 +14,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_matrix, as_pandas
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_named, locate_features, match
-from rbase_py.semantics.factor import Factor, as_factor, require_labelled
+from rbase_py.semantics.factor import Factor, as_factor, require_labelled, require_order
 
 _VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 
@@ -22,8 +22,8 @@ _VECTORS = (list, tuple, np.ndarray, pd.Index, pd.Series)
 def read_problem(y: Any, X: Any, prior: Any, selected: Any) -> tuple[Problem, Matrix, Bools | None]:
     """The two-class problem, the whole matrix, and `selected` as a mask of its columns."""
     data, labels = read_two_classes(y, X, "mpda")
-    mask = None if selected is None else as_selection(selected, data.columns, labels.levels)[0]
-    return two_classes(data, labels, as_prior(prior, labels.levels), mask), data, mask
+    mask = None if selected is None else as_selection(selected, data.columns, labels)[0]
+    return two_classes(data, labels, read_prior(prior, labels), mask), data, mask
 
 
 def read_two_classes(y: Any, X: Any, alternative: str) -> tuple[Matrix, Factor]:
@@ -71,7 +71,7 @@ def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | 
     if prior is None:
         return None
     wanted = f"give one positive number for each of the {len(levels)} classes ({a_few(levels)})"
-    if isinstance(prior, Mapping) or (isinstance(prior, pd.Series) and is_named(prior.index)):
+    if _has_names(prior):
         named = pd.Series(prior)
         found = match(levels, named.index)
         if (found < 0).any() or not named.index.is_unique:
@@ -89,13 +89,27 @@ def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | 
     return values / values.sum()
 
 
-def as_selection(selected: Any, variables: pd.Index, levels: pd.Index) -> Bools:
+def read_prior(prior: Any, labels: Factor, *, rescale: bool = True) -> Floats | None:
+    """As `as_prior`, but unequal shares need names if the order of the classes is in doubt."""
+    shares = as_prior(prior, labels.levels, rescale=rescale)
+    if shares is not None and np.ptp(shares) > 0 and not _has_names(prior):
+        require_order(labels, "prior")
+    return shares
+
+
+def _has_names(prior: Any) -> bool:
+    return isinstance(prior, Mapping) or (isinstance(prior, pd.Series) and is_named(prior.index))
+
+
+def as_selection(selected: Any, variables: pd.Index, labels: Factor) -> Bools:
     """A mask of pairs of classes x variables. Named pairs and variables are matched by name."""
-    n_pairs, selected = len(class_pairs(len(levels))), as_pandas(selected)
+    n_pairs, selected = len(class_pairs(len(labels.levels))), as_pandas(selected)
     if isinstance(selected, _VECTORS) and pd.api.types.infer_dtype(selected) == "string":
         raise TypeError("selected holds names; give a boolean mask, such as X.columns.isin(names).")
     if isinstance(selected, pd.DataFrame) and selected.index.nlevels == 2:
-        selected = _in_order_of_pairs(selected, levels)
+        selected = _in_order_of_pairs(selected, labels.levels)
+    elif n_pairs > 1:
+        require_order(labels, "selected")
     if len(variables) > 1 and getattr(selected, "shape", None) == (len(variables), 1):
         selected = selected.T
     mask = as_matrix(selected, "selected", vector="row")

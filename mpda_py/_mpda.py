@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mpda_py._crossval import choose_dimension
-from mpda_py._inputs import as_newdata, as_prior, as_selection, as_validation, read_many_classes
+from mpda_py._inputs import as_newdata, as_selection, as_validation, read_many_classes, read_prior
 from mpda_py._lda import class_pairs, mean_posteriors
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores, used_by
@@ -15,6 +15,7 @@ from mpda_py._problem import one_pair, two_classes
 from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 
 
 class MPDAModel(list[PDAModel]):
@@ -54,6 +55,7 @@ class MPDAPrediction(Record):
     Post_means: pd.DataFrame
 
 
+@r_function
 def mpda(
     y: Any,
     X: Any,
@@ -93,8 +95,8 @@ def mpda(
     """
     search = as_validation(reg, max_dim, n_seg)
     data, labels = read_many_classes(y, X, "pda")
-    masks = None if selected is None else as_selection(selected, data.columns, labels.levels)
-    prior, models = as_prior(prior, labels.levels), []
+    masks = None if selected is None else as_selection(selected, data.columns, labels)
+    prior, models = read_prior(prior, labels), []
     for k, pair in enumerate(progress(class_pairs(len(labels.levels)), "Pairs", verbose)):
         mask = None if masks is None else masks[k]
         rows, both, shares = one_pair(labels, pair, prior)

@@ -10,6 +10,7 @@ from mpda_py._pls import Components, fit_pls, loadings_and_projection
 from mpda_py._problem import Problem
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 
 
 class PLSModel(Record):
@@ -95,6 +96,7 @@ class PDAModel(Record):
     Selected: pd.Series | None
 
 
+@r_function
 def pda(
     y: Any, X: Any, prior: Any = None, max_dim: int | None = None, selected: Any = None
 ) -> PDAModel:
@@ -107,8 +109,8 @@ def pda(
     X : DataFrame or array of shape (n_samples, n_variables)
         Variables are centred, but not scaled.
     prior : array-like of shape (2,) or dict, optional
-        Positive weights, in the order of the classes, or by name in a dict or Series. By default
-        the classes' shares of the samples.
+        Positive weights, in the order of the classes, or by name in a dict or Series. Names are
+        required if that order depends on the locale. By default the classes' shares.
     max_dim : int, optional
         The number of dimensions, cut to `n_samples - 1` and `n_variables`. By default one
         less than the smaller of `n_samples` and `n_variables`.
@@ -136,12 +138,14 @@ def fit_model(
 ) -> PDAModel:
     """Fit `count` dimensions and label the result. `mask` marks the problem's `variables`."""
     fit = fit_pls(problem.data, problem.second, count)
-    response = pd.Categorical.from_codes(problem.labels.codes, problem.labels.levels)
+    codes, levels, ambiguous = problem.labels
+    response = pd.Series(pd.Categorical.from_codes(codes, levels), index=samples)
+    response.attrs["ambiguous_order"] = ambiguous  # For the `prior` of `predict_pda`.
     used = variables if mask is None else variables[mask]
     return PDAModel(
         PLS=_pls_model(problem, fit, count, samples, used),
         LDA=_lda_models(problem, fit, count),
-        Response=pd.Series(response, index=samples),
+        Response=response,
         Selected=None if mask is None else pd.Series(mask, index=variables),
     )
 

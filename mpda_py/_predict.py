@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpda_py._inputs import as_newdata, as_prior
+from mpda_py._inputs import as_newdata, read_prior
 from mpda_py._lda import METHODS, Discriminant, posteriors
 from mpda_py._pls import project
 from rbase_py.plumbing.arguments import as_choice
@@ -13,6 +13,7 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record, get_field
+from rbase_py.semantics.session import r_function
 
 
 class PDAPrediction(Record):
@@ -33,6 +34,7 @@ class PDAPrediction(Record):
     Scores: pd.DataFrame
 
 
+@r_function
 def predict_pda(
     object: Any, newdata: Any = None, *, prior: Any = None, method: str = "plug-in"
 ) -> list[PDAPrediction]:
@@ -64,7 +66,9 @@ def predict_pda(
     method = as_choice(method, METHODS, "method", partial=True)
     training = get_field(get_field(object, "PLS", "object"), "scores", "object.PLS")
     levels = pd.Index(get_field(object, "LDA", "object")[0]["lev"])
-    prior = as_prior(prior, levels, rescale=False)
+    notes = getattr(object.get("Response"), "attrs", {})
+    classes = Factor(np.arange(2), levels, notes.get("ambiguous_order", False))
+    prior = read_prior(prior, classes, rescale=False)
     if newdata is None:
         scores, samples = training.to_numpy(), training.index
     else:
@@ -78,7 +82,7 @@ def predict_pda(
     return [
         PDAPrediction(
             Dimension=a + 1,
-            Classifications=Factor(codes[a], levels).label(codes[a], samples),
+            Classifications=classes.label(codes[a], samples),
             Posteriors=pd.DataFrame(probabilities[a], samples, levels, copy=False),
             Scores=pd.DataFrame(scores[:, : a + 1], samples, training.columns[: a + 1], copy=True),
         )

@@ -10,7 +10,7 @@ from mpda_py._pls import Centred, Components
 from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.plumbing.messages import a_few
-from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.factor import Factor, orders_differ
 
 SMALLEST, LARGEST = 1e-100, 1e100  # Squares, and their inverses at an exact fit, stay finite.
 
@@ -54,7 +54,8 @@ def one_pair(
 ) -> tuple[Ints, Factor, Floats]:
     """The rows, labels and priors of two among several classes."""
     rows = np.flatnonzero((labels.codes == pair[0]) | (labels.codes == pair[1]))
-    both = Factor((labels.codes[rows] == pair[1]).astype(np.intp), labels.levels.take(pair))
+    codes, levels = np.where(labels.codes[rows] == pair[1], 1, 0), labels.levels.take(pair)
+    both = Factor(codes, levels, labels.ambiguous and orders_differ(levels))
     weights = both.counts() if prior is None else prior[list(pair)]
     return rows, both, weights / weights.sum()
 

@@ -1,4 +1,4 @@
-"""What a fitted model says: its description in words, and the importance of its variables."""
+"""What a fitted model says: in words, in variance explained, and in variable importance."""
 
 from typing import Any
 
@@ -60,6 +60,34 @@ def summary_mpda(object: MPDAModel) -> str:
     require_mpda(object, "object")
     heading = f"mpda model of the classes {', '.join(map(str, object.Levels))}"
     return "\n  ".join([heading, *map(summary_pda, object)])
+
+
+def summary_pls(object: Any) -> pd.DataFrame:
+    """Give the table of R's `summary(fit$PLS)`: the percentages of variance explained.
+
+    Parameters
+    ----------
+    object : PLSModel
+        The `PLS` field of a `pda` model.
+
+    Returns
+    -------
+    DataFrame of shape (2, n_dimensions)
+        For the variables, "X", and the class, "y.dum", by the first 1, 2, ... dimensions.
+
+    Examples
+    --------
+    >>> from mpda_py import pda
+    >>> X = [[1, 2, 5], [2, 1, 3], [3, 4, 4], [7, 3, 1], [6, 3, 2], [7, 6, 2], [8, 4, 6]]
+    >>> summary_pls(pda(list("aaaabbb"), X).PLS).round(2)
+           1 comps  2 comps
+    X        67.86    90.79
+    y.dum    55.21    59.15
+    """
+    residuals = get_field(object, "residuals", "object")
+    of_x = object["Xvar"].to_numpy().cumsum() / object["Xtotvar"]
+    of_y = 1 - residuals.var() / object["Yscores"].iloc[:, 0].var()
+    return 100 * pd.DataFrame([of_x, of_y.to_numpy()], ["X", "y.dum"], residuals.columns)
 
 
 def vipCriterion(pls_model: Any, dim: int = 1) -> pd.Series:

@@ -1,3 +1,5 @@
+from .core.like_r import RDifferenceWarning as RDifferenceWarning
+from .core.like_r import like_r as like_r
 from .datasets import load_golub as load_golub
 from .datasets import load_spectra as load_spectra
 from .estimators.auto.classifier import AutoClassifier as AutoClassifier

@@ -9,8 +9,10 @@ from lps_py._api.records import LPSModel
 from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
+from rbase_py.semantics.session import r_function
 
 
+@r_function
 def LPStraining(
     trainDat: Any,
     standardization: bool = False,
@@ -61,6 +63,7 @@ def LPStraining(
     byrow : bool, default True
         Fill a gap from its feature's values, or if False from its sample's.
     imputeValue : {"median", "mean"}
+        What fills a gap.
     r_quirks : bool, default False
         Give R's wrong "MannWhitneyU" weights for features with gaps (PRPS-1), and with
         `r_version="4.6"` its loss of the smallest p-values (PRPS-38).
@@ -89,6 +92,7 @@ def LPStraining(
     return train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
+@r_function
 def LPStrainingWithWeights(
     trainDat: Any,
     weights: Any,
@@ -105,11 +109,24 @@ def LPStrainingWithWeights(
     Parameters
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
     weights : Series or dict
         By feature name. Those absent from `trainDat` stay listed as in R, but add nothing,
         here or in `LPStesting`.
     groupInfo : array-like of shape (n_samples,)
-        This and the arguments not listed here are those of `LPStraining`.
+        Required: two groups of at least two samples. A Series is aligned by sample name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
+    standardization : bool, default False
+        Scale each feature to mean 0 and sd 1, after any imputing.
 
     Returns
     -------
@@ -128,6 +145,7 @@ def LPStrainingWithWeights(
     return train("LPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
 
 
+@r_function
 def LPStesting(
     LPStrainObj: Mapping[str, Any],
     newdat: Any,
@@ -147,10 +165,16 @@ def LPStesting(
     newdat : DataFrame or array of shape (n_features, n_samples)
         Must have all of the model's features, in any order. A Series is one sample.
     standardization : bool, optional
-        By default, as the model was trained. A model that R saved or that you typed in does not
-        record that, and its default is False.
-    classProbCut, imputeNA, byrow, imputeValue
-        As in `LPStraining`. Imputing and standardising use only the values in `newdat`.
+        Scale each feature to mean 0 and sd 1 within `newdat`. By default, as the model was
+        trained; but False under `omiclass.like_r`, or for a model from R or typed in.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------

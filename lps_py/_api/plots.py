@@ -51,7 +51,8 @@ def plotTraining(
 
     Parameters
     ----------
-    trainObj : result of LPS, PRPS or PS training
+    trainObj : LPSModel, PRPSModel or PSModel
+        What a training function returned.
     plotName : str or Path, optional
         Write the pages to this name plus ".pdf". By default nothing is written, and
         `matplotlib.pyplot.show()` shows them.

@@ -9,8 +9,10 @@ from lps_py._api.records import PRPSModel
 from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
+from rbase_py.semantics.session import r_function
 
 
+@r_function
 def PRPStraining(
     trainDat: Any,
     standardization: bool = False,
@@ -37,8 +39,34 @@ def PRPStraining(
     Parameters
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
+    standardization : bool, default False
+        Scale each feature to mean 0 and sd 1, after any imputing.
+    selectedTraits : list of names, optional
+        Consider only these features.
     groupInfo : array-like of shape (n_samples,)
-        Required. This and all other arguments are those of `LPStraining`.
+        Required: two groups of at least two samples. A Series is aligned by sample name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
+    topN : int, optional
+        Keep this many features, by FDR. Features with equal FDR keep their order.
+    FDRcut : float, optional
+        Keep only features with at most this Benjamini-Hochberg FDR, also when `topN` is given.
+    weightMethod : {"ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU"}
+        The weight: Welch's t, limma's moderated t, a correlation with the label, or the
+        rank-biserial correlation.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
+    r_quirks : bool, default False
+        Give R's "MannWhitneyU" weights and p-values where they are wrong (PRPS-1, PRPS-38).
+    r_version : {"4.2", "4.6"}
+        The R whose numbers "MannWhitneyU" and "limma" give (PRPS-36, PRPS-37).
 
     Returns
     -------
@@ -62,6 +90,7 @@ def PRPStraining(
     return train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
+@r_function
 def PRPStrainingWithWeights(
     trainDat: Any,
     weights: Any,
@@ -78,10 +107,23 @@ def PRPStrainingWithWeights(
     Parameters
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
     weights : Series or dict
         By feature name. Only their sizes count. Those absent from `trainDat` are removed.
     groupInfo : array-like of shape (n_samples,)
-        This and the arguments not listed here are those of `LPStraining`.
+        Required: two groups of at least two samples. A Series is aligned by sample name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
+    standardization : bool, default False
+        Scale each feature to mean 0 and sd 1, after any imputing.
 
     Returns
     -------
@@ -100,6 +142,7 @@ def PRPStrainingWithWeights(
     return train("PRPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
 
 
+@r_function
 def PRPStesting(
     PRPStrainObj: Mapping[str, Any],
     newdat: Any,
@@ -117,7 +160,18 @@ def PRPStesting(
         A mapping needs `labels` and `PRPS_pars`, with `weights` and `meansds` as for
         `LPStesting`, `traitsmeansds` (the same four figures for each feature) and `dfs`.
     newdat : DataFrame or array of shape (n_features, n_samples)
-        This and the other arguments are those of `LPStesting`.
+        Must have all of the model's features, in any order.
+    standardization : bool, optional
+        Scale each feature to mean 0 and sd 1 within `newdat`. By default, as the model was
+        trained; but False under `omiclass.like_r`, or for a model from R or typed in.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------

@@ -9,8 +9,10 @@ from lps_py._api.records import PSModel
 from lps_py._api.steps.prepare import BatchOptions
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
+from rbase_py.semantics.session import r_function
 
 
+@r_function
 def PStraining(
     trainDat: Any,
     selectedTraits: Iterable[Any] | None = None,
@@ -35,11 +37,33 @@ def PStraining(
     Parameters
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
+    selectedTraits : list of names, optional
+        Consider only these features.
     groupInfo : array-like of shape (n_samples,)
-        Required. This and the arguments not listed here are those of `LPStraining`.
+        Required: two groups of at least two samples. A Series is aligned by sample name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
+    topN : int, optional
+        Keep this many features, by FDR. Features with equal FDR keep their order.
+    FDRcut : float, optional
+        Keep only features with at most this Benjamini-Hochberg FDR, also when `topN` is given.
+    weightMethod : {"ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU"}
+        The weight: Welch's t, limma's moderated t, a correlation with the label, or the
+        rank-biserial correlation.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
     r_quirks : bool, default False
         Give R's "MannWhitneyU" weights, which are wrong for features with gaps (PRPS-1) and
         whose sign inverts the calls of `PStesting` (PRPS-2).
+    r_version : {"4.2", "4.6"}
+        The R whose numbers "MannWhitneyU" and "limma" give (PRPS-36, PRPS-37).
 
     Returns
     -------
@@ -63,6 +87,7 @@ def PStraining(
     return train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
 
 
+@r_function
 def PStrainingWithWeights(
     trainDat: Any,
     groupInfo: Any,
@@ -80,11 +105,22 @@ def PStrainingWithWeights(
     Parameters
     ----------
     trainDat : DataFrame or array of shape (n_features, n_samples)
+        May have gaps. Rows without names are known by their positions.
+    groupInfo : array-like of shape (n_samples,)
+        Required: two groups of at least two samples. A Series is aligned by sample name.
+    refGroup : label, optional
+        The reference group; by default the first sample's. The other is the test group.
     weights : Series or dict
         By feature name. Required. Those absent from `trainDat` are removed. Weights that score
         the test group lower are negated, with a warning.
-    groupInfo : array-like of shape (n_samples,)
-        This and the arguments not listed here are those of `LPStraining`.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
     r_quirks : bool, default False
         Never negate the weights, so that `PStesting` may invert its calls as in R (PRPS-2).
 
@@ -105,6 +141,7 @@ def PStrainingWithWeights(
     return train("PS", trainDat, groupInfo, refGroup, weights, classProbCut, how, r_quirks)
 
 
+@r_function
 def PStesting(
     PStrainObj: Mapping[str, Any],
     newdat: Any,
@@ -125,7 +162,15 @@ def PStesting(
         A mapping needs `labels` (test, reference) and `PS_pars`, with `weights` and `traits`
         (the midpoints of the standardised group means), both by feature name.
     newdat : DataFrame or array of shape (n_features, n_samples)
-        This and the other arguments are those of `LPStesting`.
+        Must have all of the model's features, in any order.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------

@@ -14,6 +14,7 @@ from lps_py._api.steps.self_training import ratio_grid, self_train
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import meansds_names
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 
 
 class PRPSSLModel(Record):
@@ -44,6 +45,7 @@ class PSSLModel(Record):
     trained_on: TrainingData
 
 
+@r_function
 def PRPSstableSLwithWeights(
     newdat: Any,
     weights: Any,
@@ -71,6 +73,7 @@ def PRPSstableSLwithWeights(
     Parameters
     ----------
     newdat : DataFrame or array of shape (n_features, n_samples)
+        The cohort, which must hold both groups. It may have gaps.
     weights : Series or dict
         By feature name; positive for a feature that is larger in the high group. Those absent
         from `newdat` are removed, with a warning.
@@ -81,12 +84,22 @@ def PRPSstableSLwithWeights(
         samples stable. Ratios that put under two samples on a side are skipped, with a warning.
     stepby : float, default 0.05
         The step between ratios. There may be at most 1001 ratios.
-    PRPShighGroup, PRPSlowGroup : str
-        The names of the two groups.
+    standardization : bool, default False
+        Scale each feature to mean 0 and sd 1, after any imputing.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    PRPShighGroup : str
+        The name of the group with high scores.
+    PRPSlowGroup : str
+        The name of the group with low scores.
     breaks : int or sequence of float, default 50
         About how many bins each histogram has, or their edges.
-    standardization, classProbCut, imputeNA, byrow, imputeValue
-        As in `LPStraining`.
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
     r_quirks : bool, default False
         As R does, leave a feature out of every score if one stable sample lacks it (PRPS-7).
 
@@ -117,6 +130,7 @@ def PRPSstableSLwithWeights(
     return PRPSSLModel(pars, fit.table, labels, fit.trained_on)
 
 
+@r_function
 def PSstableSLwithWeights(
     newdat: Any,
     weights: Any,
@@ -139,7 +153,31 @@ def PSstableSLwithWeights(
     Parameters
     ----------
     newdat : DataFrame or array of shape (n_features, n_samples)
-        This and the other arguments are those of `PRPSstableSLwithWeights`.
+        The cohort, which must hold both groups. It may have gaps.
+    weights : Series or dict
+        By feature name; positive for a feature that is larger in the high group. Those absent
+        from `newdat` are removed, with a warning.
+    plotName : str or Path, optional
+        The whole name of a PDF to write, with a histogram for each split and the final score.
+    ratioRange : pair of float, default (0.1, 0.9)
+        The smallest and largest share of high samples to try. A narrower range leaves more
+        samples stable.
+    stepby : float, default 0.05
+        The step between ratios. There may be at most 1001 ratios.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    PShighGroup : str
+        The name of the group with high scores.
+    PSlowGroup : str
+        The name of the group with low scores.
+    breaks : int or sequence of float, default 50
+        About how many bins each histogram has, or their edges.
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------
@@ -168,6 +206,7 @@ def PSstableSLwithWeights(
     return PSSLModel(pars, fit.table, labels, fit.trained_on)
 
 
+@r_function
 def PRPSSLextension(
     PRPSSLObj: Mapping[str, Any],
     newdat: Any,
@@ -184,7 +223,18 @@ def PRPSSLextension(
     PRPSSLObj : PRPSSLModel or mapping
         A mapping needs `PRPS_pars`, and `labels` (high, low) or `PRPS_test`.
     newdat : DataFrame or array of shape (n_features, n_samples)
-        This and the other arguments are those of `LPStesting`.
+        Must have all of the model's features, in any order.
+    standardization : bool, optional
+        Scale each feature to mean 0 and sd 1 within `newdat`. By default, as the model was
+        trained; but False under `omiclass.like_r`, or for a model from R or typed in.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------
@@ -204,6 +254,7 @@ def PRPSSLextension(
     return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, classProbCut, how)
 
 
+@r_function
 def PSSLextension(
     PSSLObj: Mapping[str, Any],
     newdat: Any,
@@ -222,7 +273,15 @@ def PSSLextension(
     PSSLObj : PSSLModel or mapping
         A mapping needs `PS_pars`, and `labels` (high, low) or `PS_test`.
     newdat : DataFrame or array of shape (n_features, n_samples)
-        This and the other arguments are those of `LPStesting`.
+        Must have all of the model's features, in any order.
+    classProbCut : float, default 0.9
+        The probability that a call needs. Other samples are "UNCLASS".
+    imputeNA : bool, default False
+        Fill gaps from the data of this call. Otherwise they are skipped.
+    byrow : bool, default True
+        Fill a gap from its feature's values, or if False from its sample's.
+    imputeValue : {"median", "mean"}
+        What fills a gap.
 
     Returns
     -------

@@ -9,9 +9,12 @@ import numpy as np
 from lps_py._kernels.moments import Moments
 from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.semantics.rank import rank_rows
+from rbase_py.semantics.session import warn_of_quirk
 
 _EXACT_BELOW = 50
 """As in `wilcox.test`, the p-value is exact if both groups have fewer values than this."""
+_LOST_BELOW = 1e-14
+"""The rounding error of a p-value that R 4.6 takes as 1 less the other tail."""
 
 
 def mann_whitney(ranks: Moments) -> tuple[Floats, Floats]:
@@ -51,9 +54,11 @@ def mann_whitney_with_ties(
         for row, doubled in zip(rows[part], 2 * rank_rows(values[rows[part]]), strict=True):
             seen = ~np.isnan(doubled)
             p[row] = _permutation_p(doubled[seen].astype(np.intp), is_test[seen], subset_sums)
-    if r_quirks:  # R takes the upper tail as 1 less the lower, and so loses digits (PRPS-38).
-        upper = (statistic > 0) & (tied | ~small)
+    upper = (statistic > 0) & (tied | ~small)
+    if r_quirks:  # R takes the upper tail as 1 less the lower, and so loses digits.
         p[upper] = 2 * (1 - (1 - p[upper] / 2))
+    elif (p[upper] < _LOST_BELOW).any():
+        warn_of_quirk("PRPS-38", "Some p-values are so small that R 4.6 loses them to rounding.")
     return statistic, p
 
 

@@ -1,9 +1,12 @@
 """Checks of single arguments."""
 
 import math
+import reprlib
 from collections.abc import Collection
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from rbase_py.plumbing.messages import a_few
 
@@ -17,6 +20,13 @@ def as_choice(value: Any, choices: Collection[str], argument: str, *, partial: b
         if partial and len(started) == 1:
             return started[0]
     raise ValueError(f"{argument} is {value!r}; use one of {a_few(choices, len(choices))}.")
+
+
+def as_flag(value: Any, argument: str) -> bool:
+    """Return True or False. As in R a number will do, but text such as "FALSE" will not."""
+    if not isinstance(value, Real | np.bool_) or math.isnan(value):
+        raise TypeError(f"{argument} is {reprlib.repr(value)}; give True or False.")
+    return bool(value)
 
 
 def as_number(

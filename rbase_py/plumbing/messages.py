@@ -15,7 +15,7 @@ _BAR_DELAY = 2.0
 _held: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn, pointing at the caller's own line however deep the cause was found."""
     if (held := _held.get()) is not None:
         held.append(message)
@@ -23,7 +23,7 @@ def warn(message: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _PACKAGES:
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 @contextmanager

@@ -17,9 +17,11 @@ from rbase_py.plumbing.names import (
     naming_levels,
     repeated,
 )
+from rbase_py.semantics.session import collation_key, dictionary_key, locale_is_unknown, warn_once
 
 _IN_ORDER = slice(None)
 _TRANSPOSED = " The matrix looks transposed."
+_CHOOSE_ORDER = "Pass the labels as a pd.Categorical, or use omiclass.like_r(locale='en_US')."
 
 
 class Factor(NamedTuple):
@@ -28,7 +30,9 @@ class Factor(NamedTuple):
     codes: Ints
     """One per sample; -1 where the label is missing."""
     levels: pd.Index
-    """The caller's own labels: in a categorical's order, or else sorted (text by code point)."""
+    """The caller's own labels: in a categorical's order, or else sorted."""
+    ambiguous: bool = False
+    """Whether they were sorted for a port by code point, and most users' R would differ."""
 
     def counts(self) -> Ints:
         """The number of samples at each level."""
@@ -59,12 +63,46 @@ def as_factor(
         return Factor(labels.codes.astype(np.intp), labels.categories)
     codes, seen = pd.factorize(labels)
     levels = seen.tolist()
+    keys = [collation_key(level) if isinstance(level, str) else level for level in levels]
     try:
-        order = sorted(range(len(levels)), key=levels.__getitem__)
+        order = sorted(range(len(levels)), key=keys.__getitem__)
     except TypeError:  # Labels of mixed kinds are all text to R.
-        order = sorted(range(len(levels)), key=lambda i: str(levels[i]))
+        order = sorted(range(len(levels)), key=lambda i: collation_key(str(levels[i])))
     renumbered = np.append(np.argsort(order), -1).astype(np.intp)
-    return Factor(renumbered[codes], pd.Index([levels[i] for i in order], tupleize_cols=False))
+    ordered = pd.Index([levels[i] for i in order], tupleize_cols=False)
+    return Factor(renumbered[codes], ordered, locale_is_unknown() and orders_differ(ordered))
+
+
+def as_character(label: Any) -> str:
+    """A label as R's `as.character` writes it, so that 1 and 1.0 are the same group."""
+    if isinstance(label, bool | np.bool_):
+        return str(label).upper()
+    return f"{label:.15g}" if isinstance(label, float | np.floating) else str(label)
+
+
+def orders_differ(levels: pd.Index) -> bool:
+    """Whether these labels are text that an English R would put in another order."""
+    return levels.inferred_type == "string" and list(levels) != sorted(levels, key=dictionary_key)
+
+
+def warn_of_order(labels: Factor, what: str) -> None:
+    """Warn if `what`, such as "the folds", rests on an order of classes that is in doubt."""
+    if labels.ambiguous:
+        warn_once("order", f"{_two_orders(labels)} That changes {what}. {_CHOOSE_ORDER}")
+
+
+def require_order(labels: Factor, argument: str) -> None:
+    """Refuse an argument that goes by the position of classes whose order is in doubt."""
+    if labels.ambiguous:
+        raise ValueError(
+            f"{argument} goes by position, but the order is in doubt. {_two_orders(labels)} "
+            f"Give {argument} by the classes' names, or fix the order. {_CHOOSE_ORDER}"
+        )
+
+
+def _two_orders(labels: Factor) -> str:
+    ours, usual = a_few(labels.levels, 10), a_few(sorted(labels.levels, key=dictionary_key), 10)
+    return f"The classes sort as {ours} here and in R's C locale, but as {usual} in most users' R."
 
 
 def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.messages import a_few
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,8 +59,14 @@ def decorate(
     ylab: str | None = None,
     xlim: Sequence[float] | None = None,
     ylim: Sequence[float] | None = None,
+    **unknown: Any,
 ) -> None:
-    """Apply R's title, axis labels and limits."""
+    """Apply R's title, axis labels and limits, and refuse its other graphical parameters."""
+    if unknown:
+        raise TypeError(
+            f"This plot does not take {a_few(unknown)}. Of R's further arguments it takes main, "
+            "xlab, ylab, xlim and ylim; change anything else on the Figure that it returns."
+        )
     texts = {"title": main, "xlabel": xlab, "ylabel": ylab}
     ax.set(**{key: literal(text) for key, text in texts.items() if text is not None})
     ax.set(**{key: span for key, span in {"xlim": xlim, "ylim": ylim}.items() if span is not None})

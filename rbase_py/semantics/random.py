@@ -1,4 +1,4 @@
-"""R's default random stream: the Mersenne Twister, with R's seeding and rejection sampling."""
+"""R's default random stream: the Mersenne Twister, with R's seeding and its two samplers."""
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.semantics.session import like_r_session, r_session
 
 _STATE_WORDS = 624
 _STATE_BITS = 19937
@@ -18,10 +19,11 @@ _LARGEST_SEED = 2**31 - 1
 
 
 class RandomStream:
-    """The draws that R (3.6 or later) makes after `set.seed(seed)`.
+    """The draws that R makes after `set.seed(seed)`.
 
     Pass one stream as `seed=` to several calls, and each goes on where the last one stopped, as
-    the calls of an R script do. A stream can be copied and pickled.
+    the calls of an R script do. A stream can be copied and pickled. It samples as R does from
+    version 3.6, unless `omiclass.like_r` names an older one.
 
     Parameters
     ----------
@@ -35,6 +37,9 @@ class RandomStream:
     >>> stream.permutation(5) + 1  # sample(5)
     array([1, 2, 5, 3, 4])
     """
+
+    _is_internal = False
+    """A stream that the user made follows `like_r` anywhere, and ours only in an `r_function`."""
 
     def __init__(self, seed: int = 1) -> None:
         word = as_count(seed, "seed", -_LARGEST_SEED, _LARGEST_SEED)
@@ -59,6 +64,9 @@ class RandomStream:
         """Draw a position below each size in turn, as `sample.int(size, 1) - 1` does."""
         if len(sizes) and not 1 <= min(sizes) <= max(sizes) <= _LARGEST_SEED:
             raise ValueError(f"sizes run from {min(sizes)} to {max(sizes)}; give 1 to 2**31 - 1.")
+        session = r_session() if self._is_internal else like_r_session()
+        if session and session.r_before(3, 6):  # R's `sample.kind = "Rounding"`.
+            return (self.uniforms(len(sizes)) * sizes).astype(np.intp)
         chosen: list[int] = []
 
         def halves() -> Iterator[int]:
@@ -115,7 +123,9 @@ def as_stream(seed: Seed) -> RandomStream:
     """The caller's own stream, or a new one. No seed means seed 1, so every run is the same."""
     if isinstance(seed, RandomStream):
         return seed
-    return RandomStream() if seed is None else RandomStream(seed)
+    stream = RandomStream(1 if seed is None else seed)
+    stream._is_internal = True
+    return stream
 
 
 def _jump_polynomial(count: int) -> int:

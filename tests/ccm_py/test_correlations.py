@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from ccm_py import cor_by_class, create_ccm, predict_ccm
 from scripts.parity.compare import assert_matches
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 methods = st.sampled_from(["pearson", "spearman", "kendall"])
 generators = st.integers(0, 10_000).map(np.random.default_rng)
 

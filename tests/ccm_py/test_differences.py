@@ -6,6 +6,7 @@ import pytest
 
 from ccm_py import cor_by_class, create_ccm, plot_ccm, predict_ccm
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 GENES = list("abcde")
 TRAIN = pd.DataFrame({"r1": [1, 2, 3, 4, 5], "r2": [5, 3, 4, 1, 2]}, GENES)
 TEST = pd.DataFrame({"t1": [2.0, 1, 4, 3, 6], "t2": [9, 7, 2, 4, 1]}, GENES)

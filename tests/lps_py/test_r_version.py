@@ -10,6 +10,8 @@ from scipy.stats import rankdata
 
 from tests.lps_py.labelled import each_family, simulated, train
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
+
 
 def weights(data, groups, method, **options):
     fit = train("LPS", data, groups, weightMethod=method, **options)

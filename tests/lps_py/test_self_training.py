@@ -22,6 +22,7 @@ from scripts.parity.compare import assert_matches
 from tests.lps_py.cohorts import Y_WEIGHTS as W
 from tests.lps_py.cohorts import y_cohort
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 TRAINERS = pytest.mark.parametrize("train", [PRPSstableSLwithWeights, PSstableSLwithWeights])
 FAMILIES = pytest.mark.parametrize(
     ("train", "extend"),

@@ -3,6 +3,7 @@
 import pytest
 
 import lps_py
+from omiclass import RDifferenceWarning, like_r
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*feature:UserWarning")
 TRAINING = ["LYM018", "LYM120", "LYM180", "LYM285", "LYM233"]
@@ -65,8 +66,20 @@ def test_prps_as_r_has_it(lymphomas):
     assert counts(calls.PRPS_class) == [7, 11, 2]
 
 
+def test_prps_1_0_0_gives_the_numbers_that_the_readme_prints(lymphomas):
+    with like_r(r="3.5", prps="1.0.0"):
+        fit, calls = train_prps(lymphomas)
+    assert fit.PRPS_test.PRPS_score[TRAINING].tolist() == to_places(0, -421, 163, 336, -148, -343)
+    assert fit.PRPS_pars.meansds.tolist() == to_places(1, 314.7, -438.7, 64.3, 68.3)
+    assert f"{fit.PRPS_test.PRPS_prob1.iloc[0]:.2e}" == "4.46e-29"
+    scores = calls.PRPS_score[VALIDATION].tolist()
+    assert scores == to_places(1, -65.4, -224.1, -340.8, 130.1, 255.8)
+    assert [f"{p:.2e}" for p in calls.PRPS_prob_test[:3]] == ["7.93e-02", "8.46e-14", "8.15e-23"]
+
+
 def test_prps_with_gaps_skipped(lymphomas):
-    fit, calls = train_prps(lymphomas)
+    with pytest.warns(RDifferenceWarning, match="PRPS-7"):
+        fit, calls = train_prps(lymphomas)
     scores = fit.PRPS_test.PRPS_score[TRAINING].tolist()
     assert scores == to_places(4, -582.8597, 287.6746, 501.3096, -145.0706, -585.9465)
     assert fit.PRPS_pars.meansds.tolist() == to_places(4, 460.6517, -700.0375, 82.5390, 115.6929)

@@ -17,6 +17,7 @@ from tests.lps_py.labelled import (
     x_with,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 ALL = slice(None)
 
 
@@ -43,7 +44,7 @@ def test_prps_2_ps_weights_point_to_the_test_group(r_quirks, sign):
 
 
 def test_prps_2_given_weights_are_negated_with_a_warning():
-    with pytest.warns(UserWarning, match="negated.*'b'"):
+    with pytest.warns(UserWarning, match="'b'.*negated"):
         fit = train("PS", weights=-W)
     expected = train("PS", weights=W)
     assert fit.PS_pars.weights.equals(expected.PS_pars.weights)
@@ -282,7 +283,7 @@ def test_prps_25_standardising_needs_two_samples(family):
         ({"topN": -1}, "topN is -1"),
         ({"FDRcut": 5}, "FDRcut is 5"),
         ({"classProbCut": 1.5}, "classProbCut is 1.5"),
-        ({"imputeNA": "FALSE"}, "imputeNA is a str"),
+        ({"imputeNA": "FALSE"}, "imputeNA is 'FALSE'"),
         ({"groups": None}, "groupInfo is None"),
         ({"weights": None}, "weights is None"),
         ({"weights": {"g1": 2, "g2": np.nan}}, "weights has 1 missing"),

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 from lps_py._kernels.select import STATISTIC_NAMES
 from tests.lps_py.labelled import GROUPS, X, apply, each_family, simulated, train, trained
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 seeds = st.integers(0, 10_000)
 methods = st.sampled_from(list(STATISTIC_NAMES))
 gaps = st.sampled_from([0, 0.03])

@@ -3,6 +3,7 @@
 import pytest
 from pytest import approx  # noqa: PT013
 
+from omiclass import like_r
 from tests.lps_py.labelled import apply, each_family, train, trained
 
 # Five scores, `meansds`, calls (ABC, GCB, UNCLASS) and the lower limit of the accuracy.
@@ -86,6 +87,20 @@ def test_validation(lymphoma, models, family):
     assert table.prob_test["LYM137"] == approx(probability, rel=1e-6)
     assert calls(table) == [6, 13, 1]
     assert calls(apply(family, models[family], data)) == all_calls
+
+
+def test_prps_1_0_0_gives_the_numbers_that_the_readme_prints(lymphoma):
+    data, clinic = lymphoma
+    groups = clinic.group[clinic.set == "Training"]
+    with like_r(prps="1.0.0"):
+        with pytest.warns(UserWarning, match="dropped"):
+            fit = train("PRPS", data[groups.index], groups, refGroup="GCB", topN=100)
+        table = apply("PRPS", fit, data.drop(columns=groups.index))
+    assert_printed(trained(fit).score, "-548 237 426 -187 -533")
+    assert_printed(fit.PRPS_pars.meansds, "366 -508 126 179")
+    assert_printed(table.score, "-187 -251 -411 145 333")
+    assert [f"{p:.2e}" for p in table.prob_test[:3]] == ["4.62e-04", "2.49e-05", "9.28e-09"]
+    assert calls(table) == [6, 13, 1]
 
 
 def test_ps_depends_on_the_batch(lymphoma, models):

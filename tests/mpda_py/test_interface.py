@@ -226,3 +226,8 @@ def test_the_legend_hides_no_sample(position):
     for ax in figure.axes:
         points = ax.transData.transform(np.vstack([line.get_xydata() for line in ax.lines]))
         assert ax.get_legend().get_window_extent().count_contains(points) == 0
+
+
+def test_an_unknown_plot_argument_is_named():
+    with pytest.raises(TypeError, match=r"^This plot does not take 'las'.*main, xlab"):
+        port.plot_pda(pda(*simulate(20, 4)), las=2)

@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from mpda_py import eliminator, mEliminator, mpda, pda, pdaDim, predict_mpda, predict_pda
+from mpda_py import (
+    eliminator,
+    mEliminator,
+    mpda,
+    pda,
+    pdaDim,
+    predict_mpda,
+    predict_pda,
+    summary_pls,
+)
 
 
 def split(table):
@@ -37,13 +46,9 @@ def errors(model, y):
 
 
 def test_variance_explained(first_40):
-    pls = pda(*first_40, max_dim=5).PLS
-    assert_allclose(
-        100 * pls.Xvar.cumsum() / pls.Xtotvar, [63.24, 68.25, 82.45, 86.82, 89.48], atol=0.005
-    )
-    assert_allclose(
-        100 - 10 * (pls.residuals**2).sum(), [81.91, 96.08, 96.93, 97.87, 98.28], atol=0.005
-    )
+    table = summary_pls(pda(*first_40, max_dim=5).PLS)
+    assert_allclose(table.loc["X"], [63.24, 68.25, 82.45, 86.82, 89.48], atol=0.005)
+    assert_allclose(table.loc["y.dum"], [81.91, 96.08, 96.93, 97.87, 98.28], atol=0.005)
 
 
 def test_pda_on_microbiome(first_40):

@@ -9,6 +9,7 @@ from lps_py._api.records import ClassCompare
 from lps_py._kernels.calls import UNCLASS
 from rbase_py.plumbing.arrays import Bools, Ints
 from rbase_py.semantics.mcnemar import mcnemar_p
+from rbase_py.semantics.session import collation_key, dictionary_key, r_session
 
 
 def compare_classes(
@@ -22,9 +23,8 @@ def compare_classes(
     table = pd.DataFrame(counts[:2], groups.rename("Prediction"), groups.rename("Reference"))
     overall, by_class = _overall(counts[:2]), _by_class(counts[:2])
     summary = ClassCompare(test, table, overall, by_class, "sens_spec", [])
-    seen = sorted(
-        np.flatnonzero(counts.any(axis=1)), key=lambda i: (names[i].casefold(), names[i].swapcase())
-    )
+    key = collation_key if r_session() else dictionary_key
+    seen = sorted(np.flatnonzero(counts.any(axis=1)), key=lambda i: key(names[i]))
     columns = pd.Index([names[i] for i in seen], name=name)
     return summary, pd.DataFrame(counts[seen].T, groups.rename("groupInfo"), columns)
 

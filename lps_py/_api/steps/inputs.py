@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lps_py._kernels.calls import UNCLASS
@@ -13,7 +12,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_named, is_repeated, match, match_names, repeated
-from rbase_py.semantics.factor import as_factor, require_labelled
+from rbase_py.semantics.factor import as_character, as_factor, require_labelled
 
 
 def as_cut(classProbCut: Any) -> float:
@@ -38,7 +37,7 @@ def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, st
 
 def as_labels(test: Any, ref: Any, argument: str) -> tuple[str, str]:
     """The names of the two groups, as text."""
-    labels = _as_text(test), _as_text(ref)
+    labels = as_character(test), as_character(ref)
     if labels[0] == labels[1] or UNCLASS in labels:
         raise ValueError(
             f"{argument} names the groups {a_few(labels)}; give two different names, "
@@ -51,17 +50,17 @@ def as_groups(groupInfo: Any, refGroup: Any, data: Matrix) -> tuple[Bools, tuple
     """Which samples are in the test group, and the labels of the test and the reference group."""
     factor = as_factor(groupInfo, "groupInfo", data.columns, len(data.rows)).drop_unused()
     require_labelled(factor.codes, data.columns, "groupInfo")
-    names = [_as_text(level) for level in factor.levels]
+    names = [as_character(level) for level in factor.levels]
     if len(names) != 2:
         raise ValueError(f"groupInfo has {len(names)} group(s) ({a_few(names)}); give exactly two.")
-    if refGroup is not None and _as_text(refGroup) not in names:
+    if refGroup is not None and as_character(refGroup) not in names:
         raise ValueError(f"refGroup is {refGroup!r}; use one of the labels, {a_few(names)}.")
     if (counts := factor.counts()).min() < 2:
         raise ValueError(
             f"groupInfo has only one sample in group {names[counts.argmin()]!r}; "
             "each group needs at least two."
         )
-    ref = factor.codes[0] if refGroup is None else names.index(_as_text(refGroup))
+    ref = factor.codes[0] if refGroup is None else names.index(as_character(refGroup))
     return factor.codes != ref, as_labels(names[1 - ref], names[ref], "groupInfo")
 
 
@@ -144,10 +143,3 @@ def transposed_hint(names: pd.Index, data: Matrix) -> str:
     """A sentence for an error, if the features turn out to be the columns."""
     found = is_named(data.columns) and (match(names, data.columns) >= 0).any()
     return " The matrix looks transposed: features go in rows." if found else ""
-
-
-def _as_text(label: Any) -> str:
-    """A label as R's `as.character` writes it, so that 1 and 1.0 are the same group."""
-    if isinstance(label, bool | np.bool_):
-        return str(label).upper()
-    return f"{label:.15g}" if isinstance(label, float | np.floating) else str(label)

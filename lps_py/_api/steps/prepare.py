@@ -23,9 +23,6 @@ class BatchOptions(NamedTuple):
 def prepare(data: Matrix, rows: Ints | None, how: BatchOptions, argument: str) -> Floats:
     """Check, impute and standardise the given rows, or all. The result may be read-only."""
     statistic = as_choice(how.imputeValue, ("median", "mean"), "imputeValue")
-    for name in ("standardization", "imputeNA", "byrow"):
-        if not (np.isscalar(flag := getattr(how, name)) and flag in (True, False)):
-            raise TypeError(f"{name} is a {type(flag).__name__}; give True or False.")
     if how.standardization and len(data.columns) < 2:
         raise ValueError(
             f"{argument} has one sample, but standardising within a batch needs at least two. "

@@ -26,6 +26,7 @@ from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.session import warn_of_quirk
 from rbase_py.semantics.sums import mean_sd
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ def self_train(
     if r_quirks:
         for column, group in enumerate((high, low)):
             signature.traits[np.isnan(values[:, group]).any(axis=1), column::2] = np.nan
+    elif family == "PRPS" and np.isnan(values[signature.usable()][:, high | low]).any():
+        warn_of_quirk("PRPS-7", "Stable samples have gaps, and R drops those features altogether.")
     check_usable(signature, used.index, "newdat")
     scores = signature.score(values)
     if family == "PRPS":

@@ -17,6 +17,7 @@ from rbase_py.plumbing.matrix import Matrix, as_matrix
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import by_name, is_named
 from rbase_py.semantics.record import get_field
+from rbase_py.semantics.session import r_session
 
 _FAR = 6
 """A sample this many sds from both groups is unlike the training samples."""
@@ -58,7 +59,8 @@ def classify(
             f"and scores are not rescaled for absent ones. {_ADVICE.format(family)}"
             f"{transposed_hint(absent, data)}"
         )
-    values = prepare(data, rows, _follow_training(how, trained_on), "newdat")
+    used = _follow_training(how, trained_on)
+    values = prepare(data, rows, used, "newdat")
     _warn_of_empty(data, rows, values, signature, names)
     scores = signature.score(values)
     meansds = _split_at_zero(scores) if refit else read_meansds(pars, family, where)
@@ -69,7 +71,11 @@ def classify(
         far |= signature.is_outside(values, _FAR)
     _warn_of_far(far, family, data.columns)
     columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=refit)
-    return pd.DataFrame(columns, index=data.columns)
+    table = pd.DataFrame(columns, index=data.columns)
+    # For the hints of `assert_matches_r`: whether it was the model that asked for standardising.
+    followed = how.standardization is None and used.standardization
+    table.attrs = {"model": type(model).__name__, "standardized": followed}
+    return table
 
 
 def _compare_with_training(data: Matrix, trained_on: Mapping[str, Any]) -> None:
@@ -88,10 +94,11 @@ def _compare_with_training(data: Matrix, trained_on: Mapping[str, Any]) -> None:
 
 
 def _follow_training(how: BatchOptions, trained_on: Mapping[str, Any] | None) -> BatchOptions:
-    """Standardise as training did, unless the caller says otherwise."""
+    """Standardise as training did, unless the caller says otherwise or asks for R's default."""
     if how.standardization is None:
-        return how._replace(standardization=trained_on is not None and trained_on["standardized"])
-    if trained_on and np.array_equal(how.standardization, not trained_on["standardized"]):
+        trained = trained_on is not None and trained_on["standardized"]
+        return how._replace(standardization=trained and r_session() is None)
+    if trained_on and bool(how.standardization) != trained_on["standardized"]:
         warn(
             f"The model was trained with standardization={trained_on['standardized']}, but is "
             f"applied with {bool(how.standardization)}. Unless you have scaled one of the two "

@@ -33,6 +33,7 @@ from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import Matrix, as_matrix
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.session import warn_of_quirk
 
 TRAITSMEANSDS = ("testmean", "refmean", "testsd", "refsd")
 TRAITS = ("meanOfGroupMeans", "refGroupMean", "testGroupMean")
@@ -76,8 +77,8 @@ def train(
     # PS calls rest on the sign of the score, so the test group must score higher (PRPS-2).
     if family == "PS" and meansds[0] < meansds[1] and not r_quirks:
         table.iloc[:, 0], scores, meansds = -signature.weights, -scores, meansds * [-1, -1, 1, 1]
-        if not isinstance(weights, FeatureSearch):
-            warn(f"weights were negated, as they scored the test group {labels[0]!r} lower.")
+        cause = f"The weights scored the test group {labels[0]!r} lower, and so were negated."
+        warn_of_quirk("PRPS-2", cause)
     columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=family == "PS")
     truth = {f"{family}_score": scores, "true_class": np.where(is_test, *labels).astype(object)}
     samples = pd.DataFrame(truth | columns, index=data.columns)
@@ -152,6 +153,8 @@ def _search(
     values = values[chosen.rows]
     if r_quirks and criteria.method == "MannWhitneyU":
         chosen.table[:, 0] = misplaced_rank_biserial(values, is_test)
+    elif criteria.method == "MannWhitneyU" and np.isnan(values).any():
+        warn_of_quirk("PRPS-1", "Some features have gaps, for which R's weights are wrong.")
     columns = [STATISTIC_NAMES[criteria.method], "pValue", "FDR"]
     return pd.DataFrame(chosen.table, as_names(data.rows[rows[chosen.rows]]), columns), values
 
