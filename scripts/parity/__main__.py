@@ -3,10 +3,12 @@
 A suite is a pair of files. `NAME.R` draws the cases and runs R. `NAME.py` has two functions:
 `replay(case)` runs the port and yields `Comparison`s, and `excuse(case, problem)` names the row
 of docs/differences.md that explains a disagreement, or returns None. An excuse masks
-only the cells that its row explains; every other cell must still equal R's.
+only the cells that its row explains; every other cell must still equal R's. The port runs under
+`like_r`, with the versions and the locale that R reports.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from omiclass import like_r
 from scripts.parity.cases import Case, read_cases
 from scripts.parity.compare import assert_matches, both_refuse, is_refusal
 
@@ -25,6 +28,11 @@ SUITES = sorted(path.stem for path in HERE.glob("*.R") if path.with_suffix(".py"
 
 def check(suite: ModuleType, case: Case, errors: dict[str, list[float]]) -> str:
     """Replay one case, add its errors by function, and say how it ended."""
+    with like_r(**case.session):
+        return _check(suite, case, errors)
+
+
+def _check(suite: ModuleType, case: Case, errors: dict[str, list[float]]) -> str:
     problem: Exception | None = None
     try:
         with warnings.catch_warnings():
@@ -80,6 +88,9 @@ if __name__ == "__main__":
     parser.add_argument("--cases", type=int, default=1000, help="cases per suite (default 1000)")
     parser.add_argument("--seed", type=int, default=1, help="seed of the first case (default 1)")
     parser.add_argument("--rscript", default="Rscript", help="the R to run (default Rscript)")
+    parser.add_argument("--locale", choices=["C", "en_US"], default="C", help="how R sorts text")
+    parser.add_argument("--rounding", action="store_true", help="sample as R did before 3.6")
     given = parser.parse_args()
+    os.environ.update(PARITY_LOCALE=given.locale, PARITY_ROUNDING="1" if given.rounding else "")
     explained = [run(name, given.seed, given.cases, given.rscript) for name in given.suites]
     sys.exit(not all(explained))

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ class Case(NamedTuple):
     result: Any
     failure: str | None
     """R's error message, "time limit" or "crash"; None if R returned."""
+    session: Mapping[str, str] = {}
+    """The arguments of `like_r` that stand for the R that ran the case."""
 
     @property
     def stopped(self) -> bool:
@@ -35,15 +37,22 @@ def stored_cases(suite: str) -> list[Case]:
 
 def read_cases(path: Path) -> Iterator[Case]:
     """The cases in a file, in order."""
-    inputs = []
+    inputs, session = [], {}
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for line in map(json.loads, lines):
-            if "input" in line:
+            if "versions" in line:
+                session = line.get("session") or _usual_session(line["versions"])
+            elif "input" in line:
                 inputs.append(_decode(line["input"]))
             elif "call" in line:
                 args = {_python_name(name): inputs[at] for name, at in line["args"].items()}
                 result, failure = _decode(line.get("result")), line.get("failure")
-                yield Case(line["name"], _python_name(line["call"]), args, result, failure)
+                yield Case(line["name"], _python_name(line["call"]), args, result, failure, session)
+
+
+def _usual_session(versions: dict[str, str]) -> dict[str, str]:
+    """That of a file which records none. Only the cases that use caret were sorted in English."""
+    return {"r": versions["R"], "locale": "en_US" if "caret" in versions else "C"}
 
 
 def _decode(value: dict[str, Any] | None) -> Any:

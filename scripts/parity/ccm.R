@@ -128,5 +128,23 @@ excused <- function() {
   }
 }
 
-run_suite("ccm", "CCM", stored, random)
+# Labels that English sorts otherwise than C does. Scores tie, so the order decides calls too.
+older <- function() {
+  set.seed(1)
+  labels <- list(
+    case = c("Tumor", "control", "tumor", "Control"),
+    signs = c("HER2+", "HER2-", "HER2", "non-GCB", "nonGCB", "non GCB", "non_GCB", "non.GCB", "(a)",
+              "a10", "a2", "10", "9", "<5", ">5", "a/b"),
+    accents = c("\u00e9t\u00e9", "ete", "Et\u00e9", "fin", "\u00c4b", "ac", "\u03b2", "Z")
+  )
+  for (kind in names(labels)) for (scores in c(FALSE, TRUE)) {
+    y <- sample(rep(labels[[kind]], 2))
+    K <- matrix(sample(1:2, 20 * length(y), replace = TRUE) / 4, 20)
+    case(paste("predict", kind, scores), "predict.ccm", object = K, y = y, ret.scores = scores)
+  }
+  y <- rep(labels$case, 3)
+  case("by class", "cor.by.class", x = simulate_expression(10, y, digits = 2), y = y)
+}
+
+run_suite("ccm", "CCM", stored, random, older = older)
 if (!length(commandArgs(trailingOnly = TRUE))) run_suite("excused/ccm", "CCM", excused)

@@ -9,6 +9,7 @@ import pandas as pd
 from ccm_py import cor_by_class, create_ccm, plot_ccm, predict_ccm
 from ccm_py._plot import _box
 from omiclass.testing.compare import field_name
+from rbase_py.semantics.session import dictionary_key
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree
 
@@ -16,9 +17,9 @@ from scripts.parity.compare import Comparison, agree
 def replay(case: Case) -> Iterator[Comparison]:
     args, theirs = case.args, case.result
     if case.call == "create_CCM":
-        yield Comparison("create_ccm", create_ccm(**args, r_quirks=True), theirs)
-    elif case.call == "each_pair":
         yield Comparison("create_ccm", create_ccm(**args), theirs)
+    elif case.call == "each_pair":
+        yield Comparison("create_ccm", create_ccm(**args, r_quirks=False), theirs)
     elif case.call == "predict_ccm":
         yield Comparison("predict_ccm", predict_ccm(**args), theirs)
     elif case.call == "cor_by_class":
@@ -48,7 +49,12 @@ def excuse(case: Case, problem: Exception | None) -> str | None:
 
 def _by_class(case: Case) -> Any:
     """Each test sample's correlations, grouped by pandas so as not to rely on the port."""
-    return case.args["object"].T.groupby(pd.Series(case.args["y"]).array, observed=True)
+    y = pd.Series(case.args["y"])
+    if y.dtype != "category" and case.session.get("locale") == "en_US":
+        levels = y.dropna().unique()
+        if all(isinstance(level, str) for level in levels):
+            y = y.astype(pd.CategoricalDtype(sorted(levels, key=dictionary_key)))
+    return case.args["object"].T.groupby(y.array, observed=True)
 
 
 def _without_empty_classes(case: Case) -> Any:

@@ -6,8 +6,18 @@
 #
 #   Rscript scripts/parity/ccm.R                     rewrites reference_outputs/ccm.jsonl.gz
 #   Rscript scripts/parity/ccm.R FILE FIRST LAST     writes the random cases of those seeds
+#
+# The environment sets the session, which the file records as the arguments of `like_r`:
+#   PARITY_LOCALE=en_US   sorts text as most users' R does, in place of the C locale
+#   PARITY_ROUNDING=1     samples as R did before 3.6
+#   R_LIBS=FOLDER         finds another version of an original first, such as PRPS 1.0.0
+# With all three, and PRPS 1.0.0, a suite's `older()` rewrites its file in reference_outputs/older.
 
-invisible(Sys.setlocale("LC_COLLATE", "C"))  # The ports sort text by code point.
+LOCALE <- Sys.getenv("PARITY_LOCALE", "C")
+ROUNDING <- nzchar(Sys.getenv("PARITY_ROUNDING"))
+stopifnot(nzchar(Sys.setlocale("LC_COLLATE", if (LOCALE == "C") "C" else "en_US.UTF-8")))
+if (LOCALE != "C") icuSetCollate(locale = LOCALE)
+if (ROUNDING) suppressWarnings(RNGkind(sample.kind = "Rounding"))
 suite <- new.env()
 
 json_text <- function(x) ifelse(is.na(x), "null", encodeString(x, quote = '"'))
@@ -73,9 +83,16 @@ case <- function(.name, .call, ...) {
   writeLines(json_object(fields), suite$file)
 }
 
-run_suite <- function(name, packages, stored, random, seconds = 10) {
+run_suite <- function(name, packages, stored, random, seconds = 10, older = NULL) {
   for (package in packages) suppressMessages(library(package, character.only = TRUE))
   given <- commandArgs(trailingOnly = TRUE)
+  prps <- if ("PRPS" %in% packages) as.character(packageVersion("PRPS"))
+  if (!length(given) && (ROUNDING || LOCALE != "C" || identical(prps, "1.0.0"))) {
+    if (is.null(older)) return(invisible())
+    stopifnot(ROUNDING, LOCALE == "en_US", prps == "1.0.0")
+    name <- paste0("older/", name)
+    stored <- older
+  }
   path <- if (length(given)) given[1] else sprintf("reference_outputs/%s.jsonl.gz", name)
   suite$file <- gzfile(path, "w", compression = if (length(given)) 1 else 9)
   on.exit(close(suite$file))
@@ -84,7 +101,9 @@ run_suite <- function(name, packages, stored, random, seconds = 10) {
   suite$inputs <- NULL
   versions <- c(R = as.character(getRversion()),
                 vapply(packages, function(p) as.character(packageVersion(p)), ""))
-  writeLines(json_object(c(versions = json_object(json_text(versions)))), suite$file)
+  session <- c(r = if (ROUNDING) "3.5" else versions[["R"]], prps = prps, locale = LOCALE)
+  header <- c(versions = json_object(json_text(versions)), session = json_object(json_text(session)))
+  writeLines(json_object(header), suite$file)
   if (!length(given)) return(invisible(stored()))
   for (seed in as.integer(given[2]):as.integer(given[3])) {
     suite$prefix <- sprintf("seed %d: ", seed)

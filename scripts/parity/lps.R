@@ -2,10 +2,6 @@
 # Under R 4.6 the cases carry `r_version`, and the stored ones go to a file of their own.
 source("scripts/parity/harness.R")
 
-# classTable's columns are in dictionary order, which R has in every locale but C.
-invisible(Sys.setlocale("LC_COLLATE", "C.UTF-8"))
-icuSetCollate(locale = "en")
-
 FAMILIES <- c("LPS", "PRPS", "PS")
 METHODS <- c("ttest", "limma", "PearsonR", "SpearmanR", "MannWhitneyU")
 R_46 <- getRversion() >= "4.6"
@@ -204,8 +200,23 @@ random <- function() {
   do.call(run, c(list("random", sample(FAMILIES, 1), data), options, features))
 }
 
+# PRPS 1.0.0 cuts at an FDR of 0.1 by default, and puts no floor under the tail probabilities.
+older <- function() {
+  set.seed(1)
+  strong <- cohort(40, c(14, 16), effect = 6, gaps = 0.02, digits = 4, labels = c("Tumor", "control"))
+  for (family in FAMILIES) {
+    run("default FDRcut", family, strong)
+    run("topN beyond the FDRcut", family, strong, topN = 35, weightMethod = "limma")
+    run("own FDRcut", family, strong, FDRcut = 0.6, weightMethod = "MannWhitneyU")
+    run("given weights, standardised", family, strong, weights = some_weights(strong, 12),
+        standardization = TRUE)
+  }
+  strong$newdat <- strong$newdat * 4
+  run("new samples far in the tails", "PRPS", strong)
+}
+
 run_suite(if (R_46) "lps_r46" else "lps", c("PRPS", "limma", "caret"),
-          if (R_46) stored_r46 else stored, random)
+          if (R_46) stored_r46 else stored, random, older = older)
 if (!length(commandArgs(trailingOnly = TRUE)) && !R_46) {
   suite$inputs <- NULL
   run_suite("excused/lps", c("PRPS", "limma", "caret"), excused)

@@ -33,14 +33,9 @@ def replay(case: Case) -> Iterator[Comparison]:
 
 
 def _train(case: Case) -> tuple[str, Any]:
-    """Train with `r_quirks` only where R's result needs it, so that the default is tested."""
-    args = dict(case.args)
-    family, _ = args.pop("family"), args.pop("newdat")
-    if args.get("weightMethod") == "MannWhitneyU":
-        args["r_quirks"] = True
-    elif family == "PS" and case.result:
-        test_mean, ref_mean, *_ = case.result["fit"]["PS_pars"]["meansds"]
-        args["r_quirks"] = test_mean < ref_mean
+    left_out = ("family", "newdat", "r_version")  # `like_r` sets the version.
+    args = {name: value for name, value in case.args.items() if name not in left_out}
+    family = case.args["family"]
     trainer = f"{family}training{'WithWeights' if 'weights' in args else ''}"
     return trainer, getattr(lps_py, trainer)(**args)
 

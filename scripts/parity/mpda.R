@@ -173,6 +173,19 @@ excused <- function() {
   run("an exact fit MPDA-2", "pda.chain", draw(c(4, 4), 30), max.dim = 7)
 }
 
+# Labels that English sorts otherwise than C does, which moves priors, folds, pairs and signs.
+older <- function() {
+  set.seed(1)
+  labels <- c("Tumor", "control", "adenoma")
+  two <- draw(c(11, 12), 12, labels, digits = 2)
+  three <- draw(c(8, 9, 6), 8, labels, digits = 2)
+  run("pda", "pda.chain", two, max.dim = 2, prior = c(1, 4), new.prior = c(0.8, 0.2))
+  run("pdaDim", "pdaDim", two, max.dim = 4, n.seg = 4)
+  run("eliminator", "eliminator", two, max.dim = 3, n.seg = 4)
+  run("mpda", "mpda.chain", three, max.dim = 2, prior = 1:3, selected = some(8, 3), n.seg = 4)
+  run("mEliminator", "mEliminator", three, max.dim = 2, n.seg = 4)
+}
+
 packages <- c("mpda", "pls", "MASS")
-run_suite("mpda", packages, stored, random, seconds = 60)
+run_suite("mpda", packages, stored, random, seconds = 60, older = older)
 if (!length(commandArgs(trailingOnly = TRUE))) run_suite("excused/mpda", packages, excused)

@@ -10,6 +10,7 @@ import pandas as pd
 import mpda_py
 from omiclass.readers.r.results import as_results
 from rbase_py.semantics.factor import as_factor
+from rbase_py.semantics.session import r_function
 from scripts.parity.cases import Case
 from scripts.parity.compare import Comparison, agree
 
@@ -85,6 +86,7 @@ def deflation_pls(X: np.ndarray, y: np.ndarray, count: int) -> Iterator[dict[str
         yield {"w": w, "t": t, "r": r, "gradient": gradient, "length": length, "rss": r @ r / total}
 
 
+@r_function  # So that the classes are in the order of the session.
 def _codes(y: Any) -> np.ndarray:
     return as_factor(y, "y", pd.RangeIndex(len(y))).codes
 

@@ -225,4 +225,15 @@ random <- function() {
     summ = pick("mean", "median"), n.threshold = pick(30, 30, 2, 7))))
 }
 
-run_suite("ppc", c("ppc", "class"), stored, random, seconds = 30)
+# The sampler of R before 3.6 makes other folds, permutations and choices among ties.
+older <- function() {
+  set.seed(1)
+  sizes <- c(1:20, 32767:32769, 65536:65537, 1e6, 2^31 - 1)
+  for (seed in 1:2) case(paste("draws after seed", seed), "draws", seed = seed, sizes = sizes, skip = 1000)
+  study("ten folds", c(12, 13), peak_data, labels = "numbers")
+  study("three classes in English order", c(4, 5, 4), peak_data)
+  study("pure noise, with many ties", c(4, 4, 4), peak_data, effect = 0, digits = 0, metric = "absolute")
+  study("raw spectra in two batches", c(4, 4), raw_data, batches = 2, labels = "factor")
+}
+
+run_suite("ppc", c("ppc", "class"), stored, random, seconds = 30, older = older)

@@ -128,10 +128,20 @@ random <- function() {
   if (family == "PRPS") {
     options <- c(options, standardization = pick(FALSE, TRUE), r_quirks = pick(FALSE, TRUE))
   }
+  if (packageVersion("PRPS") < "1.1.0") options$stepby <- NULL
   do.call(run, c(list("random", family, data), options))
 }
 
-run_suite("self_training", c("PRPS", "mclust"), stored, random, seconds = 15)
+# PRPS 1.0.0 puts no floor under the tail probabilities.
+older <- function() {
+  set.seed(1)
+  apart <- cohort(10, 44, effect = 7, gaps = 0.01)
+  run("groups far apart", "PRPS", apart, r_quirks = TRUE)
+  run("groups far apart, standardised", "PRPS", apart, standardization = TRUE)
+  run("groups far apart", "PS", apart)
+}
+
+run_suite("self_training", c("PRPS", "mclust"), stored, random, seconds = 15, older = older)
 if (!length(commandArgs(trailingOnly = TRUE))) {
   suite$inputs <- NULL
   run_suite("excused/self_training", c("PRPS", "mclust"), excused)

@@ -23,7 +23,11 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
 
 def replay(case: Case) -> Iterator[Comparison]:
     (train, extend), result = _FUNCTIONS[case.args["family"]], case.result or {}
-    fit = train(**_accepted(train, case.args))
+    # Without `r_quirks` in the case, R ran with PRPS-7 repaired. With it, `like_r` must suffice.
+    args = {"r_quirks": False} | case.args
+    if args["r_quirks"]:
+        del args["r_quirks"]
+    fit = train(**_accepted(train, args))
     yield Comparison(train.__name__, fit, result.get("fit"))
     extension = extend(fit, **_accepted(extend, case.args) | {"newdat": case.args["batch"]})
     yield Comparison(extend.__name__, extension, result.get("extension"))
