@@ -167,9 +167,10 @@ def looks_unlogged(values: Floats) -> bool:
 
 
 def pseudocount(values: Floats) -> float:
-    """What is added to amounts before logging: about the least that was detected, 1 for counts."""
+    """What is added to amounts before logging: the mean of the lowest 2% that were detected."""
     observed = _some_observed(values)
-    return float(np.quantile(observed[observed > 0], 0.01, method="lower"))
+    detected = np.sort(observed[observed > 0])
+    return float(detected[: 2 + len(detected) // 50].mean())
 
 
 def log_values(values: Floats, unit: float = 1.0) -> Floats:

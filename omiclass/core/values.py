@@ -63,7 +63,7 @@ class ValueChecks(Record):
                 distances = sign * (values[row] - self.centre) / reach
                 beyond = (distances > 2) & (values[row] != 0)
                 if beyond.any() and distances[beyond].min() > _FAR:
-                    far[row] |= beyond & _are_few(values[row, beyond], values.shape[1])
+                    far[row] |= beyond & _are_few(values[row, beyond], values.shape[1] / 100)
         return far
 
     def without_far_out(self, block: Matrix, used: Ints) -> tuple[Matrix, Bools]:
@@ -185,14 +185,15 @@ def _ordinary_range(values: Floats) -> tuple[float, Floats]:
     for side, distances in enumerate([-offsets[::-1], offsets]):
         distances = np.r_[least, distances[distances > least]]
         gaps = np.flatnonzero(distances[1:] > _FAR * distances[:-1])
-        gaps = [at for at in gaps if _are_few(distances[at + 1 :], len(offsets))]
+        gaps = [at for at in gaps if _are_few(distances[at + 1 :], len(values) / 4)]
         reach[side] = distances[gaps[0] if gaps else -1]
-    return centre, reach
+    step = 10 ** np.floor(np.log10(reach.min() / 10))  # Rounded, they are no sample's own values.
+    return float(np.rint(centre / step) * step), np.ceil(reach / step) * step
 
 
-def _are_few(values: Floats, among: int) -> bool:
+def _are_few(values: Floats, most: float) -> bool:
     """Codes and slips are a few distinct values. Many are a feature or sample in another unit."""
-    return len(np.unique(values)) <= max(2, among / 100)
+    return len(np.unique(values)) <= max(2, most)
 
 
 def _warn_of_far_out(block: Matrix, rows: Ints, columns: Ints, count: int) -> None:

@@ -37,6 +37,7 @@ def test_more_than_half_the_genes_absent_is_refused():
         CCMClassifier().fit(TRAIN, LABELS).predict(TEST.iloc[:, :99])
 
 
+@pytest.mark.filterwarnings("ignore:.*are missing")
 def test_a_gene_that_training_never_saw_is_not_used():
     model = CCMClassifier().fit(TRAIN.assign(empty=np.nan), LABELS)
     expected = CCMClassifier().fit(TRAIN, LABELS).class_scores(TEST)

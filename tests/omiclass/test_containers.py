@@ -47,7 +47,7 @@ def test_other_frames_keep_their_column_names(convert):
 @pytest.mark.parametrize("convert", [sparse.csr_matrix, sparse.csc_array, np.asfortranarray])
 def test_sparse_matrices_and_either_memory_order(name, convert):
     model = getattr(omiclass, name)()
-    expected = model.fit(np.ascontiguousarray(X), Y).predict_proba(NEW)
+    expected = model.fit(np.ascontiguousarray(X), Y).predict_proba(NEW.to_numpy())
     model.fit(convert(X.to_numpy()), Y)
     np.testing.assert_allclose(model.predict_proba(convert(NEW.to_numpy())), expected, rtol=1e-5)
 

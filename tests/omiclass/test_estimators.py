@@ -58,6 +58,7 @@ def test_features_are_matched_by_name(model):
 @pytest.mark.parametrize(
     "name", ["LPSClassifier", "PRPSClassifier", "PSClassifier", "PLSDAClassifier"]
 )
+@pytest.mark.filterwarnings("ignore:.*are missing")
 def test_up_to_a_fifth_of_the_features_take_their_training_means(name):
     train = X[:30].mask(np.random.default_rng(2).random((30, 30)) < 0.05)
     model = getattr(omiclass, name)().fit(train, Y)
@@ -102,6 +103,7 @@ def test_an_empty_training_sample_is_refused(model):
         model.fit(X.drop("s3").reindex(X.index), Y)
 
 
+@pytest.mark.filterwarnings("ignore:.*are missing")
 def test_features_that_arrive_as_gaps_are_reported():
     model, padded = omiclass.LPSClassifier().fit(X, Y), TEST.iloc[:, 7:].reindex(columns=X.columns)
     with pytest.warns(UserWarning, match="15 sample.* lack over 20%"):

@@ -68,6 +68,7 @@ def test_reg_0_uses_max_dim():
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.filterwarnings("ignore:.*are missing")
 def test_gaps_and_absent_features_take_the_training_means(n_classes):
     X, y, new = split(20, n_classes)
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)

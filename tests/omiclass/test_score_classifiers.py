@@ -63,6 +63,7 @@ def test_new_samples_get_the_results_of_the_testing_function(family):
 
 
 @each_family
+@pytest.mark.filterwarnings("ignore:.*are missing")
 def test_gaps_and_scale_come_from_training_and_not_from_the_batch(family):
     X, y = cohort()
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
