@@ -83,7 +83,7 @@ def load(
         if start.startswith(b"\x89HDF"):
             yield _from_h5ad(source, sheet, samples)
         elif is_r_file(start):
-            yield _from_frame(path, r_table(source.content(), path, sheet, samples=samples))
+            yield _from_frame(path, r_table(source, sheet, samples))
         elif start.startswith(b"PAR1\x15") and sheet is None:
             yield _from_frame(path, _read_parquet(source))
         else:

@@ -13,7 +13,9 @@ WORKBOOK_BYTES = 1 << 30
 WORKBOOK_CELLS = 25_000_000
 SAMPLE_SHEET_CELLS = 25_000_000
 R_ITEMS = 5_000_000
-"""Strings and list items in one R file."""
+"""In one R file: strings, numbers in sequences such as 1:n, and vectors and lists, as several."""
+R_TEXT = 256 << 20
+"""Bytes of text in one R file, with a factor's levels counted at each use."""
 UNMEASURED_BYTES = 256 << 20
 """Before a reader holds more than this, it checks the whole file against the limits."""
 

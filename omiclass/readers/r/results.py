@@ -3,6 +3,7 @@
 A result is known by its fields. Those of CCM and PRPS need no translation.
 """
 
+from collections.abc import Mapping
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -11,17 +12,22 @@ import pandas as pd
 import mpda_py
 import ppc_py
 from omiclass.readers.r.file import choose, parse_r_file, plain_errors
-from omiclass.readers.r.tables import is_experiment
 from omiclass.readers.r.values import convert
+from ppc_py._for_omiclass import Parms
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.files import FilePath, read_bytes
+from rbase_py.plumbing.files import FilePath, opened
 from rbase_py.plumbing.names import is_named
 from rbase_py.semantics.record import Record
 
 _EXPORTS = [getattr(port, name) for port in (mpda_py, ppc_py) for name in port.__all__]
-_RECORDS = [each for each in _EXPORTS if isinstance(each, type) and issubclass(each, Record)]
-_BY_FIELDS = {frozenset(record.__dataclass_fields__): record for record in _RECORDS}
-_POSITIONS = ("cuthat", "yhat", "sites", "folds", "order")
+# R's fields of each record. Those that the port adds have a default.
+_FIELDS = {
+    record: [name for name in record.__dataclass_fields__ if not hasattr(record, name)]
+    for record in _EXPORTS
+    if isinstance(record, type) and issubclass(record, Record)
+}
+# The fields that hold positions, which count from 1 in R.
+POSITIONS = ("cuthat", "yhat", "sites", "folds", "order")
 
 
 def read_r(path: FilePath, name: str | None = None) -> Any:
@@ -55,12 +61,10 @@ def read_r(path: FilePath, name: str | None = None) -> Any:
 
 def read_with_version(path: FilePath, name: str | None) -> tuple[Any, str]:
     """What `read_r` returns, and the version of R that wrote it."""
-    objects, r_version = parse_r_file(read_bytes(path), path)
+    with opened(path) as source:
+        objects, r_version = parse_r_file(source)
     value = choose(objects, name, "name", path)
     with plain_errors(path):
-        if is_experiment(value):
-            advice = "Use read_matrix for its values, and read_labels for its samples."
-            raise value.refuse(f"an object of class {value.classes[0]!r}", advice)
         return as_results(convert(value)), r_version
 
 
@@ -75,10 +79,11 @@ def as_results(value: Any) -> Any:
     if fields.keys() == {"pairs", "X", "Levels"}:
         return mpda_py.MPDAModel(fields["pairs"], fields["X"], pd.Index(fields["Levels"]))
     # Each release of pls adds settings of its own to a model.
-    is_pls = fields.keys() > mpda_py.PLSModel.__dataclass_fields__.keys()
-    record = mpda_py.PLSModel if is_pls else _BY_FIELDS.get(frozenset(fields))
+    is_pls = fields.keys() > set(_FIELDS[mpda_py.PLSModel])
+    same = (record for record, names in _FIELDS.items() if set(names) == fields.keys())
+    record = mpda_py.PLSModel if is_pls else next(same, None)
     if record is None:
-        return fields if {"logmz", "ytr"} <= fields.keys() else value  # ppc's `data`.
+        return fields if is_ppc_argument(fields) else value
     if record in (ppc_py.PPCFit, ppc_py.PPCFit1):  # They have the same fields.
         record = ppc_py.PPCFit if isinstance(fields["sites"], list) else ppc_py.PPCFit1
     try:
@@ -87,10 +92,15 @@ def as_results(value: Any) -> Any:
         return value
 
 
+def is_ppc_argument(fields: Mapping[str, Any]) -> bool:
+    """Whether this is ppc's `data` or `user.parms`, whose names have dots in R."""
+    return "logmz" in fields or any("_" in name and name in fields for name in Parms._fields)
+
+
 def _as_record(record: type[Record], fields: dict[str, Any]) -> Record:
     fields = fields | _adjustments(record, fields)
-    kinds, names = get_type_hints(record), record.__dataclass_fields__
-    return record(*(_as_type(fields[name], kinds[name], name in _POSITIONS) for name in names))
+    kinds, names = get_type_hints(record), _FIELDS[record]
+    return record(*(_as_type(fields[name], kinds[name], name in POSITIONS) for name in names))
 
 
 def _as_type(value: Any, kind: Any, is_position: bool) -> Any:

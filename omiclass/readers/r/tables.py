@@ -1,33 +1,37 @@
 """The table that an R file holds: a matrix, a data frame, or part of a Bioconductor experiment."""
 
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from omiclass.readers.r.file import Refusal, RValue, choose, parse_r_file, plain_errors
+from omiclass.readers.r.file import RValue, choose, parse_r_file, plain_errors
 from omiclass.readers.r.values import convert, data_frame, row_names
-from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing import limits
+from rbase_py.plumbing.files import FilePath, Source
 from rbase_py.plumbing.messages import a_few, warn
 
+_SHEET = "sheet (--sheet, --labels-sheet or --test-sheet), or read a trained model with read_r"
+# The lists of edgeR and limma, with the members that hold the values and the sample sheet.
+_LISTS = {"DGEList": ("counts", "samples"), "EList": ("E", "targets"), "EListRaw": ("E", "targets")}
 
-def r_table(
-    content: bytes, path: FilePath, sheet: str | None, samples: bool = False
-) -> pd.DataFrame:
+
+def r_table(source: Source, sheet: str | None, samples: bool = False) -> pd.DataFrame:
     """The matrix, data frame or named vector in an R file, with R's row and column names.
 
     An experiment gives its values, or with `samples` the table of its samples. `sheet` names
-    the object, its assay, or both, as in "study$counts".
+    the object, a member or assay of it, or both, as in "study$counts".
     """
-    objects, _ = parse_r_file(content, path)
+    path, (objects, _) = source.path, parse_r_file(source)
     with plain_errors(path):
-        name, assay = sheet, None
-        for each, value in objects.items():
-            is_meant = len(objects) == 1 or str(sheet).startswith(f"{each}$")
-            if sheet and sheet not in objects and is_meant and is_experiment(value):
-                name, assay = each, sheet.removeprefix(f"{each}$")
-        value = choose(objects, name, "sheet (--sheet, --labels-sheet or --test-sheet)", path)
-        if is_experiment(value):
-            table = _sample_table(value) if samples else _assay(value, assay)
+        value, part = _find(dict(_members(objects.items())), sheet, path)
+        if value.classes and value.classes[0] in _LISTS:
+            matrix, sample_sheet = _LISTS[value.classes[0]]
+            part = part or (sample_sheet if samples else matrix)
+            value = choose(dict(value.items()), part, _SHEET, path)
+        if _is_experiment(value):
+            table = _sample_table(value) if samples else _assay(value, part)
+        elif "data.frame" in value.classes:
+            table = data_frame(value.items(), row_names(value), whole=not samples)
         else:
             table = convert(value)
     if isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex):
@@ -37,36 +41,56 @@ def r_table(
             f"{path} holds no matrix, data frame or vector with sample names. If it is a trained "
             "model, use omiclass.read_r in Python."
         )
+    limits.check(len(table), limits.R_ITEMS, "rows", path)  # Each will be given a name.
     if isinstance(table.index, pd.RangeIndex):
         table.index += 1
     return table.rename_axis(index=None)
 
 
-def is_experiment(value: RValue) -> bool:
+def _is_experiment(value: RValue) -> bool:
     """Whether this is an ExpressionSet, a SummarizedExperiment, or of a class that extends one."""
     slots = value.attributes().keys()
     return slots >= {"assayData", "phenoData"} or slots >= {"assays", "colData"}
 
 
+def _members(objects: Iterable[tuple[str, RValue]]) -> Iterator[tuple[str, RValue]]:
+    """The objects, with each plain list replaced by those of its members that could be tables."""
+    for name, value in objects:
+        items = value.items() if value.kind == "VEC" and not value.classes else []
+        if members := [(item.where, item) for _, item in items if item.attributes()]:
+            yield from _members(members)
+        else:
+            yield name, value
+
+
+def _find(
+    objects: dict[str, RValue], sheet: str | None, path: FilePath
+) -> tuple[RValue, str | None]:
+    """The object that `sheet` names, whole or by the end of its name, and the part of it."""
+    if sheet is not None and sheet not in objects:
+        ending = [name for name in objects if name.endswith(f"${sheet}")]
+        if len(ending) == 1:
+            return objects[ending[0]], None
+        for name, value in objects.items():
+            has_parts = _is_experiment(value) or _LISTS.keys() & value.classes
+            if has_parts and (len(objects) == 1 or sheet.startswith(f"{name}$")):
+                return value, sheet.removeprefix(f"{name}$")
+    return choose(objects, sheet, _SHEET, path), None
+
+
 def _sample_table(experiment: RValue) -> pd.DataFrame:
-    """R's `pData` or `colData`, without the columns that hold more than one value a sample."""
+    """R's `pData` or `colData`."""
     if "phenoData" in experiment.attributes():
         frame = experiment.slot("phenoData", "data")
-        columns, rows = frame.items(), row_names(frame)
-    else:
-        frame = experiment.slot("colData")
-        columns, names = frame.slot("listData").items(), frame.labels("rownames")
-        rows = pd.Index(names) if names else pd.RangeIndex(frame.slot("nrows").node.value[0])
-    plain = [data_frame([], rows)]
-    for column in columns:
-        with suppress(Refusal):
-            plain.append(data_frame([column], rows))
-    return pd.concat(plain, axis=1)
+        return data_frame(frame.items(), row_names(frame), whole=False)
+    frame = experiment.slot("colData")
+    rows = frame.labels("rownames") or range(frame.slot("nrows").node.value[0])
+    return data_frame(frame.slot("listData").items(), pd.Index(rows), whole=False)
 
 
 def _assay(experiment: RValue, name: str | None) -> pd.DataFrame:
     """One matrix of genes x samples: by default R's `exprs`, or the first assay."""
-    slots = experiment.attributes()
+    slots, path = experiment.attributes(), experiment.file.path
     stored = slots.get("assayData") or slots["assays"]
     if stored.kind == "S4":
         stored = stored.slot("data", "listData")
@@ -74,9 +98,9 @@ def _assay(experiment: RValue, name: str | None) -> pd.DataFrame:
     if name is None and assays:
         name = "exprs" if "exprs" in assays else next(iter(assays))
         if len(assays) > 1:
-            warn(f"{experiment.path} has the assays {a_few(assays)}; {name!r} was read.")
+            warn(f"{path} has the assays {a_few(assays)}; {name!r} was read.")
     if name is None or name not in assays:
-        raise Refusal(f"{experiment.path} has no assay {name!r}; it has {a_few(assays) or 'none'}.")
+        raise ValueError(f"{path} has no assay {name!r}; it has {a_few(assays) or 'none'}.")
     if not isinstance(matrix := convert(assays[name]), pd.DataFrame):
         raise assays[name].refuse("no matrix")
     if "colData" in slots:  # The assays themselves need have no names, or may have outdated ones.

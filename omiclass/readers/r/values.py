@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omiclass.readers.r.file import RValue, check_limit
+from omiclass.readers.r.file import RValue
 from rbase_py.plumbing import limits
+from rbase_py.plumbing.messages import warn
 
 # Classes whose whole content is in their values and names. An object's most basic class decides.
 _CLASSES = {
     *("numeric", "double", "integer", "character", "logical", "factor", "Date", "POSIXct", "AsIs"),
-    *("matrix", "array", "table", "list", "data.frame"),
+    *("matrix", "array", "table", "list", "data.frame", "difftime", "DGEList", "EList"),
     *("CCM", "confusionMatrix", "mvr", "scores", "loadings", "lda"),
 }
 _UNREAD = {
@@ -19,19 +20,20 @@ _UNREAD = {
     **dict.fromkeys(("ENV", "GLOBALENV"), "an environment"),
     "LANG": "a call or formula",
     "CPLX": "a vector of complex numbers",
-    "CHAR": "a raw vector",
+    "RAW": "a raw vector",
     "VEC": "a matrix of lists",
 }
+_FOR_S4 = "Use read_matrix and read_labels for an experiment; else save its matrix in R."
 _VECTORS = ("LGL", "INT", "REAL", "STR")
 
 
 def convert(value: RValue) -> Any:
     """The object with R's names. What cannot be read whole is refused."""
     kind, classes, attributes = value.kind, value.classes, value.attributes()
-    if classes == ["dgCMatrix"]:
+    if classes in (["dgCMatrix"], ["dgTMatrix"]):
         return _sparse_matrix(value)
     if classes and ("POSIXct" if classes[-2:-1] == ["POSIXct"] else classes[-1]) not in _CLASSES:
-        raise value.refuse(f"an object of class {classes[0]!r}")
+        raise value.refuse(f"an object of class {classes[0]!r}", _FOR_S4 if kind == "S4" else "")
     if kind == "NILVALUE":
         return None
     if "data.frame" in classes:
@@ -51,14 +53,21 @@ def convert(value: RValue) -> Any:
     return array
 
 
-def data_frame(columns: list[tuple[str, RValue]], rows: pd.Index) -> pd.DataFrame:
-    """A table of named columns."""
+def data_frame(
+    columns: list[tuple[str, RValue]], rows: pd.Index, whole: bool = True
+) -> pd.DataFrame:
+    """A table of named columns. Unless it must be `whole`, the unreadable are left out."""
     vectors = {}
-    for at, (_, value) in enumerate(columns):
-        if not isinstance(column := convert(value), pd.Series):
-            raise value.refuse("a column that holds a matrix or a list")
-        vectors[at] = column.array
-    return pd.DataFrame(vectors, rows).set_axis([name for name, _ in columns], axis=1)
+    for at, (name, value) in enumerate(columns):
+        try:
+            if not isinstance(column := convert(value), pd.Series):
+                raise value.refuse("a column that holds a matrix or a list")
+            vectors[at] = column.array
+        except ValueError as error:
+            if whole:
+                raise
+            warn(f"Left out the column {name!r}. {error}")
+    return pd.DataFrame(vectors, rows).set_axis([columns[at][0] for at in vectors], axis=1)
 
 
 def row_names(frame: RValue) -> pd.Index:
@@ -72,7 +81,7 @@ def row_names(frame: RValue) -> pd.Index:
         if numbers[1] <= 0:
             return pd.RangeIndex(-int(numbers[1]))
         numbers = range(1, numbers[1] + 1)
-    check_limit(len(numbers), limits.R_ITEMS, "row names", frame.path)
+    frame.file.spend_items(len(numbers))
     return pd.Index([str(number) for number in numbers])
 
 
@@ -84,7 +93,11 @@ def _vector(value: RValue) -> Any:
         levels = value.labels("levels") or []
         if None in levels or len(set(levels)) < len(levels):
             raise value.refuse("a factor with a missing or repeated level")
-        return pd.Categorical.from_codes(np.ma.filled(values, 0) - 1, levels, "ordered" in classes)
+        codes = np.ma.filled(values, 0)
+        # A level is stored once, but a table that is made of it repeats it in every row.
+        lengths = np.array([0, *map(len, levels)])
+        value.file.spend(int(lengths[codes].sum()), limits.R_TEXT, "bytes of text")
+        return pd.Categorical.from_codes(codes - 1, levels, "ordered" in classes)
     if values.dtype.kind == "f":
         # R's NA is a signalling NaN, which would make numpy warn at each later step.
         values[np.isnan(values)] = np.nan
@@ -108,20 +121,21 @@ def _labelled(values: np.ndarray, dimnames: RValue | None) -> pd.Series | pd.Dat
 def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
     if not isinstance(values := _vector(value), np.ndarray):
         raise value.refuse("an array of factors or dates")
-    shape = attributes["dim"].node.value.tolist()
-    check_limit(max(shape), limits.CELLS, "numbers", value.path)
-    values = values.reshape(shape, order="F")
-    return values if len(shape) > 2 else _labelled(values, attributes.get("dimnames"))
+    values = values.reshape(attributes["dim"].node.value.tolist(), order="F")
+    return values if values.ndim > 2 else _labelled(values, attributes.get("dimnames"))
 
 
 def _sparse_matrix(value: RValue) -> pd.DataFrame:
     """Filled by numpy, which checks each index. SciPy's `toarray` crashes on damaged ones."""
     slots = value.attributes()
     rows, columns = slots["Dim"].node.value.tolist()
-    check_limit(max(rows, 1) * max(columns, 1), limits.CELLS, "numbers", value.path)
-    values, row_of, starts = (_vector(slots[name]) for name in "xip")
-    matrix = np.zeros((rows, columns))
-    matrix[row_of, starts.searchsorted(np.arange(len(values)), "right") - 1] = values
+    value.file.spend(rows * columns, limits.CELLS, "numbers")
+    matrix, values = np.zeros((rows, columns)), _vector(slots["x"])
+    if "j" in slots:
+        column_of = _vector(slots["j"])
+    else:
+        column_of = _vector(slots["p"]).searchsorted(np.arange(len(values)), "right") - 1
+    np.add.at(matrix, (_vector(slots["i"]), column_of), values)  # Repeated cells add up, as in R.
     return _labelled(matrix, slots["Dimnames"])
 
 

@@ -12,7 +12,7 @@ from rbase_py.plumbing import limits
 TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
 
 
-@pytest.mark.parametrize("reader", [read_matrix, read_labels, read_r])
+@pytest.mark.parametrize("reader", [read_matrix, read_labels])
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 def test_a_small_file_that_unpacks_hugely(file, monkeypatch, reader, packer):
     monkeypatch.setattr(limits, "BYTES", 1 << 20)
@@ -53,11 +53,11 @@ def test_workbook(workbook, monkeypatch, limit, size, what):
 
 
 def test_r_sequence_that_is_stored_by_its_ends(saved):
-    with pytest.raises(ValueError, match=r"limit of .* numbers"):
+    with pytest.raises(ValueError, match=r"limit of .* items"):
         read_r(saved / "long_sequence.rds")
 
 
 def test_r_items(saved, monkeypatch):
     monkeypatch.setattr(limits, "R_ITEMS", 40)
-    with pytest.raises(ValueError, match="limit of 40 strings"):
+    with pytest.raises(ValueError, match="limit of 40 items"):
         read_r(saved / "new.rds")

@@ -183,7 +183,7 @@ def test_a_data_frame_that_r_saved(tmp_path):
 
 
 def test_a_model_is_no_matrix(saved):
-    with pytest.raises(ValueError, match=r"holds no matrix.*read_r"):
+    with pytest.raises(ValueError, match=r"trained model with read_r"):
         read_matrix(saved / "lps.rds")
 
 
