@@ -2,6 +2,7 @@
 
 import hashlib
 import http.server
+import re
 import shutil
 import threading
 from functools import partial
@@ -12,7 +13,7 @@ import rdata
 from omiclass import load_r_data
 from omiclass.readers.r import data_sets
 
-REAL_FOLDERS = data_sets._FOLDERS
+REAL_REGISTRY = data_sets._REGISTRY.read_text()
 
 
 @pytest.fixture
@@ -25,8 +26,10 @@ def site(tmp_path, monkeypatch):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
-        monkeypatch.setattr(data_sets, "_HOST", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(data_sets, "_FOLDERS", {"lab": {"ages": sha256}})
+        host = f"http://127.0.0.1:{server.server_port}"
+        real = re.sub(r"https://\S+/", f"{host}/lab/", REAL_REGISTRY)
+        (tmp_path / "registry").write_text(f"ages.rda {sha256} {host}/lab/ages.rda\n{real}")
+        monkeypatch.setattr(data_sets, "_REGISTRY", tmp_path / "registry")
         monkeypatch.setenv("OMICLASS_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield file
@@ -79,9 +82,6 @@ def test_an_unknown_name_lists_the_known_ones(site):
         ("rosenwald.expr", (7399, 60)),
     ],
 )
-def test_the_hashes_are_those_of_the_originals(site, r_data_folder, monkeypatch, name, shape):
-    monkeypatch.setattr(data_sets, "_FOLDERS", REAL_FOLDERS)
-    (folder,) = (folder for folder, files in REAL_FOLDERS.items() if name in files)
-    (served := site.parents[1] / folder).mkdir(parents=True)
-    shutil.copy(r_data_folder / f"{name}.rda", served)
+def test_the_hashes_are_those_of_the_originals(site, r_data_folder, name, shape):
+    shutil.copy(r_data_folder / f"{name}.rda", site.parent)
     assert load_r_data(name).shape == shape
