@@ -10,7 +10,7 @@ from omiclass.core.samples import Samples
 from ppc_py._for_omiclass import as_vector, labels_as_mz
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
-from rbase_py.plumbing.spectra.spectrum import are_even
+from rbase_py.plumbing.spectra.spectrum import MZ_HEADING, are_even
 
 # These limits are our own rules of thumb.
 _FEWEST_RAW_POINTS = 50
@@ -101,13 +101,13 @@ def all_numbers(columns: pd.Index) -> bool:
 
 
 def holds_spectra(data: Samples) -> bool:
-    """Whether the columns are labelled by m/z, and not by numbers such as Entrez gene IDs."""
+    """Whether the name of the column axis says m/z, or else its labels plainly are."""
     if not all_numbers(data.columns) or (axis := find_axis(data.columns)) is None:
         return False
-    if data.columns.names[-1] == "mz" or (axis.mz % 1).any():
-        # Heights are not negative, but the values of a logged or centred table are.
-        return not is_peak_table(data, axis) or (_some(data) < 0).mean() < _MOST_NEGATIVE
-    return not is_peak_table(data, axis) and _neighbours_agree(_some(data), axis)
+    if not (MZ_HEADING.search(str(data.columns.names[-1])) or _are_plainly_mz(np.unique(axis.mz))):
+        return False
+    # Heights are not negative, but the values of a logged or centred table are.
+    return not is_peak_table(data, axis) or (_some(data) < 0).mean() < _MOST_NEGATIVE
 
 
 def is_peak_table(data: Samples, axis: Axis | None) -> bool:
@@ -120,6 +120,14 @@ def is_peak_table(data: Samples, axis: Axis | None) -> bool:
     if np.count_nonzero(filled[:, 1:] & filled[:, :-1]) < np.count_nonzero(filled) / 4:
         return True
     return (axis is None or points < _SURELY_RAW_POINTS) and not _neighbours_agree(values, axis)
+
+
+def _are_plainly_mz(labels: Floats) -> bool:
+    """Measured numbers have decimals. Ids have none, but for R's 226.1 after a repeated 226."""
+    if np.isin(np.floor(labels), labels).mean() < 0.5:
+        return True
+    # A fine grid passes through the whole numbers, but nearly all its steps are shorter than 1.
+    return len(labels) > 1 and bool(np.quantile(np.diff(labels), 0.95) < 1)
 
 
 def _some(data: Samples) -> Floats:

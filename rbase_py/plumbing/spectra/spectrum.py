@@ -1,5 +1,6 @@
 """Spectra with their own m/z values: whether they are raw or peak lists, and their common grid."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import numpy as np
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.messages import warn
+
+MZ_HEADING = re.compile(r"(?i)(?<![a-z])(m[/._ ]?z|mass)(?![a-z])")
 
 # These limits are our own rules of thumb.
 _FEWEST_IN_THREES = 25  # Among fewer steps, each is compared with the next one alone.

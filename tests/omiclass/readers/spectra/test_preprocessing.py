@@ -112,11 +112,30 @@ def test_listed_peaks_meet_in_common_columns():
     assert [bool(fault) for fault in new.faults] == [False, True]
 
 
-def test_gene_numbers_are_not_taken_for_mz():
-    values = np.random.default_rng(0).lognormal(size=(9, 4000))
-    assert not holds_spectra(as_samples(pd.DataFrame(values, columns=np.arange(4000) + 7)))
-    assert holds_spectra(as_samples(X.set_axis(np.arange(4000) + 1000, axis=1)))
-    assert holds_spectra(as_samples(X.rename(columns=str)))
+IDS = np.arange(4000) + 7
+
+
+@pytest.mark.parametrize(
+    ("labels", "name", "expected"),
+    [
+        (IDS, None, False),
+        (IDS.astype(str), "gene", False),
+        ([*IDS[1:].astype(str), "226.1"], None, False),
+        ([f"{7 * i}{end}" for i in IDS[:1000] for end in ("", ".1", ".2", ".3")], None, False),
+        (IDS, "mz", True),
+        (IDS.astype(str), "M/Z", True),
+        (IDS / 2, None, True),
+        (X.columns.astype(str), None, True),
+    ],
+)
+def test_names_and_labels_say_what_is_a_spectrum_and_smooth_values_do_not(labels, name, expected):
+    assert holds_spectra(as_samples(X.set_axis(pd.Index(labels, name=name), axis=1))) == expected
+
+
+def test_numbered_genes_give_the_model_of_named_ones():
+    numbered = X.iloc[:, :300].set_axis(IDS[:300].astype(str), axis=1)
+    tables = numbered, numbered.add_prefix("g")
+    assert_allclose(*(AutoClassifier().fit(one, Y).predict_proba(one) for one in tables))
 
 
 def test_a_centred_table_is_not_taken_for_peak_heights():
