@@ -4,9 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import (
+    check_array,
+    check_is_fitted,
+    validate_data,
+)
 
 from omiclass.core.axis import find_axis, plain_axis
 from omiclass.core.samples import Samples, as_samples
@@ -77,24 +81,30 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
         axis = find_axis(data.columns, settings.pop("mz"))
         axis = axis or plain_axis(np.arange(1.0, data.shape[1] + 1))
         self.step_, prepared = fit_spectrum_step(data, axis, peaks=False, **settings)
-        self.n_features_in_ = data.shape[1]
+        self._check_names(data, reset=True)
         return self._result(data, prepared)
 
     def transform(self, X: Any) -> Any:
         """Prepare spectra, each by itself. A DataFrame gives a DataFrame, labelled by m/z."""
         check_is_fitted(self)
         data = self._samples(X, least=1)
+        if find_axis(data.columns) is None:  # Spectra with m/z values may bring other ones.
+            self._check_names(data, reset=False)
         return self._result(data, self.step_.prepare(data, type(self).__name__))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The m/z of the prepared columns, as text."""
-        check_is_fitted(self)
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # It checks the names.
         return np.array([str(label) for label in self.step_.columns], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    def _check_names(self, data: Samples, reset: bool) -> None:
+        names = pd.DataFrame(columns=data.columns)
+        validate_data(self, names, reset=reset, skip_check_array=True)
 
     def _samples(self, X: Any, least: int) -> Samples:
         if not (isinstance(X, Samples | np.ma.MaskedArray) or hasattr(X, "columns")):
@@ -107,4 +117,6 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
             warn(f"{len(names)} of the spectra should get no call: {a_few(names)} ({fault}).")
         if not data.is_frame:
             return prepared.values
-        return pd.DataFrame(prepared.values, data.rows, self.step_.columns, copy=False)
+        has_mz = self.mz is not None or find_axis(data.columns) is not None
+        columns = self.step_.columns if has_mz else self.get_feature_names_out()
+        return pd.DataFrame(prepared.values, data.rows, columns, copy=False)

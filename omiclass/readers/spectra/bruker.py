@@ -1,43 +1,55 @@
-"""A Bruker flex spectrum: counts in `fid`, and in `acqu` what turns flight times into m/z."""
+"""A Bruker flex spectrum: counts in `fid`, and in `acqu` what turns flight times into m/z.
+
+The meaning of the settings is that of Sebastian Gibb's R package readBrukerFlexData.
+"""
 
 import re
+from pathlib import Path
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 from rbase_py.plumbing.arrays import Floats
-from rbase_py.plumbing.files import expand
+from rbase_py.plumbing.files import expand, read_bytes
+from rbase_py.plumbing.messages import warn
+from rbase_py.plumbing.spectra.points import SIZE_LIMIT
 from rbase_py.plumbing.spectra.spectrum import Spectrum
 
 _SETTING = re.compile(r"^##\$(\w+)=(.*?)(?=^##|\Z)", re.MULTILINE | re.DOTALL)
-_NEWTON_STEPS = 8
+_NEWTON_STEPS = 8  # Enough for full precision, as the flight time is nearly linear.
 
 
 def read_bruker(folder: str) -> Spectrum:
-    """Read the folder that holds the two files."""
-    settings_file = "acqus" if not expand(f"{folder}/acqu").exists() else "acqu"
-    for name in ("fid", settings_file):
-        if not expand(f"{folder}/{name}").exists():
-            raise ValueError(f"{folder} lacks its {name}; copy it again.")
-    text = expand(f"{folder}/{settings_file}").read_text("latin-1")
-    settings = {name: value.strip() for name, value in _SETTING.findall(text)}
-    content = expand(f"{folder}/fid").read_bytes()
+    """Read the folder that holds the two files. A spot that cannot be read gets a `fault`."""
     try:
-        count, order = int(settings["TD"]), ">" if int(settings["BYTORDA"]) else "<"
-        if not 0 < 4 * count <= len(content):
-            raise ValueError(f"fid holds {len(content) // 4} of its {count} points")
-        if float(settings.get("TLift", 0)) or settings.get("SPType") == "2":
-            raise ValueError("it is a LIFT fragment spectrum")
-        times = float(settings["DELAY"]) + float(settings["DW"]) * np.arange(count)
-        with np.errstate(all="ignore"):
-            mz = _corrected(_calibrated(times, settings), settings)
-        if not np.isfinite(mz).all():
-            raise ValueError("its calibration gives no m/z")
+        return Spectrum(folder, *_points(folder), centroided=False, is_bruker=True)
+    except FileNotFoundError as error:
+        cause = f"it has no {Path(error.filename).name}"
     except (KeyError, ValueError, IndexError, ZeroDivisionError) as error:
-        cause = f"{settings_file} lacks {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"{folder} cannot be read ({cause}); copy it again.") from None
-    counts = np.frombuffer(content, f"{order}i4", count).astype(np.float64)
-    return Spectrum(folder, mz, np.maximum(counts, 0), centroided=False, is_bruker=True)
+        cause = f"acqu lacks {error}" if isinstance(error, KeyError) else str(error)
+    return Spectrum(folder, np.empty(0), np.empty(0), is_bruker=True, fault=f"unreadable: {cause}")
+
+
+def _points(folder: str) -> tuple[Floats, Floats]:
+    names = [name for name in ("acqu", "acqus") if expand(f"{folder}/{name}").exists()]
+    text = expand(f"{folder}/{min(names, default='acqu')}").read_text("latin-1")
+    text = text.replace(",", ".")  # Some computers write decimal commas.
+    settings = {name: value.strip() for name, value in _SETTING.findall(text)}
+    lift1, lift2, lift_time = _numbers(settings, "Lift1", "Lift2", "TLift")
+    if (lift1 and lift2) or lift_time or settings.get("SPType") == "2":
+        raise ValueError("it is a LIFT fragment spectrum")
+    content, stated = read_bytes(f"{folder}/fid", SIZE_LIMIT), int(settings["TD"])
+    count, order = min(stated, len(content) // 4), ">" if settings["BYTORDA"] == "1" else "<"
+    if count < 2:
+        raise ValueError(f"fid holds {len(content) // 4} of its {stated} points")
+    if count < stated:
+        warn(f"{folder}/fid holds only {count} of its {stated} points.")
+    times = float(settings["DELAY"]) + float(settings["DW"]) * np.arange(count)
+    with np.errstate(all="ignore"):
+        mz = _corrected(_calibrated(times, settings), settings)
+    if not np.isfinite(mz).all():
+        raise ValueError("its calibration gives no m/z")
+    return mz, np.maximum(np.frombuffer(content, f"{order}i4", count), 0.0)
 
 
 def _calibrated(times: Floats, settings: dict[str, str]) -> Floats:
@@ -56,12 +68,16 @@ def _calibrated(times: Floats, settings: dict[str, str]) -> Floats:
 
 def _corrected(mz: Floats, settings: dict[str, str]) -> Floats:
     """Bruker's high-precision calibration subtracts a polynomial within two limits."""
-    low, high = (float(settings.get(name, 0)) for name in ("HPClBLo", "HPClBHi"))
+    low, high, order = _numbers(settings, "HPClBLo", "HPClBHi", "HPClOrd")
     terms = _after("V1.0VectorDouble", settings.get("HPCStr", ""))
-    if settings.get("HPClUse") != "yes" or terms is None or low <= 0:
+    if settings.get("HPClUse") != "yes" or terms is None or min(low, high, order) <= 0:
         return mz
     error = Polynomial([float(term) for term in terms[1 : 1 + int(terms[0])]])
     return np.where((low <= mz) & (mz <= high), mz - error(mz), mz)
+
+
+def _numbers(settings: dict[str, str], *names: str) -> list[float]:
+    return [float(settings.get(name) or 0) for name in names]
 
 
 def _after(marker: str, text: str) -> list[str] | None:

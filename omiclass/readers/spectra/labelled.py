@@ -69,7 +69,7 @@ def read_labelled_spectra(
     -------
     X, y, groups, listed
     """
-    spectra, keys = find_spectra(folder, read_file, skip), None
+    spectra, keys = [one for one in find_spectra(folder, read_file, skip) if not one.fault], None
     if labels is not None:
         keys = _keys(spectra, labels.index)
         found = align_labels(pd.DataFrame(columns=list(dict.fromkeys(keys))), labels)

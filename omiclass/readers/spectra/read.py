@@ -49,7 +49,8 @@ def read_spectra(
     DataFrame of shape (n_spectra, n_points)
         Labelled by m/z, or with batches by (batch, m/z). A spectrum is named by its title if its
         file has several, or else after the file; by its path if such names repeat. A raw spectrum
-        is NaN where it does not reach, and a peak list is 0 where it has no peak.
+        is NaN where it does not reach, and a peak list is 0 where it has no peak. A Bruker spot
+        that cannot be read is all NaN, and `attrs["faults"]` has its cause for `calls`.
 
     Examples
     --------
@@ -93,12 +94,16 @@ def as_table(
 
     They get a column for each `known` position too, to show that they have no peak there.
     """
-    if are_peak_lists(spectra) if peaks is None else peaks:
+    readable = [one for one in spectra if not one.fault]
+    if are_peak_lists(readable) if peaks is None else peaks:
         grid, values = _peak_table(spectra, known)
     else:
-        grid = common_grid(spectra, _LEAST_COVER, mz)
+        grid = common_grid(readable, _LEAST_COVER, mz)
         values = on_grid(spectra, grid)
-    return pd.DataFrame(values, name_spectra(spectra), pd.Index(grid, name="mz"), copy=False)
+    table = pd.DataFrame(values, name_spectra(spectra), pd.Index(grid, name="mz"), copy=False)
+    if len(readable) < len(spectra):
+        table.attrs["faults"] = dict(zip(table.index, (one.fault for one in spectra), strict=True))
+    return table
 
 
 def join_batches(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -48,6 +48,11 @@ def find_spectra(
             spectra.append(one._replace(mz=mz, folders=place[:-1], stem=place[-1], title=title))
     if not spectra:
         raise ValueError(f"{top} holds no spectrum files.")
+    if bad := [one for one in spectra if one.fault]:
+        cause = f"{bad[0].path} is {bad[0].fault}"
+        if len(bad) == len(spectra):
+            raise ValueError(f"{cause}; copy it again.")
+        warn(f"{len(bad)} spot(s) have no values ({a_few(one.path for one in bad)}): {cause}.")
     if strays:
         warn(f"Left out {len(strays)} file(s) of {top} that hold no spectrum: {a_few(strays)}.")
     report_incomplete_lines(spectra)
@@ -107,7 +112,7 @@ def spectrum_format(file: str) -> str | None:
 
 
 def _unpacked(file: str) -> PurePath:
-    return PurePath(re.sub(r"\.(gz|bz2|xz|zst)$", "", file))
+    return PurePath(re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", file))
 
 
 def _walk(

@@ -37,6 +37,8 @@ class Spectrum(NamedTuple):
     left_out: int = 0
     """The number of lines of text that lack one of the two numbers."""
     is_bruker: bool = False
+    fault: str = ""
+    """Why a spot of a plate could not be read. It then has no points."""
     folders: tuple[str, ...] = ()
     """From the top down. For Bruker's folders, those above the spot."""
     stem: str = ""
@@ -83,7 +85,8 @@ def require_one_kind(spectra: Sequence[Spectrum], peaks: bool, usual: int) -> No
 def common_grid(spectra: Sequence[Spectrum], least_cover: float, grid: Floats | None) -> Floats:
     """`grid`, or else the points of the first whole spectrum in the range of all the whole ones.
 
-    A spectrum that is not whole is named, and one that covers under `least_cover` is refused.
+    A spectrum that is not whole is named. A file that covers under `least_cover` is refused, but
+    not a spot, which must not stop its plate.
     """
     low, high = np.array([_extent(one) for one in spectra]).T
     if grid is None:
@@ -97,7 +100,7 @@ def common_grid(spectra: Sequence[Spectrum], least_cover: float, grid: Floats | 
             f"{spectra[worst].path} covers m/z {low[worst]:g} to {high[worst]:g}, where "
             f"{start:g} to {end:g} is expected"
         )
-        if shares[worst] < least_cover:
+        if shares[worst] < least_cover and not spectra[worst].is_bruker:
             raise ValueError(f"{found}; it looks cut off, so remove it or export it again.")
         warn(f"{found}; {(shares < _WHOLE).sum()} of the spectra fall short in this way.")
     if grid is not None:
@@ -111,7 +114,10 @@ def on_grid(spectra: Sequence[Spectrum], grid: Floats) -> Floats:
     """Spectra x points, with NaN where a spectrum does not reach."""
     values = empty_table(spectra, grid)
     for row, one in zip(values, spectra, strict=True):
-        row[:] = interpolate(one.mz, one.intensity, grid, one.path, np.nan)[0]
+        if one.fault:
+            row[:] = np.nan
+        else:
+            row[:] = interpolate(one.mz, one.intensity, grid, one.path, np.nan)[0]
     return values
 
 

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from omiclass import AutoClassifier, PPCClassifier, SpectrumPreprocessor
@@ -32,6 +33,24 @@ def as_data(spectra, labels=None):
 @parametrize_with_checks([SpectrumPreprocessor()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:.*(should get no call|feature names)")
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+def test_scikit_learn_checks_of_names_and_output(check):
+    check("SpectrumPreprocessor", SpectrumPreprocessor())
 
 
 def test_fitting_gives_what_transforming_gives_even_with_short_spectra():

@@ -2,6 +2,7 @@
 
 import gzip
 import socket
+import zlib
 from itertools import product
 from pathlib import Path
 
@@ -10,10 +11,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from omiclass import PPCClassifier, read_spectra
+from omiclass import AutoClassifier, PPCClassifier, read_spectra
 from omiclass.readers.spectra.labelled import read_labelled_spectra
 from scripts.benchmark.workloads.spectra import planted_spectra
-from tests.omiclass.readers.spectra.writers import WRITERS, mgf, mzml, write, write_bruker
+from tests.omiclass.readers.spectra.writers import WRITERS, mgf, mzml, mzxml, write, write_bruker
 
 pytest.importorskip("pyteomics")
 MZ = np.linspace(1000, 1099, 100)
@@ -30,7 +31,7 @@ def _offline_in_a_scratch_folder(tmp_path, monkeypatch):
 def test_every_format_gives_the_same_spectrum():
     for suffix in WRITERS:
         write(f"d/{suffix[1:]}{suffix}", MZ, HEIGHTS)
-    Path("d/packed.MZML.gz").write_bytes(gzip.compress(Path("d/mzML.mzML").read_bytes()))
+    Path("d/packed.MZML.GZ").write_bytes(gzip.compress(Path("d/mzML.mzML").read_bytes()))
     table = read_spectra("d")
     assert table.index.tolist() == ["mgf", "mzML", "mzXML", "packed", "txt"]
     assert_array_equal(table.columns, MZ)
@@ -91,11 +92,107 @@ def test_a_cut_off_or_empty_file_is_refused_by_name(suffix, share):
         read_spectra("d")
 
 
-def test_a_cut_off_bruker_file_is_refused_by_name():
-    write_bruker("d/0_A1", [5, 6, 7])
-    Path("d/0_A1/1/1SLin/fid").write_bytes(bytes(8))
-    with pytest.raises(ValueError, match=r"d/0_A1/1/1SLin .*2 of its 3 points"):
+def test_a_fid_that_is_shorter_than_stated_gives_the_points_that_it_has():
+    write_bruker("d/0_A1", [5, 6, 7], TD=9)
+    with pytest.warns(UserWarning, match=r"d/0_A1/1/1SLin/fid holds only 3 of its 9 points"):
+        assert read_spectra("d").to_numpy().tolist() == [[5, 6, 7]]
+
+
+HPC = {"HPClUse": "yes", "HPClBLo": 1, "HPClBHi": 900, "HPCStr": "<V1.0VectorDouble 1 0,5 c2 0>"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "first"),
+    [
+        ({"DELAY": "20000,0", "DW": "2,0", "ML2": "1000,0"}, 361),
+        ({"Lift1": 5, "Lift2": 0}, 400),
+        (HPC | {"HPClOrd": 1}, 399.5),
+        (HPC | {"HPClOrd": 0}, 400),
+    ],
+)
+def test_the_settings_of_acqu(settings, first):
+    write_bruker("d/0_A1", [5, 6, 7], **settings)
+    assert read_spectra("d").columns[0] == pytest.approx(first)
+
+
+@pytest.mark.parametrize("settings", [{"Lift1": 5, "Lift2": 6}, {"TLift": "0,5"}, {"SPType": 2}])
+def test_a_plate_without_any_readable_spot_is_refused(settings):
+    write_bruker("d/0_A1", [5, 6, 7], **settings)
+    with pytest.raises(ValueError, match=r"d/0_A1/1/1SLin is unreadable: .*LIFT"):
         read_spectra("d")
+
+
+@pytest.mark.parametrize("classifier", [AutoClassifier, PPCClassifier])
+def test_a_bad_spot_gets_no_call_and_does_not_stop_the_plate(classifier):
+    X, y = planted_spectra(22, 1500, effect=1)
+    for at, (name, row) in enumerate(X.iterrows()):
+        write_bruker(f"known/{y[name]}/{name}" if at < 16 else f"new/{name}", 100 * row, DW=20)
+    for spot in ("new/s16", f"known/{y['s0']}/s0"):
+        Path(spot, "1/1SLin/fid").write_bytes(b"")
+    Path("new/s17/1/1SLin/acqu").unlink()
+    Path("new/s18/1/1SLin/fid").write_bytes(Path("new/s18/1/1SLin/fid").read_bytes()[:2000])
+    with pytest.warns(UserWarning, match="s0|s1[678]"):  # noqa: PT031
+        known = read_labelled_spectra("known")
+        calls = classifier().fit(known.X, known.y).calls("new")
+    assert calls["class"].tolist() == ["UNCLASS"] * 3 + y[19:].tolist()
+    assert calls["note"]["s16"] == "unreadable: fid holds 0 of its 1500 points"
+    assert calls["note"]["s17"] == "unreadable: it has no acqu"
+    assert "m/z range holds only" in calls["note"]["s18"]
+
+
+def test_a_raw_spectrum_without_its_zeros_gets_them_back():
+    rng, mz = np.random.default_rng(0), np.linspace(30, 60, 3000) ** 2
+    counts = rng.poisson(0.4, 3000) + np.isin(np.arange(3000), [0, 2999])
+    Path("raw.mzXML").write_text(mzxml({"a": (mz[counts > 0], counts[counts > 0])}))
+    table = read_spectra("raw.mzXML")
+    assert_allclose(table.columns, mz, rtol=1e-5)
+    assert_array_equal(table.iloc[0], counts)
+    peaks = np.sort(rng.choice(mz[::7], 200, replace=False)) + rng.normal(0, 2, 200)
+    Path("list.mzXML").write_text(mzxml({"a": (np.sort(peaks), np.ones(200))}))
+    assert read_spectra("list.mzXML").shape == (1, 200)
+
+
+def test_titles_stay_text():
+    content = mzml({"a": (MZ, HEIGHTS), "b": (MZ, HEIGHTS)})
+    for title in ("007", "1e3"):
+        term = f'<cvParam cvRef="MS" accession="MS:1000796" name="spectrum title" value="{title}"/>'
+        content = content.replace('="100"><cv', f'="100" >{term}<cv', 1)
+    Path("a.mzML").write_text(content)
+    assert read_spectra("a.mzML").index.tolist() == ["007", "1e3"]
+
+
+def test_empty_scans_and_those_of_a_uv_detector_are_left_out():
+    content = mzml({"uv": (MZ, HEIGHTS), "a": (MZ, HEIGHTS), "none": ([], []), "b": (MZ, HEIGHTS)})
+    Path("a.mzML").write_text(content.replace("m/z array", "wavelength array", 1))
+    with pytest.warns(UserWarning, match=r"Left out 2 scan\(s\) of a.mzML .*'uv', 'none'"):
+        assert read_spectra("a.mzML").index.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("method", ["positive integer", "short logged float"])
+@pytest.mark.parametrize("terms", ["{}", "{} followed by zlib compression", "zlib compression|{}"])
+def test_numpress(method, terms):
+    numpress = pytest.importorskip("pynumpress")
+
+    def pack(values, name, end=None):
+        kind, data = "linear prediction", numpress.encode_linear(values, 1e5)
+        if name == "intensity array":
+            kind, data = method, numpress.encode_slof(values, 5e3)
+            data = numpress.encode_pic(values) if method == "positive integer" else data
+        data = zlib.compress(bytes(data)[:end]) if "zlib" in terms else bytes(data)[:end]
+        return data, terms.format(f"MS-Numpress {kind} compression").split("|")
+
+    Path("a.mzML").write_text(mzml({"a": (MZ, 1e4 * HEIGHTS)}, pack=pack))
+    assert_allclose(read_spectra("a.mzML").iloc[0], 1e4 * HEIGHTS, rtol=1e-3)
+    Path("a.mzML").write_text(mzml({"a": (MZ, HEIGHTS)}, pack=lambda *one: pack(*one, 13)))
+    with pytest.raises(ValueError, match=r"a\.mzML is cut off or damaged"):
+        read_spectra("a.mzML")
+
+
+def test_an_array_that_unpacks_past_the_limit_is_refused():
+    packed = zlib.compress(bytes(70 << 20), 1), ["zlib compression"]
+    Path("a.mzML").write_text(mzml({"a": (MZ, HEIGHTS)}, pack=lambda *_: packed))
+    with pytest.raises(ValueError, match=r"^a\.mzML .*more than the limit"):
+        read_spectra("a.mzML")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -103,7 +200,7 @@ def test_no_entity_is_expanded(encoding):
     content = mzml({"&name;": (MZ, HEIGHTS)})
     content = content.replace("\n", '<!DOCTYPE mzML [<!ENTITY name "expanded">]>')
     Path("a.mzML").write_text(content, encoding)
-    with pytest.raises(ValueError, match=r"a\.mzML .* has a DOCTYPE"):
+    with pytest.raises(ValueError, match=r"a\.mzML has a DOCTYPE"):
         read_spectra("a.mzML")
 
 

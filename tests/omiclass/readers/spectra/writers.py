@@ -9,11 +9,15 @@ import numpy as np
 _TERM = '<cvParam cvRef="MS" accession="MS:{}" name="{}" value="{}"/>'
 
 
-def mzml(spectra, kind="profile"):
+def mzml(spectra, kind="profile", pack=None):
+    """`pack` takes the values and the array's name, and gives bytes and their compression terms."""
+
     def array(values, code, name):
-        packed = base64.b64encode(zlib.compress(np.asarray(values, "<f8").tobytes())).decode()
-        terms = [(1000523, "64-bit float"), (1000574, "zlib compression"), (code, name)]
+        values = np.asarray(values, "<f8")
+        data, how = pack(values, name) if pack else (zlib.compress(values), ["zlib compression"])
+        terms = [(1000523, "64-bit float"), *((1000572, term) for term in how), (code, name)]
         about = "".join(_TERM.format(*term, "") for term in terms)
+        packed = base64.b64encode(data).decode()
         return f"<binaryDataArray>{about}<binary>{packed}</binary></binaryDataArray>"
 
     about = _TERM.format(1000511, "ms level", 1) + _TERM.format(9999999, "a future term", 1)
@@ -60,10 +64,10 @@ def write(path, mz, intensity):
     path.write_text(WRITERS[path.suffix]({"scan=1": (mz, intensity)}))
 
 
-def write_bruker(spot, counts):
+def write_bruker(spot, counts, **more):
     folder = Path(spot, "1", "1SLin")
     folder.mkdir(parents=True)
     settings = {"TD": len(counts), "BYTORDA": 0, "DELAY": 20_000, "DW": 2}
-    settings |= {"ML1": 1e6, "ML2": 0, "ML3": 0}
+    settings |= {"ML1": 1e6, "ML2": 0, "ML3": 0} | more
     (folder / "acqu").write_text("".join(f"##${k}= {v} \n" for k, v in settings.items()))
     (folder / "fid").write_bytes(np.asarray(counts, "<i4").tobytes())
