@@ -32,7 +32,7 @@ import pandas as pd
 
 from omiclass import load_model, read_labels, read_matrix
 from omiclass.readers.labels import read_sheet
-from rbase_py.plumbing.spectra.points import read_points
+from rbase_py.plumbing.spectra.text import read_points
 
 MEMORY = 4 << 30
 SECONDS = 5

@@ -12,11 +12,9 @@ from omiclass.readers.spectra.labelled import name_groups, names_in, read_labell
 
 def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd.Series, Any]:
     """The spectra of MATRIX, their classes, and the groups that must stay together."""
-    labels, sheet = (
-        (None, pd.DataFrame())
-        if args.labels is None
-        else load_labels(args, names_in(args.matrix) or None)
-    )
+    labels, sheet = None, pd.DataFrame()
+    if args.labels is not None:
+        labels, sheet = load_labels(args, names_in(args.matrix) or None)
     peaks, skip = dict(args.set + args.ppc).get("peaks"), [args.labels] if args.labels else []
     found = read_labelled_spectra(
         args.matrix, labels, subfolders=args.subfolders, peaks=peaks, skip=skip

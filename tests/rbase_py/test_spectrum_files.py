@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbase_py.plumbing.spectra.points import SIZE_LIMIT, read_points
+from rbase_py.plumbing.spectra.text import SIZE_LIMIT, read_points
 
 MZ = [998.125, 999.5, 1000.25, 1001.0, 1002.75, 1003.5]
 INTENSITY = [12.5, 1340.0, 7.25, -0.5, 25000.125, 3.0]

@@ -12,8 +12,8 @@ from numpy.polynomial import Polynomial
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import expand, read_bytes
 from rbase_py.plumbing.messages import warn
-from rbase_py.plumbing.spectra.points import SIZE_LIMIT
 from rbase_py.plumbing.spectra.spectrum import Spectrum
+from rbase_py.plumbing.spectra.text import SIZE_LIMIT
 
 _SETTING = re.compile(r"^##\$(\w+)=(.*?)(?=^##|\Z)", re.MULTILINE | re.DOTALL)
 _NEWTON_STEPS = 8  # Enough for full precision, as the flight time is nearly linear.

@@ -14,13 +14,14 @@ from omiclass.core.extras import require
 from omiclass.readers.spectra.bruker import read_bruker
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import Floats
-from rbase_py.plumbing.files import read_bytes
+from rbase_py.plumbing.files import expand, read_bytes
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.spectra.folders import spectrum_format
-from rbase_py.plumbing.spectra.points import SIZE_LIMIT, read_points
 from rbase_py.plumbing.spectra.spectrum import Spectrum
+from rbase_py.plumbing.spectra.text import SIZE_LIMIT, read_points
 
 _SHORT_LIST = 50  # With fewer points, a spectrum that does not say what it is may be a list.
+_MOST_PACKED = 200  # Measured values are noisy, and pack far less tightly than this.
 _ZLIB = "zlib compression"
 _KINDS = {"centroid spectrum": True, "profile spectrum": False}
 _NUMPRESS_HEADERS = {"positive integer": 0, "linear prediction": 16}  # In bytes.
@@ -39,9 +40,13 @@ def read_file(path: str) -> list[Spectrum]:
     # pyteomics imports a writer for another format, which asks for a plugin of its own.
     warnings.filterwarnings("ignore", "hdf5plugin is missing", module="psims")
     library = require(f"pyteomics.{kind}", "spectra", path)
-    content = read_bytes(path)
+    content, scans, size = read_bytes(path), [], 0
+    room = SIZE_LIMIT + _MOST_PACKED * expand(path).stat().st_size
     try:
-        scans = list(_READERS[kind](library, content, path))
+        for scan in _READERS[kind](library, content, path):
+            scans.append(scan)
+            size += scan.mz.nbytes + scan.intensity.nbytes
+            limits.check(size, room, "bytes of numbers for a file of its size", path)
     except Exception as error:  # The parsers of XML, base64 and zlib each have their own.
         if isinstance(error, MemoryError) or str(error).startswith(path):
             raise
@@ -117,6 +122,7 @@ def _open_xml(reader: Any, content: bytes, path: str, **options: Any) -> Any:
                 limits.check(len(data), SIZE_LIMIT, "bytes in one spectrum", path)
             if "Numpress" not in compression:
                 return data
+            limits.check(len(data), SIZE_LIMIT // 8, "bytes in one numpress array", path)
             _require_whole_numpress(data, compression)
             return super()._decompress(data, compression.removesuffix(f" followed by {_ZLIB}"))
 

@@ -11,8 +11,8 @@ import pandas as pd
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.plumbing.names import repeated
-from rbase_py.plumbing.spectra.points import read_points
 from rbase_py.plumbing.spectra.spectrum import Spectrum
+from rbase_py.plumbing.spectra.text import read_points
 
 Reader = Callable[[str], list[Spectrum]]
 """Gives the spectra in one file. A Bruker folder is given to it as its file `fid`."""

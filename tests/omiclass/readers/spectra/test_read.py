@@ -188,9 +188,12 @@ def test_numpress(method, terms):
         read_spectra("a.mzML")
 
 
-def test_an_array_that_unpacks_past_the_limit_is_refused():
-    packed = zlib.compress(bytes(70 << 20), 1), ["zlib compression"]
-    Path("a.mzML").write_text(mzml({"a": (MZ, HEIGHTS)}, pack=lambda *_: packed))
+@pytest.mark.parametrize(("scans", "points"), [(1, 9_000_000), (40, 1_000_000)])
+def test_arrays_that_unpack_past_the_limit_are_refused(scans, points):
+    packed = zlib.compress(bytes(8 * points)), ["zlib compression"]
+    zeros = np.zeros(points)
+    content = mzml(dict.fromkeys(range(scans), (zeros, zeros)), pack=lambda *_: packed)
+    Path("a.mzML").write_bytes(gzip.compress(content.encode()))
     with pytest.raises(ValueError, match=r"^a\.mzML .*more than the limit"):
         read_spectra("a.mzML")
 
