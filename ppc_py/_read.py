@@ -14,7 +14,6 @@ from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath, expand
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.spectra.folders import list_folder, report_incomplete_lines
-from rbase_py.plumbing.spectra.points import read_points
 from rbase_py.plumbing.spectra.spectrum import Spectrum, on_grid
 from rbase_py.plumbing.spectra.text import read_points
 from rbase_py.semantics.record import Record

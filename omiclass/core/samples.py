@@ -32,6 +32,8 @@ class Samples:
     """Whether the container labels its columns, if only with numbers."""
     sheet: pd.DataFrame | None = None
     """AnnData's `obs`."""
+    faults: dict[str, str] | None = None
+    """By name, why `read_spectra` could not read a sample; "" if it could."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -181,7 +183,8 @@ def as_samples(X: Any, layer: str | None = None) -> Samples:
     if is_large_container(X):
         return _unnamed(X)
     X = as_pandas(X)
-    return Samples(*as_matrix(X, "X", convert=False), isinstance(X, pd.DataFrame))
+    faults = getattr(X, "attrs", {}).get("faults")
+    return Samples(*as_matrix(X, "X", convert=False), isinstance(X, pd.DataFrame), faults=faults)
 
 
 def is_large_container(X: Any) -> bool:

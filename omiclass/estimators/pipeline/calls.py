@@ -8,7 +8,7 @@ import pandas as pd
 
 from lps_py._for_omiclass import UNCLASS
 from omiclass.core.features import Layout, refuse_empty
-from omiclass.core.preparation import EMPTY, Note, Notes, with_effect
+from omiclass.core.preparation import EMPTY, Note, Notes, fault_notes, with_effect
 from omiclass.core.samples import Samples
 from omiclass.estimators.pipeline.calibration import Calibration
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
@@ -47,6 +47,10 @@ def collect(
         note: np.concatenate([some.get(note, np.zeros(len(part), bool)) for part, some in results])
         for note in dict.fromkeys(note for _, some in results for note in some)
     }
+    if samples.faults:  # Why a sample has no values is all that is worth saying of it.
+        faults = np.array([samples.faults.get(name, "") for name in samples.rows])
+        notes = {note: marks & (faults == "") for note, marks in notes.items()}
+        notes |= fault_notes(faults)
     if EMPTY in notes and not allow_empty:
         refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
     for note, marks in notes.items():
