@@ -10,6 +10,7 @@ import pandas as pd
 
 from omiclass.core.jobs import as_n_jobs, run_jobs, spawn_seeds
 from omiclass.core.samples import as_samples
+from omiclass.phenotypes.confounders import batch_codes, warn_of_confounders
 from omiclass.phenotypes.evidence import best_count, no_evidence, weigh_evidence
 from omiclass.phenotypes.figures import draw_evidence, plot_pairwise
 from omiclass.phenotypes.partitions import (
@@ -84,6 +85,7 @@ def gibbs_cluster(
     X: Any,
     n_clusters: int | None = None,
     *,
+    batches: Any = None,
     normalize: str = "auto",
     scale: bool = False,
     layer: str | None = None,
@@ -98,14 +100,17 @@ def gibbs_cluster(
 
     The chains see different numbers of variable genes and of principal components, and half of
     them compare samples by correlation. The labels are what their best partitions agree on.
+    A warning tells if they follow the sequencing depth, or a column of AnnData's `obs`.
 
     Parameters
     ----------
     X : data frame, array, sparse matrix or AnnData of shape (n_samples, n_genes)
-        Counts, intensities or logs, with 3 to 15,000 samples. A missing value takes its
-        gene's mean.
+        Counts, intensities or logs, with 3 to 15,000 samples. Values may be missing.
     n_clusters : int, optional
         By default it is chosen from the `evidence`, and is 1 if the data show no classes.
+    batches : array-like of shape (n_samples,), or str, optional
+        Each sample's batch, or that column of AnnData's `obs`. Each gene's mean in each batch is
+        taken out, and with it any difference between classes that were measured apart.
     normalize : {"auto", "always", "never"}, default "auto"
         "auto" logs data that look unlogged, and quantile-normalises those that look like
         expression. "always" does the latter to any data, and "never" does neither.
@@ -151,7 +156,8 @@ def gibbs_cluster(
     if effective_dim is not None:
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
-    data = prepare(samples.loaded(), normalize, scale)
+    samples = samples.loaded()
+    data = prepare(samples, normalize, scale, batch_codes(samples, batches))
     outlier, shrinkage, stand_in = find_outliers(data.values, data.blank)
     values = data.values
     if outlier.any():
@@ -182,6 +188,7 @@ def gibbs_cluster(
     partitions = pd.DataFrame(kept, index=chains, columns=samples.rows)
     pairwise = pairwise_posterior(partitions)
     labels = consensus_partition(pairwise, n_clusters)
+    warn_of_confounders(samples, labels.to_numpy(), ~outlier, scale)
     return Clustering(
         labels=labels,
         pairwise=pairwise,

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omiclass.core.samples import Samples
+from omiclass.core.features import survey
+from omiclass.core.samples import ALL, Samples, constant_rows
 from omiclass.core.scale import fit_scale
-from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
-from rbase_py.plumbing.matrix import Matrix, require_finite
-from rbase_py.plumbing.messages import a_few, progress, warn
+from omiclass.core.values import check_values, detection_limits, on_one_scale
+from rbase_py.plumbing.arrays import BULK, Bools, Ints, blocks
+from rbase_py.plumbing.messages import progress
 
 Singles = NDArray[np.float32]
 
@@ -20,10 +21,6 @@ FEWEST_GENES = 50
 
 _SHARED_PROFILE = 0.5
 """Samples of expression data correlate with their mean profile by far more than this."""
-_LARGEST_SCORE = 40
-"""Small whole numbers on few features are more often grades than counts, and stay unlogged."""
-_WILD_RANGE = 10
-"""A sample of this many times the usual range has a slip, such as -9999 for a missing value."""
 _OUTLIER_NEIGHBOURS = 2
 _OUTLIER_RADII = 1.5
 """An outlier's nearest neighbour is further away than so many usual distances between neighbours,
@@ -39,22 +36,21 @@ class CentredData(NamedTuple):
     """The samples of expression data that have one value throughout, as failed libraries do."""
 
 
-def prepare(samples: Samples, normalize: str, scale: bool) -> CentredData:
-    """Normalise, impute the genes' means, centre, and with `scale` standardise."""
-    lowest, highest = _extremes(samples)
-    ranges, parts, mapped = highest - lowest, samples.blocks(), False
-    if normalize == "always" or (normalize == "auto" and not scale):
-        # Through the reference, one wild value would reach every sample.
-        usual = np.quantile(ranges, 0.75, method="lower") or np.inf
-        ordinary = np.flatnonzero((ranges <= _WILD_RANGE * usual) & ((ranges > 0) | ~ranges.any()))
-        are_scores = highest.max() <= _LARGEST_SCORE and samples.shape[1] < 2 * FEWEST_GENES
-        fitted = fit_scale(samples, ordinary, log=normalize == "always" or not are_scores)
-        # Samples that share no profile of high and low genes are centred already, or are not
-        # expression. A shift of a whole sample is then a signal, which ranks would erase.
-        is_expression = fitted.unlogged or fitted.likeness > _SHARED_PROFILE
-        mapped = normalize == "always" or (is_expression and samples.shape[1] >= FEWEST_GENES)
-        transform = fitted.map if mapped else fitted.transform
-        parts = ((rows, transform(block)) for rows, block in parts)
+def prepare(
+    samples: Samples, normalize: str, scale: bool, batches: Ints | None = None
+) -> CentredData:
+    """Check and normalise, impute, centre within each batch, and with `scale` standardise."""
+    most_missing = survey(samples)[2]  # It refuses infinite values, and samples with no value.
+    given = samples
+    samples, checks = check_values(given)
+    blank = np.zeros(len(samples.rows), dtype=bool)
+    has_missing = most_missing > 0 or samples is not given
+    if normalize == "always" or (normalize == "auto" and not (scale or checks.discrete)):
+        samples, blank = _normalised(samples, always=normalize == "always")
+    parts = samples.blocks()
+    if has_missing:
+        lows = detection_limits(samples, survey(samples)[0])
+        parts = ((rows, np.where(np.isnan(block), lows, block)) for rows, block in parts)
 
     # Single precision halves time and memory. It is safe once the offset and unit are taken out.
     first = next(parts)
@@ -64,12 +60,14 @@ def prepare(samples: Samples, normalize: str, scale: bool) -> CentredData:
     for rows, block in progress(chain([first], parts), "Normalising"):
         values[rows] = (block - origin) / unit
 
-    n_missing = sum(_centre(values[:, genes], scale) for genes in blocks(*values.shape[::-1], BULK))
+    members: list[slice | Bools] = [ALL]
+    if batches is not None:  # Blanks would pull their batch's mean.
+        members = [blank, *((batches == batch) & ~blank for batch in np.unique(batches))]
+    for genes in blocks(*values.shape[::-1], BULK):
+        _centre(values[:, genes], members, scale)
     if not values.any():
         raise ValueError("X has only constant genes, so nothing tells its samples apart.")
-    if n_missing:
-        warn(f"{n_missing} missing value(s) take their gene's mean.")
-    return CentredData(values, 1.0 if scale else unit, (ranges == 0) & mapped)
+    return CentredData(values, 1.0 if scale else unit, blank)
 
 
 def find_outliers(values: Singles, blank: Bools) -> tuple[Bools, Singles, Ints]:
@@ -104,25 +102,27 @@ def looks_transposed(X: pd.DataFrame) -> bool:
     return part.mean().var(ddof=0) < spread and (n > 10 * p or part.mean(axis=1).var() > spread)
 
 
-def _extremes(samples: Samples) -> Floats:
-    """Each sample's lowest and highest value. Refuse infinite values, and samples with none."""
-    extremes = np.empty((2, len(samples.rows)))
-    for rows, block in samples.blocks():
-        if not np.isfinite(block).all():
-            require_finite(Matrix(block, samples.rows[rows], samples.columns), "X", allow_gaps=True)
-            if len(empty := samples.rows[rows][np.isnan(block).all(axis=1)]):
-                raise ValueError(f"X has no values for sample(s) {a_few(empty)}; remove them.")
-        extremes[:, rows] = np.nanmin(block, axis=1), np.nanmax(block, axis=1)
-    return extremes
+def _normalised(samples: Samples, always: bool) -> tuple[Samples, Bools]:
+    """Log amounts, and give expression data one set of quantiles. Also return the blanks."""
+    # Any sample may be a class of its own, so only a mix of logs and amounts counts as two scales.
+    samples = on_one_scale(samples, np.arange(len(samples.rows)))
+    constant = np.concatenate([constant_rows(block) for _, block in samples.blocks()])
+    fitted = fit_scale(samples, None if constant.all() else np.flatnonzero(~constant), log=True)
+    # Samples that share no profile of high and low genes are centred already, or are not
+    # expression. A shift of a whole sample is then a signal, which ranks would erase.
+    is_expression = fitted.unlogged or fitted.likeness > _SHARED_PROFILE
+    if always or (is_expression and samples.shape[1] >= FEWEST_GENES):
+        return samples.map(fitted.map), constant
+    return samples.map(fitted.transform), np.zeros_like(constant)
 
 
-def _centre(genes: Singles, scale: bool) -> int:
-    """Centre the columns in place, with 0 for a missing value. Return how many were missing."""
+def _centre(genes: Singles, batches: list[slice | Bools], scale: bool) -> None:
+    """Centre the columns in place, with 0 for a missing value."""
     missing = np.isnan(genes)
     genes[missing] = 0
-    genes -= genes.sum(axis=0, dtype=float) / np.maximum(len(genes) - missing.sum(axis=0), 1)
+    for rows in batches:
+        genes[rows] -= genes[rows].sum(axis=0, dtype=float) / (~missing[rows]).sum(axis=0).clip(1)
     genes[missing] = 0
     if scale:
         sd = genes.std(axis=0, dtype=float)
         genes /= np.where(sd > 0, sd, 1)
-    return int(missing.sum())

@@ -58,7 +58,7 @@ def test_gaps_are_filled_and_counted(run):
     X.mask(X.iloc[0, 0] == X).T.to_csv("all.csv")
     table, err = run("all.csv -k 2")
     assert table.cluster.nunique() == 2
-    assert "take their gene's mean" in err
+    assert "are missing" in err
 
 
 def test_a_matrix_that_looks_transposed_is_named(run):

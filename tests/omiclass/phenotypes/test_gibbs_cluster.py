@@ -52,18 +52,56 @@ def test_the_labels_are_the_consensus_of_the_chains():
     assert found.labels.equals(consensus_partition(found.pairwise, 3))
 
 
-@pytest.mark.filterwarnings("ignore:.* outliers")
+@pytest.mark.filterwarnings("ignore:.* outliers", "ignore:.* sequencing depth")
 def test_counts_of_unequal_depth_need_no_preparation():
     X, classes = counts()
     assert_array_equal(gibbs_cluster(X, 3).labels, classes)
     assert adjusted_rand_index(gibbs_cluster(X, 3, normalize="never").labels, classes) < 0.7
 
 
+def two_batches():
+    """Two classes, each measured in two batches that differ more than they do."""
+    X, classes = cohort(36, k=2)
+    batches = np.repeat(["polyA", "total"], 18)
+    X[18:] += 2 * np.random.default_rng(1).normal(size=X.shape[1])
+    return X, classes, batches
+
+
+@pytest.mark.filterwarnings("ignore:.* are missing", "ignore:.* outliers")
+def test_batch_means_are_taken_out_despite_missing_values_and_blanks():
+    X, classes, batches = two_batches()
+    assert adjusted_rand_index(gibbs_cluster(X, 2).labels, batches) == 1
+    X[np.random.default_rng(2).random(X.shape) < 0.1] = np.nan
+    X[-6:] = 0
+    assert_array_equal(gibbs_cluster(X, batches=batches).labels[:-6], classes[:-6])
+
+
+def test_clusters_that_follow_a_column_of_obs_are_named():
+    X, classes, batches = two_batches()
+    cells = pytest.importorskip("anndata").AnnData(X)
+    cells.obs["kit"], cells.obs["ward"] = batches, np.arange(36) % 3
+    with pytest.warns(UserWarning, match="follow 'kit' of the sample sheet.*batches='kit'"):
+        gibbs_cluster(cells)
+    assert_array_equal(gibbs_cluster(cells, batches="kit").labels, classes)
+
+
+def test_a_batch_of_one_sample_is_refused():
+    with pytest.raises(ValueError, match="'odd' have one sample"):
+        gibbs_cluster(T, batches=["usual"] * 5 + ["odd"])
+
+
+def test_clusters_that_follow_the_depth_say_so():
+    stream = np.random.default_rng(0)
+    depth = np.repeat([0.02, 1], [18, 12])[:, None]
+    with pytest.warns(UserWarning, match="follow the sequencing depth"):
+        gibbs_cluster(stream.poisson(depth * 2 ** stream.normal(6, 2, 300)), 2)
+
+
 def test_gaps_are_filled_and_counted():
     X, classes = cohort()
     gaps = np.random.default_rng(1).random(X.shape) < 0.1
     gaps[:, -1] = True
-    with pytest.warns(UserWarning, match=f"^{gaps.sum()} missing value"):
+    with pytest.warns(UserWarning, match=f"^{gaps.sum()} value.* are missing"):
         assert_array_equal(gibbs_cluster(np.where(gaps, np.nan, X), 3).labels, classes)
 
 
@@ -121,7 +159,22 @@ def test_blank_samples_are_outliers_however_many(n_blank, k):
 def test_one_wild_value_does_not_reach_the_other_samples(slip):
     X, classes = cohort()
     X[5, 70] = slip
-    assert_array_equal(gibbs_cluster(X, 3).labels, classes)
+    with pytest.warns(UserWarning, match="for 70 in 5|are missing"):
+        assert_array_equal(gibbs_cluster(X, 3).labels, classes)
+
+
+def test_samples_that_were_left_unlogged_form_no_cluster():
+    X, classes = cohort(44, k=2, effect=3, genes=45)
+    X[:10] = 2 ** X[:10]
+    with pytest.warns(UserWarning, match="10 of the 44 .* on another scale"):
+        assert_array_equal(gibbs_cluster(X, 2).labels, classes)
+
+
+def test_proteins_that_one_class_lacks_set_it_apart():
+    X, classes = cohort(40, k=2, effect=0)
+    X[np.ix_(classes == 1, np.argsort(X.mean(axis=0))[:60:2])] = np.nan
+    with pytest.warns(UserWarning, match="too low to detect"):
+        assert_array_equal(gibbs_cluster(X, 2).labels, classes)
 
 
 @pytest.mark.parametrize("k", [4, 10])
@@ -290,14 +343,14 @@ def test_a_result_of_the_first_release_gains_the_new_fields():
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        (np.vstack([T, [np.nan] * 2]), r"no values for sample\(s\) 6"),
+        (np.vstack([T, [np.nan] * 2]), "no value for any feature: 6"),
         (np.where(T == 5, np.inf, T), "infinite"),
         ([[1, 2], [3], [4, 5]], "different lengths"),
         (np.empty((0, 2)), "empty"),
     ],
 )
 def test_phen_15_bad_data(X, message):
-    with pytest.raises(ValueError, match=f"X .*{message}"):
+    with pytest.raises(ValueError, match=message):
         gibbs_cluster(X)
 
 
