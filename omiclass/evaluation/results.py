@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omiclass.evaluation.measures import Interval
+from rbase_py.plumbing.files import FilePath
 from rbase_py.semantics.record import Record
 
 if TYPE_CHECKING:
@@ -120,6 +121,12 @@ class Evaluation(Record):
         from omiclass.evaluation.figure import plot_evaluation
 
         return plot_evaluation(self, method)
+
+    def report(self, path: FilePath) -> None:
+        """Write one HTML page: the verdict, findings, measures, figures, signature and methods."""
+        from omiclass.evaluation.report import write_validation
+
+        write_validation(self, path)
 
 
 def _interval(row: pd.Series, name: str) -> Interval:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
+from sklearn.frozen import FrozenEstimator
+from sklearn.naive_bayes import GaussianNB
 
 import omiclass
 from omiclass import CCMClassifier, LPSClassifier
@@ -56,6 +58,36 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def test_the_validation_page_gives_the_verdict_first_and_the_measured_figures():
+    batches = pd.Series(np.where(np.arange(38) < 24, "early", "late"), X.index, name="run")
+    models = {"LPS": LPSClassifier(top_n=10), "Bayes": GaussianNB()}
+    result = omiclass.evaluate(X, Y, models, batches=batches, n_splits=5, seed=3)
+    result.report("study.html")
+    page, best = Page("study.html"), result.overall.index[0]
+    parts = [result.verdict(), "The data", *result.findings, "Measures", "The signature", "seed 3"]
+    assert result.findings
+    assert [page.text.index(part) for part in parts] == sorted(map(page.text.index, parts))
+    for name, row in result.overall.iterrows():
+        assert page.row(name)[1] == f"{row.within_batches:.2f}"
+        assert f"{row.balanced_accuracy:.2f}" in page.row(name)
+    assert f"{result.summary.loc[(best, 'AML'), 'ppv']:.2f}" in page.row("AML")
+    assert page.row("late")[1] == "14"
+    assert f"omiclass {omiclass.__version__} (Python" in page.text
+    assert "LPSClassifier(top_n=10)" in page.text
+    assert page.is_inert()
+
+
+def test_the_validation_page_of_a_finished_model_counts_other_classes_apart():
+    model, y = LPSClassifier().fit(X[::2], Y[::2]), Y[1::2].mask(Y.index[1::2] > "S35", "CML")
+    model.description = "Bone marrow."
+    result = omiclass.evaluate(X[1::2], y, FrozenEstimator(model))
+    result.report("study.html")
+    text = Page("study.html").text
+    for part in "Bone marrow.", "CML: 2 called AML.", "tested as it was":
+        assert part in text
+    assert result.importances.iloc[:, 0].idxmax() in text.partition("The signature")[2]
+
+
 @pytest.mark.filterwarnings("ignore:.* are constant")
 def test_the_calls_page_gives_each_call_and_the_reasons_for_doubtful_ones():
     model, new = LPSClassifier().fit(X[::2], Y[::2]), X[1::2].copy()
@@ -88,10 +120,12 @@ def test_users_names_stay_text():
     model = LPSClassifier().fit(named, classes)
     model.description = DESCRIPTION
     model.report(named, "calls.html", cut=1)
-    page = Page("calls.html")
-    assert page.is_inert()
-    for name in "S01", "AML", "_at", "HU6800. ":
-        assert name + MARKUP in page.text
+    omiclass.evaluate(named, classes, {f"LPS{MARKUP}": model}, n_splits=5).report("study.html")
+    for path, names in {"calls.html": ["S01", "HU6800. "], "study.html": ["LPS"]}.items():
+        page = Page(path)
+        assert page.is_inert()
+        for name in "AML", "_at", *names:
+            assert name + MARKUP in page.text
 
 
 def test_a_description_is_kept_by_saving_and_pickling():
