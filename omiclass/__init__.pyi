@@ -31,3 +31,4 @@ from .saving.model import load_model as load_model
 from .saving.model import save_model as save_model
 
 __version__: str
+from .readers.r.write import write_r as write_r

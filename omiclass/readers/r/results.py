@@ -94,7 +94,8 @@ def as_results(value: Any) -> Any:
 
 def is_ppc_argument(fields: Mapping[str, Any]) -> bool:
     """Whether this is ppc's `data` or `user.parms`, whose names have dots in R."""
-    return "logmz" in fields or any("_" in name and name in fields for name in Parms._fields)
+    is_data = "ytr" in fields and ("logmz" in fields or "xtr" in fields)
+    return is_data or any("_" in key and key in fields for key in ("sample_labels", *Parms._fields))
 
 
 def _as_record(record: type[Record], fields: dict[str, Any]) -> Record:
