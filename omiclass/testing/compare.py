@@ -1,17 +1,20 @@
 """The one comparison of a port's result with R's, and the one table of tolerances."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from omiclass.readers.r.write import as_texts
 from rbase_py.plumbing.names import is_named
+from rbase_py.semantics.factor import as_character
 
 # A number agrees if it is within the relative or the absolute bound of R's. PLS and mixture fits
 # iterate, and each step magnifies the rounding of the one before.
 TOLERANCES = {"exact": (0, 0), "default": (1e-10, 1e-12), "fit": (1e-8, 1e-10)}
+Tolerance = str | tuple[float, float]
 
 
 class Finding(NamedTuple):
@@ -25,21 +28,34 @@ class Finding(NamedTuple):
     at which the two bounds meet. It is infinite for a wrong name, label, count or gap."""
 
 
-def compare(ours: Any, theirs: Any, tolerance: str = "default", at: str = "") -> Iterator[Finding]:
-    """Compare every field that R's value has: names, shape, gaps, labels and numbers."""
+def compare(
+    ours: Any, theirs: Any, tolerance: Tolerance = "default", at: str = "", by_column: bool = False
+) -> Iterator[Finding]:
+    """Compare every field that R's value has: names, shape, gaps, labels and numbers.
+
+    A table is one field, unless its columns have several types or `by_column` is set.
+    """
+    if all(isinstance(x, pd.DataFrame) and is_named(x.columns) for x in (ours, theirs)):
+        found, wanted = pd.Index(as_texts(ours.columns)), pd.Index(as_texts(theirs.columns))
+        for side, lacking in (
+            ("Python", wanted.difference(found)),
+            ("R", found.difference(wanted)),
+        ):
+            yield from (Finding(_join(at, name), f"{side} has no such column") for name in lacking)
+        ours, theirs = ours.loc[:, found.isin(wanted)], theirs.loc[:, wanted.isin(found)]
     if isinstance(theirs, Mapping | list):
         for part in pair_up(ours, theirs, at):
             if isinstance(part, Finding):
                 yield part
             else:
-                yield from compare(part.ours, part.theirs, tolerance, part.field)
+                yield from compare(part.ours, part.theirs, tolerance, part.field, by_column)
     elif ours is None and theirs is None:
         yield Finding(at, error=0)
     elif ours is None or theirs is None or isinstance(ours, Mapping):
         yield _unlike(ours, theirs, at)
     elif problem := _layout_problem(ours, theirs):
         yield Finding(at, problem)
-    elif isinstance(theirs, pd.DataFrame) and theirs.dtypes.nunique() > 1:
+    elif isinstance(theirs, pd.DataFrame) and (by_column or theirs.dtypes.nunique() > 1):
         for i, name in enumerate(theirs):
             column = pd.DataFrame(ours).iloc[:, i]
             yield _compare_values(column, theirs.iloc[:, i], tolerance, _join(at, name))
@@ -75,7 +91,7 @@ def pair_up(ours: Any, theirs: Any, at: str) -> Iterator[Pair | Finding]:
 
 def field_name(name: Any) -> str:
     """The name in Python of an item in R's list, which may be a class label."""
-    return _label_text(name).replace(".", "_")
+    return as_character(name).replace(".", "_")
 
 
 def _join(at: str, name: Any) -> str:
@@ -108,7 +124,7 @@ def _layout_problem(ours: Any, theirs: Any) -> str | None:
         what = "column names" if axis else "names"
         if not hasattr(ours, "axes"):
             return f"no {what}, but R has {reprlib.repr(list(names))}"
-        found, wanted = _as_text(ours.axes[axis]), _as_text(names)
+        found, wanted = as_texts(ours.axes[axis]), as_texts(names)
         if (wrong := (found != wanted) & pd.notna(wanted)).any():
             how = "are in another order" if set(found) == set(wanted) else "differ"
             at = wrong.argmax()
@@ -116,11 +132,11 @@ def _layout_problem(ours: Any, theirs: Any) -> str | None:
     return None
 
 
-def _compare_values(ours: Any, theirs: Any, tolerance: str, at: str) -> Finding:
+def _compare_values(ours: Any, theirs: Any, tolerance: Tolerance, at: str) -> Finding:
     found, wanted = _as_array(ours), _as_array(theirs)
-    relative, absolute = TOLERANCES[tolerance]
+    relative, absolute = TOLERANCES[tolerance] if isinstance(tolerance, str) else tolerance
     if _holds_text(found) or _holds_text(wanted):
-        found, wanted = (_as_text(each.flat).reshape(each.shape) for each in (found, wanted))
+        found, wanted = (as_texts(each.flat).reshape(each.shape) for each in (found, wanted))
         errors = np.where(found == wanted, 0, np.inf)
     else:
         exact = wanted.dtype.kind != "f" or not relative
@@ -153,14 +169,3 @@ def _show(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"
     return reprlib.repr(value.item() if isinstance(value, np.generic) else value)
-
-
-def _as_text(labels: Iterable[Any]) -> np.ndarray:
-    """Labels as R prints them, since R passes most of them through text."""
-    return np.array([None if pd.isna(each) is True else _label_text(each) for each in labels], "O")
-
-
-def _label_text(label: Any) -> str:
-    if isinstance(label, bool | np.bool_):
-        return str(label).upper()
-    return f"{label:.15g}" if isinstance(label, float) else str(label)

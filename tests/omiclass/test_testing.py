@@ -13,7 +13,7 @@ import ccm_py
 import lps_py
 import mpda_py
 import ppc_py
-from omiclass import read_r, testing
+from omiclass import like_r, read_r, testing, write_r
 from omiclass.testing import assert_matches_r
 from scripts.parity.cases import REFERENCE_OUTPUTS
 
@@ -89,9 +89,9 @@ def spectra(mz, xtr, ytr, r_quirks=True, **_):
     }
 
 
-def complaint(result, name):
+def complaint(result, name=None, path=RESULTS, **options):
     with pytest.raises(AssertionError) as caught:
-        assert_matches_r(result, RESULTS, name)
+        assert_matches_r(result, path, name, **options)
     return str(caught.value)
 
 
@@ -104,7 +104,7 @@ def test_the_same_calls_pass_and_a_millionth_fails(inputs, script):
     message = complaint(script(**inputs | {"train": train, "xtr": xtr}), script.__name__)
     assert re.search(r"differ, by up to \d.\de-0\d relative; at \[.+\]: .+, but R has ", message)
     assert "slight" in message
-    assert "r_quirks" not in message
+    assert "like_r()" not in message
     assert len(message.splitlines()) < 20
 
 
@@ -115,23 +115,107 @@ def test_a_wrong_call_is_shown_by_its_sample(inputs):
     assert f"calls  1 of 6 differ; at ['s38']: 'z', but R has '{right}'" in complaint(result, "ccm")
 
 
+def causes(message):
+    return set(re.findall(r"[A-Z]+-\d+|(?:r|prps|locale)=\"[^\"]+\"", message))
+
+
 def test_a_known_difference_is_named(inputs):
-    assert re.search(
-        "PPC-3.*r_quirks=True", complaint(spectra(**inputs, r_quirks=False), "spectra")
-    )
+    assert "PPC-3" in causes(complaint(spectra(**inputs, r_quirks=False), "spectra"))
     other = ccm(**inputs) | {"K": ccm_py.create_ccm(inputs["new"], inputs["train"], "kendall")}
-    assert "CCM-5" in complaint(other, "ccm")
+    assert "CCM-5" in causes(complaint(other, "ccm"))
+    other = ccm(**inputs) | {"calls": ccm(**inputs)["calls"].replace("a", "b")}
+    assert "CCM-3" in causes(complaint(other, "ccm"))
+    with like_r():
+        assert "CCM-3" not in causes(complaint(other, "ccm"))
 
 
-@pytest.mark.parametrize(("version", "is_named"), [("4.2.2", False), ("4.6.1", True)])
-def test_r_version_is_named_for_a_file_from_a_later_r(inputs, tmp_path, version, is_named):
+@pytest.fixture
+def against(tmp_path):
+    """The causes that are named where a script's result differs from that of an R session."""
+
+    def compare(script, **session):
+        with like_r(**session):
+            write_r(script(), tmp_path / "r.rds")
+        return causes(complaint(script(), path=tmp_path / "r.rds"))
+
+    return compare
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_only_causes_that_could_apply_are_named(against):
+    new = read_r(RESULTS.parent / "new.rds")
+    weights = read_r(RESULTS.parent / "prps_self.rds")["PRPS_pars"]["weights"].iloc[:, 0]
+    labels = {"groupInfo": ["A"] * 10 + ["B"] * 10, "refGroup": "A", "topN": 8}
+    with_gap = new.copy()
+    with_gap.loc[weights.index[:3], "n1"] = np.nan
+
+    def extension():
+        model = lps_py.PRPSstableSLwithWeights(with_gap, weights, ratioRange=(0.4, 0.6))
+        return lps_py.PRPSSLextension(model, new)
+
+    def standardised():
+        return lps_py.LPStesting(lps_py.LPStraining(new, standardization=True, **labels), new)
+
+    def ranked():
+        return lps_py.LPStraining(with_gap, weightMethod="MannWhitneyU", **labels)
+
+    assert against(extension) == {"PRPS-7", 'prps="1.0.0"'}
+    assert against(standardised) == {"PRPS-39"}
+    assert against(ranked) == {"PRPS-1"}
+    assert against(lambda: lps_py.PRPStraining(new, **labels), prps="1.0.0") == {'prps="1.0.0"'}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_order_of_classes_is_named(inputs, against):
+    y = np.where(inputs["y"] == "a", "control", "Tumor")
+    K = ccm_py.create_ccm(inputs["new"], inputs["train"])
+    named = against(lambda: ccm_py.predict_ccm(K, y, ret_scores=True), locale="en_US")
+    assert named == {'locale="en_US"'}
+
+
+@pytest.mark.parametrize(
+    ("version", "named"), [("3.5.1", {'r="3.5"'}), ("4.2.2", set()), ("4.6.1", {'r="4.6"'})]
+)
+def test_the_version_of_r_is_named_where_it_matters(inputs, tmp_path, version, named):
     content = lzma.decompress(RESULTS.read_bytes())
     (path := tmp_path / "results.rda").write_bytes(
         content[:12] + bytes(map(int, version.split("."))) + content[15:]
     )
-    with pytest.raises(AssertionError, match=f"which R {version} wrote") as caught:
-        assert_matches_r(prps(**inputs | {"y": np.roll(inputs["y"], 1)}), path, "prps")
-    assert ('r_version="4.6"' in str(caught.value)) == is_named
+    two = two_classes(inputs["y"])
+    fit = lps_py.PStraining(
+        inputs["train"], groupInfo=two, refGroup="other", weightMethod="limma", topN=6
+    )
+    other = read_r(path, "spectra")
+    other["cv"].err[0] += 0.5
+    message = complaint(prps(**inputs) | {"fit": fit}, "prps", path) + complaint(
+        other, "spectra", path
+    )
+    assert f"which R {version} wrote" in message
+    assert causes(message) & {'r="3.5"', 'r="4.6"'} == named
+
+
+def test_a_missing_or_extra_column_is_named(inputs):
+    result = prps(**inputs)
+    result["calls"] = result["calls"].rename(columns={"PS_class0": "note"})
+    message = complaint(result, "prps")
+    assert re.search(r"calls.PS_class0 +Python has no such column", message)
+    assert re.search(r"calls.note +R has no such column", message)
+    assert message.startswith("2 of ")
+    assert_matches_r(result, RESULTS, "prps", ignore=["PS_class0", "calls.note"])
+
+
+def test_a_known_difference_can_be_accepted(inputs):
+    result = prps(**inputs)
+    result["fit"].PS_pars.weights["FDR"] *= 1.0001
+    for options in ({"ignore": ["FDR"]}, {"ignore": "fit.PS_pars"}, {"rtol": 1e-3}):
+        assert_matches_r(result, RESULTS, "prps", **options)
+    assert "weights.FDR" in complaint(result, "prps", ignore=["pValue"], rtol=1e-5)
+    result["fit"].classTable.iloc[0, 0] += 1
+    assert "classTable" in complaint(result, "prps", rtol=0.9)
+    with pytest.raises(ValueError, match="'PS_par', but the result has no such field"):
+        assert_matches_r(result, RESULTS, "prps", ignore=["PS_par"])
+    with pytest.raises(ValueError, match="nothing to compare"):
+        assert_matches_r(result, RESULTS, "prps", ignore=["fit", "calls"])
 
 
 def test_each_named_difference_is_in_the_manual():
