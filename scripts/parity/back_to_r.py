@@ -15,7 +15,7 @@ import ppc_py
 from omiclass import like_r, write_r
 from omiclass.testing import assert_matches_r
 
-_TESTERS = [lps_py.LPStesting, lps_py.PRPStesting, lps_py.PStesting] * 2
+_TESTERS: list[Any] = [lps_py.LPStesting, lps_py.PRPStesting, lps_py.PStesting] * 2
 _TESTERS += [lps_py.PRPSSLextension, lps_py.PSSLextension]
 
 
@@ -27,10 +27,10 @@ def make_case(seed: int) -> dict[str, Any]:
     values[:10] += np.outer(np.tile([2, -2], 5), groups == "ABC")
     cohort = pd.DataFrame(values).add_prefix("s").add_prefix("g", axis=0)
     train, new, groups = cohort.iloc[:, :40], cohort.iloc[::-1, 40:], groups[:40]
-    chosen = {"groupInfo": groups, "refGroup": "GCB", "topN": 8}
+    chosen: dict[str, Any] = {"groupInfo": groups, "refGroup": "GCB", "topN": 8}
     lps = lps_py.LPStraining(train, **chosen)
     weights = lps.LPS_pars.weights.iloc[:, 0]
-    given = {"weights": weights, "groupInfo": groups, "refGroup": "GCB"}
+    given: dict[str, Any] = {"weights": weights, "groupInfo": groups, "refGroup": "GCB"}
     models = {
         "LPS": lps,
         "PRPS": lps_py.PRPStraining(train, **chosen),

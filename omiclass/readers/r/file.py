@@ -86,7 +86,7 @@ class RValue(NamedTuple):
 
     def refuse(self, what: str, advice: str = "") -> ValueError:
         advice = advice or "In R, save it as a matrix, a data frame, a vector or a list of those."
-        return ValueError(f"{self.file.path} cannot be read: {self.where} is {what}. {advice}")
+        return ValueError(f"{self.file.path} is not read whole: {self.where} is {what}. {advice}")
 
 
 def _as_character(number: float | None) -> str | None:

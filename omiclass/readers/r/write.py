@@ -143,7 +143,12 @@ def _array(array: Any, where: str, kind: str | None = None) -> _WithAttributes:
 
 
 def _vector(series: pd.Series, where: str) -> _WithAttributes:
-    kind, attributes = pd.api.types.infer_dtype(series), {"names": _names(series.index)}
+    kind = pd.api.types.infer_dtype(series)
+    attributes: dict[str, Any] = {"names": _names(series.index)}
+    if kind == "datetime64":
+        since_1970 = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
+        series, kind = since_1970.dt.total_seconds(), "floating"
+        attributes |= {"class": as_texts(["POSIXct", "POSIXt"]), "tzone": "UTC"}
     if kind == "categorical":
         values: Any = np.ma.masked_equal(series.cat.codes.to_numpy(np.int32) + 1, 0)
         classes = ["ordered", "factor"] if series.cat.ordered else ["factor"]
@@ -156,13 +161,6 @@ def _vector(series: pd.Series, where: str) -> _WithAttributes:
     elif kind in ("floating", "integer", "mixed-integer-float"):
         values = series.to_numpy(float, na_value=np.nan)
         values = np.where(np.isnan(values), _NA, values)
-    elif kind == "datetime64":
-        values = (
-            (pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC"))
-            .dt.total_seconds()
-            .to_numpy()
-        )
-        attributes |= {"class": as_texts(["POSIXct", "POSIXt"]), "tzone": "UTC"}
     else:
         raise _refuse(where, f"of the type {kind!r}; give numbers, text or categories")
     return _WithAttributes(values, attributes)
