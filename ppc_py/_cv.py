@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,10 @@ from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
+
+_Heights = Callable[[Ints], Floats]
+"""Gives sites x spectra for some of the spectra."""
 
 _MOST_FOLDS = 10  # As in R's `ppc.cv`.
 
@@ -44,6 +49,7 @@ class CVFit(Record):
     """Copied from `ppc_fit`."""
 
 
+@r_function
 def ppc_cv(
     ppc_fit: Any, data: Data, user_parms: UserParms, *, seed: Seed = None, r_quirks: bool = False
 ) -> CVFit:
@@ -112,12 +118,13 @@ def cross_validate(
         folds = balanced_folds(classes, stream)
     else:
         folds = grouped_folds(classes, groups, stream)
+    match = partial(match_sites, grid=grid, stream=stream, r_quirks=r_quirks)
     yhat = np.empty((len(peaklist), len(thresholds)), dtype=np.intp)
     prob = np.empty((len(peaklist), len(classes.levels), len(thresholds)))
     for fold in progress(folds, "Folds"):
         rest = np.delete(np.arange(len(peaklist)), fold)
         if table is None:
-            heights = _site_heights(rest, peaklist, grid, parms, stream, r_quirks)
+            heights = _site_heights(rest, peaklist, parms, match)
         else:
             heights = _table_heights(rest, table)
         known, trained = Factor(classes.codes[rest], classes.levels), heights(rest)
@@ -146,14 +153,7 @@ def cross_validate(
     )
 
 
-def _site_heights(
-    rest: Ints,
-    peaklist: list[Floats],
-    grid: Candidates,
-    parms: Parms,
-    stream: RandomStream,
-    r_quirks: bool,
-) -> Callable[[Ints], Floats]:
+def _site_heights(rest: Ints, peaklist: list[Floats], parms: Parms, match: Any) -> _Heights:
     """Cluster the peaks of `rest`; the result finds any spectra's heights at those sites."""
     positions = distinct_positions([peaklist[i] for i in rest])
     if len(positions) == 0:
@@ -161,14 +161,13 @@ def _site_heights(
     cent, peak_gap = cut_into_sites(positions, *merge_neighbours(positions), parms)
 
     def heights(spectra: Ints) -> Floats:
-        chosen = [peaklist[i] for i in spectra]
-        found = match_sites(cent[:, 0], peak_gap, grid, chosen, stream, r_quirks)
+        found = match(cent[:, 0], peak_gap, peaklist=[peaklist[i] for i in spectra])
         return found.ht * found.ind
 
     return heights
 
 
-def _table_heights(rest: Ints, table: Floats) -> Callable[[Ints], Floats]:
+def _table_heights(rest: Ints, table: Floats) -> _Heights:
     known = table.take(rest, axis=1)
     seen = known.any(axis=1)
     return lambda spectra: (known if spectra is rest else table.take(spectra, axis=1))[seen]

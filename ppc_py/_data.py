@@ -10,7 +10,7 @@ from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.plumbing.messages import a_few
-from rbase_py.semantics.factor import Factor, as_factor, require_labelled
+from rbase_py.semantics.factor import Factor, as_factor, require_labelled, warn_of_order
 from rbase_py.semantics.record import get_field
 
 Data = Mapping[str, Any]
@@ -174,7 +174,10 @@ def get_labels(data: Data, name: str, count: int) -> Factor:
     given, samples = field(data, name), get_samples(data, count)
     labels = as_factor(given, f"data[{name!r}]", samples)
     require_labelled(labels.codes, samples, f"data[{name!r}]")
-    return labels.drop_unused()
+    labels = labels.drop_unused()
+    if name == "ytr":
+        warn_of_order(labels, "the class codes, the folds and the ties")
+    return labels
 
 
 def get_categorical(data: Data, name: str, count: int) -> pd.Categorical:

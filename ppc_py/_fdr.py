@@ -16,6 +16,7 @@ from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.quantile import quantile
 from rbase_py.semantics.random import Seed, as_stream
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function, warn_of_quirk
 
 
 class FDRFit(Record):
@@ -28,6 +29,7 @@ class FDRFit(Record):
     threshold: Floats
 
 
+@r_function
 def ppc_fdr(
     data: Data,
     centroid_fit: Any,
@@ -88,6 +90,8 @@ def ppc_fdr(
     heights = get_heights(peak_fit, len(get_sites(centroid_fit)))
     classes = get_classes(data, heights.shape[1])
     prhat = get_array(split_fit, "prhat", "split_fit", (len(heights), len(classes.levels)))
+    if len(classes.levels) > 2 and not r_quirks:
+        warn_of_quirk("PPC-7", "R would compare only the first two classes.")
     compared = slice(2 if r_quirks else None)
     observed = np.ptp(prhat[:, compared], axis=1)
     lower, upper = quantile(observed, [0.25, 0.75])

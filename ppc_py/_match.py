@@ -12,6 +12,7 @@ from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record, get_field
+from rbase_py.semantics.session import r_function, warn_of_quirk
 
 
 class PeakFit(Record):
@@ -30,11 +31,16 @@ def match_sites(
     peaklist: list[Floats],
     stream: RandomStream | None = None,
     r_quirks: bool = False,
+    all_heights: bool = False,
 ) -> PeakFit:
-    """Match checked peak matrices to site positions. With no stream, the first of a tie wins."""
+    """Match checked peak matrices to site positions. With no stream, the first of a tie wins.
+
+    `all_heights` says that the user sees `ht` also where there is no peak, as it may differ in R.
+    """
     present = np.zeros((len(peaklist), len(sites)), dtype=bool)
     found = np.zeros(present.shape)
     sites, landed = np.ascontiguousarray(sites), np.empty(len(grid.positions))
+    strays = []
     for spectrum, peaks in enumerate(peaklist):
         if len(peaks) == 0:
             continue
@@ -42,15 +48,22 @@ def match_sites(
         entries = grid.nearest(positions, stream, any_repeat=True)
         targets = grid.positions[entries]
         moves = np.abs(targets - positions) <= (np.inf if r_quirks else peak_gap / 2)
+        if not moves.all():
+            strays.append(peaks)
         entries = entries[moves]
         landed[entries] = heights[moves]  # Peaks on one entry all take the last one's height.
         positions[moves], heights[moves] = targets[moves], landed[entries]
         nearest = Candidates(positions).nearest(sites, stream)
         present[spectrum] = np.abs(positions[nearest] - sites) <= peak_gap / 2
         found[spectrum] = heights[nearest]
+    if strays and stream is not None:  # Only R's own functions draw.
+        ours, theirs = (match_sites(sites, peak_gap, grid, strays, None, r) for r in (False, True))
+        if ((ours.ind != theirs.ind) | (ours.ht != theirs.ht) & (ours.ind | all_heights)).any():
+            warn_of_quirk("PPC-4", "R would move peaks that are far from any logmz onto one.")
     return PeakFit(present.T, found.T)
 
 
+@r_function
 def ppc_predict_peaks(
     centroid_fit: Any, data: Data, *, seed: Seed = None, r_quirks: bool = False
 ) -> PeakFit:
@@ -82,10 +95,11 @@ def ppc_predict_peaks(
     array([[ True,  True],
            [ True, False]])
     """
-    peaklist = get_peaklist(data)
-    return match_fit(centroid_fit, get_logmz(data), peaklist, as_stream(seed), r_quirks)
+    peaklist, how = get_peaklist(data), {"stream": as_stream(seed), "r_quirks": r_quirks}
+    return match_fit(centroid_fit, get_logmz(data), peaklist, all_heights=True, **how)
 
 
+@r_function
 def ppc_predict_peaks1(
     centroid_fit: Any, logmz: Any, peaklist_new: Any, *, seed: Seed = None, r_quirks: bool = False
 ) -> PeakFit:
@@ -113,8 +127,8 @@ def ppc_predict_peaks1(
     >>> ppc_predict_peaks1(sites, [7, 8], [[8.001, 3]]).ind
     array([False,  True])
     """
-    peaklist = [as_peaks(peaklist_new, "peaklist_new")]
-    fit = match_fit(centroid_fit, as_logmz(logmz, "logmz"), peaklist, as_stream(seed), r_quirks)
+    data = {"peaklist": [as_peaks(peaklist_new, "peaklist_new")], "logmz": as_logmz(logmz, "logmz")}
+    fit = ppc_predict_peaks(centroid_fit, data, seed=seed, r_quirks=r_quirks)
     return PeakFit(fit.ind[:, 0], fit.ht[:, 0])
 
 
@@ -126,15 +140,9 @@ def get_heights(peak_fit: Any, n_sites: int) -> Floats:
     return heights
 
 
-def match_fit(
-    centroid_fit: Any,
-    logmz: Floats,
-    peaklist: list[Floats],
-    stream: RandomStream | None = None,
-    r_quirks: bool = False,
-) -> PeakFit:
+def match_fit(centroid_fit: Any, logmz: Floats, peaklist: list[Floats], **how: Any) -> PeakFit:
     """`match_sites` for a caller's `centroid_fit`."""
     sites = get_sites(centroid_fit)[:, 0]
     peak_gap = get_field(centroid_fit, "peak_gap", "centroid_fit")
     peak_gap = as_number(peak_gap, "centroid_fit['peak_gap']", 0)
-    return match_sites(sites, peak_gap, Candidates(logmz), peaklist, stream, r_quirks)
+    return match_sites(sites, peak_gap, Candidates(logmz), peaklist, **how)

@@ -68,7 +68,8 @@ class Candidates:
             low, high = (low - 1, high) if below <= above else (low, high + 1)
             reach = max(reach, min(below, above))
         near = np.sort(self._order[self._starts[low - 2] : self._starts[high - 2]])
-        best, tied = np.inf, []
+        best = np.inf
+        tied: list[int] = []
         for candidate, square in zip(near, (self.positions[near] - query) ** 2, strict=True):
             if square < best * (1 - _TIE):  # Clearly nearer than the one before.
                 tied = []

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbase_py.plumbing.arguments import as_count, as_number
+from rbase_py.plumbing.arguments import as_count, as_flag, as_number
 from rbase_py.plumbing.messages import a_few
 
 UserParms = Mapping[str, Any] | None
@@ -68,12 +68,6 @@ def as_span(value: Any, argument: str) -> float:
     return span
 
 
-def _as_flag(value: Any, argument: str) -> bool:
-    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
-        raise TypeError(f"{argument} is {value!r}; give True or False.")
-    return bool(value)
-
-
 _CHECKS: dict[str, Any] = {
     "span": as_span,
     "smoothing_span": lambda value, name: as_number(value, name, 0, 1),
@@ -81,9 +75,9 @@ _CHECKS: dict[str, Any] = {
     "minht": as_number,
     "peak_gap": lambda value, name: as_number(value, name, 0),
     "nclust": as_count,
-    "recluster": _as_flag,
+    "recluster": as_flag,
     "nsplits": lambda value, name: as_count(value, name, 0, 1000),
-    "fix_at_one": _as_flag,
+    "fix_at_one": as_flag,
     "mz_min": lambda value, name: as_number(value, name, 0),
     "mz_max": lambda value, name: as_number(value, name, 0, ends=False),
     "nperms": lambda value, name: as_count(value, name, 1, 100_000),

@@ -12,6 +12,7 @@ from rbase_py.plumbing.arguments import as_choice, as_count, as_number
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record, get_field
+from rbase_py.semantics.session import r_function, warn_of_quirk
 from rbase_py.semantics.sums import divide_parts, rounded_mean, rounded_sum, split_terms
 
 _MOST_THRESHOLDS = 10_000
@@ -53,6 +54,7 @@ class PPCFit1(Record):
     ht: Floats
 
 
+@r_function
 def ppc_predict(
     centroid_fit: Any,
     split_fit: Any,
@@ -111,10 +113,11 @@ def ppc_predict(
         thresholds = as_thresholds(threshold, "threshold")
     logmz, peaklist = as_logmz(logmz, "logmz"), as_peaklist(peaklist_te, "peaklist_te")
     stream = as_stream(seed)
-    found = match_fit(centroid_fit, logmz, peaklist, stream, r_quirks)
+    found = match_fit(centroid_fit, logmz, peaklist, stream=stream, r_quirks=r_quirks)
     return classify(split_fit, found, thresholds, metric, summ, stream, r_quirks)
 
 
+@r_function
 def ppc_predict1(
     centroid_fit: Any,
     split_fit: Any,
@@ -273,9 +276,11 @@ def probabilities(distances: Floats, r_quirks: bool) -> Floats:
     """Spectra x classes x thresholds: exp(-distance), as a share of its total over the classes."""
     weights = np.exp(-distances)
     totals = weights.sum(axis=1, keepdims=True)
-    if r_quirks:  # R repeats the totals in column order, so most meet the wrong threshold (PPC-3).
-        totals = np.resize(totals.T, weights.shape[::-1]).T
-    return weights / totals
+    # R repeats the totals in column order, so most meet the wrong threshold.
+    misplaced = np.resize(totals.T, weights.shape[::-1]).T
+    if not (r_quirks or np.allclose(misplaced, totals, rtol=1e-10, atol=0)):
+        warn_of_quirk("PPC-3", "With several thresholds, R's prob does not sum to 1.")
+    return weights / (misplaced if r_quirks else totals)
 
 
 def _mean_cost(above: Bools, costs: Floats) -> Floats:

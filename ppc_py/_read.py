@@ -17,6 +17,13 @@ from rbase_py.plumbing.spectra.folders import list_folder, report_incomplete_lin
 from rbase_py.plumbing.spectra.spectrum import Spectrum, on_grid
 from rbase_py.plumbing.spectra.text import read_points
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import (
+    collation_key,
+    dictionary_key,
+    locale_is_unknown,
+    r_function,
+    warn_once,
+)
 
 _SLASH = r"/\\" if os.name == "nt" else "/"
 _FOLDER, _SUFFIX = re.compile(rf"(?s)^.*[{_SLASH}]"), re.compile(rf"\.[^.{_SLASH}]*\Z")
@@ -55,6 +62,7 @@ class PeakLists(Record):
     logmz: Floats
 
 
+@r_function
 def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = None) -> RawSpectra:
     """Read raw spectra from `directory/file` or `directory/class/file`.
 
@@ -79,12 +87,13 @@ def ppc_read_raw_nobatch(directory: FilePath | Iterable[FilePath], mz: Any = Non
     array([ 2.,  3., nan])
     """
     folders = [as_path(folder, "directory") for folder in _as_list(directory)]
-    folders.sort(key=lambda folder: f"{folder}/")  # R sorts the whole paths.
+    folders.sort(key=lambda folder: collation_key(f"{folder}/"))  # R sorts the whole paths.
     if not folders:
         raise ValueError("directory is an empty list; name at least one folder.")
     return _raw([f"{folder}/{name}" for folder in folders for name in _names(folder)], mz)
 
 
+@r_function
 def ppc_read_raw_batch(dir: FilePath, batches: Any, mz: Any = None) -> RawSpectra:
     """Read raw spectra from `dir/batch/file` or `dir/class/batch/file`.
 
@@ -111,6 +120,7 @@ def ppc_read_raw_batch(dir: FilePath, batches: Any, mz: Any = None) -> RawSpectr
     return _raw(_batch_paths(dir, batches), mz)
 
 
+@r_function
 def ppc_read_peaks_nobatch(dir: FilePath) -> PeakLists:
     """Read peak lists from `dir/file` or `dir/class/file`.
 
@@ -139,6 +149,7 @@ def ppc_read_peaks_nobatch(dir: FilePath) -> PeakLists:
     return PeakLists(peaks.peaklist, names, peaks.logmz)
 
 
+@r_function
 def ppc_read_peaks_batch(dir: FilePath, batches: Any) -> PeakLists:
     """Read peak lists from `dir/batch/file` or `dir/class/batch/file`.
 
@@ -186,7 +197,7 @@ def _read(paths: list[str]) -> list[Spectrum]:
 
 def _names(folder: str) -> list[str]:
     """The files of a folder or, if it has none, those of its class folders."""
-    files, classes = list_folder(folder)
+    files, classes = _listing(folder)
     if files:
         return _files_only(folder)
     return [f"{name}/{file}" for name in classes for file in _files_only(f"{folder}/{name}")]
@@ -197,15 +208,24 @@ def _batch_paths(dir: Any, batches: Any) -> list[str]:
     names = [str(batch) for batch in _as_list(batches)]
     if batches is None or not names or len(set(names)) < len(names):
         raise ValueError(f"batches is {batches!r}; name each batch folder once.")
-    inside = list_folder(top)[1]
+    inside = _listing(top)[1]
     by_class = inside and not any(expand(Path(top, name)).is_dir() for name in names)
     parents = [f"{top}/{name}" for name in inside] if by_class else [top]
     folders = [f"{parent}/{name}" for parent in parents for name in names]
     return [f"{folder}/{file}" for folder in folders for file in _files_only(folder)]
 
 
+def _listing(folder: str) -> list[list[str]]:
+    """The files and the folders in a folder, in the order of the R session's locale."""
+    listing = [sorted(names, key=collation_key) for names in list_folder(folder)]
+    if locale_is_unknown() and any(names != sorted(names, key=dictionary_key) for names in listing):
+        advice = "Go by `filenames`, or use omiclass.like_r(locale='en_US')."
+        warn_once("files", f"Most users' R reads {folder} in another order. {advice}")
+    return listing
+
+
 def _files_only(folder: str) -> list[str]:
-    files, folders = list_folder(folder)
+    files, folders = _listing(folder)
     if not files:
         raise ValueError(
             f"{folder} holds only folders ({a_few(folders)}); if they are batches, "

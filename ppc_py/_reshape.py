@@ -21,8 +21,11 @@ from ppc_py._ties import log
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match
+from rbase_py.semantics.factor import warn_of_order
+from rbase_py.semantics.session import r_function, warn_of_quirk
 
 
+@r_function
 def ppc_subset_and_reshape(data: Data, user_parms: UserParms) -> dict[str, Any]:
     """Cut raw spectra to an m/z range, and join each patient's batches into one spectrum.
 
@@ -73,6 +76,7 @@ def subset_and_reshape(data: Data, user_parms: UserParms, *, copy: bool) -> dict
     return result
 
 
+@r_function
 def ppc_subset_and_reshape_peakdata(
     data: Data, user_parms: UserParms, *, r_quirks: bool = False
 ) -> dict[str, Any]:
@@ -102,6 +106,11 @@ def ppc_subset_and_reshape_peakdata(
     >>> ppc_subset_and_reshape_peakdata(data, {"mz_min": 10})["peaklist"]
     [array([[4., 7.]])]
     """
+    return reshape_peakdata(data, user_parms, r_quirks)
+
+
+def reshape_peakdata(data: Data, user_parms: UserParms, r_quirks: bool = False) -> dict[str, Any]:
+    """`ppc_subset_and_reshape_peakdata`, out of the reach of `like_r`."""
     parms = as_parms(user_parms)
     peaklist = get_peaklist(data)
     mz, logmz = get_grid(data)
@@ -121,12 +130,16 @@ def ppc_subset_and_reshape_peakdata(
     ]
     if r_quirks:
         shift, log_shift = 2 * np.ptp(mz), 2 * np.ptp(log(mz))
+    elif len(layout.batches) > 1:
+        warn_of_quirk("PPC-6", "R would shift the logmz of later batches away from their peaks.")
+    warn_of_order(get_labels(data, "patient_labels", count), "the order of the patients")
     result |= _joined_grid(mz, layout.batches, shift, log_shift)
     first = layout.spectra[:, 0]
     named = data.get("sample_labels") is not None
     result["sample_labels"] = list(get_samples(data, count)[first] if named else layout.patients)
     if data.get("ytr") is not None:
-        result["ytr"] = pd.Categorical(np.asarray(result["ytr"])[first])
+        plain = {"ytr": np.asarray(result["ytr"])[first]}  # R sorts the classes afresh.
+        result["ytr"] = get_categorical(plain, "ytr", len(first))
     return result
 
 
@@ -156,8 +169,11 @@ class _Layout(NamedTuple):
 def _layout(data: Data, count: int, order: Any) -> _Layout:
     """Pair the spectra by their labels. Patients come sorted; batches too, without an `order`."""
     patients = get_labels(data, "patient_labels", count)
-    columns, batches = get_labels(data, "batch_labels", count)[:2]
-    if order is not None:
+    labels = get_labels(data, "batch_labels", count)
+    columns, batches = labels.codes, labels.levels
+    if order is None:
+        warn_of_order(labels, "the order of the batches")
+    else:
         listed = pd.Index(order if pd.api.types.is_list_like(order) else [order])
         places = match(batches, listed)
         if len(listed) != len(batches) or (places < 0).any():

@@ -14,6 +14,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record
+from rbase_py.semantics.session import r_function
 from rbase_py.semantics.sums import rounded_mean, rounded_sum
 
 _CLOSE = 0.9  # R's `prclose`: the share of the best score at which a cut is nearly as good.
@@ -92,6 +93,7 @@ class Cuts:
         return running[:, :, -1:] - running[:, :, :-1]
 
 
+@r_function
 def ppc_find_splits(
     centroid_fit: Any, peak_fit: Any, data: Data, user_parms: UserParms, *, seed: Seed = None
 ) -> SplitFit:

@@ -9,6 +9,7 @@ import pandas as pd
 from ppc_py._data import as_vector, get_grid
 from ppc_py._read import as_path, peak_lists
 from ppc_py._ties import log
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.spectra.folders import find_spectra, name_spectra
 from rbase_py.plumbing.spectra.layout import (
@@ -74,10 +75,10 @@ def ppc_load(
     >>> data["xtr"].shape, data["ytr"], data["sample_labels"]
     ((3, 2), ['cancer', 'control'], ['p1', 'p2'])
     """
-    if peaks and mz is not None:
+    if peaks is not None and as_flag(peaks, "peaks") and mz is not None:
         raise ValueError("mz is given with peaks=True; peak lists need no grid, so leave it out.")
     spectra = find_spectra(as_path(folder, "folder"))
-    if classes:
+    if as_flag(classes, "classes"):
         spectra = by_class = in_folders(spectra, folder, "class")
     else:
         by_class = [one._replace(folders=("", *one.folders)) for one in spectra]

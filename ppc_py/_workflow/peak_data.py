@@ -20,7 +20,7 @@ from ppc_py._parms import UserParms, as_parms
 from ppc_py._peaks import ppc_make_peaklist
 from ppc_py._reshape import (
     batch_shifts,
-    ppc_subset_and_reshape_peakdata,
+    reshape_peakdata,
     subset_and_reshape,
 )
 from rbase_py.plumbing.arrays import Floats, Ints
@@ -72,7 +72,7 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
     mz, logmz = get_grid(data)
     logmz, first = np.unique(logmz, return_index=True)
     distinct = {**data, "mz": mz[first], "logmz": logmz}
-    joined = ppc_subset_and_reshape_peakdata(distinct, user_parms)
+    joined = reshape_peakdata(distinct, user_parms)
     return joined | _groups(data, None)
 
 

@@ -37,8 +37,8 @@ def fit_batches(
 ) -> tuple[list[Preprocessing], Data]:
     """Learn the preprocessing, and give the prepared data without the spectra that are unusable."""
     parms, (mz, batches) = as_parms(user_parms), _split(data)
-    limits = {"mz_min": parms.mz_min, "mz_max": parms.mz_max}
-    fits = [fit_preprocessing(mz, spectra, **limits, **settings) for spectra in batches]
+    settings = {**settings, "mz_min": parms.mz_min, "mz_max": parms.mz_max}
+    fits = [fit_preprocessing(mz, spectra, **settings) for spectra in batches]
     steps = [step for step, _ in fits]
     data, faults = _gather(data, steps[0].mz, [prepared for _, prepared in fits])
     if (bad := faults != "").any():

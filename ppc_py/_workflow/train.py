@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ppc_py._cv import CVFit, cross_validate
-from ppc_py._data import Data, get_grid
-from ppc_py._match import PeakFit, match_fit, ppc_predict_peaks
+from ppc_py._data import Data, get_classes, get_grid
+from ppc_py._match import PeakFit, match_fit
 from ppc_py._parms import UserParms, as_parms
 from ppc_py._predict import METRICS, SUMMARIES, PPCFit, classify
 from ppc_py._sites import CentroidFit, ppc_make_centroid_list
-from ppc_py._splits import SplitFit, get_splits, ppc_find_splits
+from ppc_py._splits import Cuts, SplitFit, get_splits
 from ppc_py._workflow.load import ppc_load_new
 from ppc_py._workflow.peak_data import (
     as_peak_data,
@@ -135,6 +136,7 @@ def ppc_train(
 
     Of the thresholds that keep a site and do about as well as the best, the middle one is taken.
     They are judged by log loss for preprocessed spectra, and otherwise by the error.
+    R has no such function, so `omiclass.like_r` does not affect it.
 
     Parameters
     ----------
@@ -205,12 +207,13 @@ def ppc_train(
         )
 
     sites = ppc_make_centroid_list(data, parms)
-    found = ppc_predict_peaks(sites, data, seed=stream)
-    splits = ppc_find_splits(sites, found, data, parms, seed=stream)
+    match = partial(match_fit, sites, data["logmz"], data["peaklist"])
+    found = match(stream=as_stream(stream))
+    classes = get_classes(data, len(data["peaklist"]))
+    splits = Cuts(found.ht * found.ind, as_parms(parms)).choose(classes, as_stream(stream))
     # R matches the peaks again, with new draws. Where positions must be equal, none can matter.
-    draws, again = as_stream(stream), found
-    if sites.peak_gap:
-        again = ppc_predict_peaks(sites, data, seed=draws)
+    draws = as_stream(stream)
+    again = match(stream=draws) if sites.peak_gap else found
     fit = classify(splits, again, _THRESHOLDS if given is None else given, metric, summ, draws)
     if not fit.numsites.any():
         advice = "check the labels and settings" if given is None else "lower the threshold"
@@ -221,8 +224,8 @@ def ppc_train(
     batches = None if data.get("batch_labels") is None else data["batches"]
     shares, cuts = get_splits(splits, len(mz))
     return PPCModel(
-        classes=splits.n_class.index,
-        peaks=peak_table(fit.sites[best], mz, batch, batches, cuts, shares, splits.n_class.index),
+        classes=classes.levels,
+        peaks=peak_table(fit.sites[best], mz, batch, batches, cuts, shares, classes.levels),
         threshold=float(fit.threshold[best]),
         cv_error=np.nan if cv is None else float(cv.err[best]),
         metric=metric,

@@ -16,6 +16,8 @@ from ppc_py._predict import classify
 from rbase_py.semantics.factor import Factor
 from tests.ppc_py.steps import TOY, TOY_PARMS, study, train
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
+
 seeds = st.integers(0, 1000)
 sizes = st.lists(st.integers(2, 6), min_size=2, max_size=5)
 metrics = st.sampled_from(["binomial", "euclidean", "absolute"])

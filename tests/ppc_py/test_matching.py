@@ -1,12 +1,15 @@
 """Matching peaks to sites, and the nearest-neighbour search under it."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ppc_py import RandomStream, ppc_predict_peaks1
 from ppc_py._nearest import Candidates
 from tests.ppc_py.steps import TOY, train
+
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
 
 SITES = train().sites
 

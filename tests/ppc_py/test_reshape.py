@@ -13,6 +13,8 @@ from ppc_py import (
     ppc_subset_and_reshape_peakdata,
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
+
 LIMITS = {"mz_min": 9, "mz_max": 100}
 BOTH = pytest.mark.parametrize("reshape", [ppc_subset_and_reshape, ppc_subset_and_reshape_peakdata])
 

@@ -8,6 +8,8 @@ import ppc_py
 from ppc_py import ppc_find_splits, ppc_make_centroid_list, ppc_make_peaklist, ppc_predict
 from tests.ppc_py.steps import TOY, study, train
 
+pytestmark = pytest.mark.filterwarnings("ignore::omiclass.RDifferenceWarning")
+
 RAW = {"mz": [1, 2, 3], "xtr": [[1, 1], [5, 6], [1, 1]]}
 REFUSED = (TypeError, ValueError)
 

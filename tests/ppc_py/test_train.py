@@ -67,6 +67,7 @@ def test_noise_is_classified_at_chance():
     assert (trained.predict(as_data(new)) == truth).mean() == pytest.approx(0.5, abs=0.06)
 
 
+@pytest.mark.filterwarnings("ignore:.*PPC-3")
 def test_it_equals_the_steps_run_on_one_stream():
     trained = ppc_train(as_data(X, Y), {"nsplits": 4}, preprocess=False, seed=7)
     data, parms, stream = as_data(X, Y), {"nsplits": 4}, ppc_py.RandomStream(7)

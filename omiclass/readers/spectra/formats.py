@@ -157,8 +157,8 @@ def _with_zeros(scan: Spectrum) -> Spectrum:
     fit = 2 * len(near) > len(steps) and np.quantile(abs(near - near.round()), 0.9) < _SLACK
     if not (fit and len(mz) <= places[-1] < limits.COLUMNS):
         return scan
-    points = np.arange(places[-1] + 1)
-    return scan._replace(mz=np.interp(points, places, mz), intensity=np.bincount(places, intensity))
+    grid = np.interp(np.arange(places[-1] + 1), places, mz)
+    return scan._replace(mz=grid, intensity=np.bincount(places, intensity).astype(np.float64))
 
 
 _READERS: dict[str, Any] = {"mzml": _mzml, "mzxml": _mzxml, "mgf": _mgf}

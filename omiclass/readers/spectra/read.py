@@ -9,6 +9,7 @@ import pandas as pd
 
 from omiclass.readers.spectra.formats import read_file
 from ppc_py._for_omiclass import as_vector
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath, expand, opened
 from rbase_py.plumbing.spectra.folders import find_spectra, name_spectra, spectrum_format
@@ -60,7 +61,8 @@ def read_spectra(
     mz  100.0  101.0  102.0
     p1    1.0    3.0    2.0
     """
-    return _read(path, batches, None if mz is None else as_vector(mz, "mz"), peaks)
+    grid = None if mz is None else as_vector(mz, "mz")
+    return _read(path, as_flag(batches, "batches"), grid, peaks)
 
 
 def read_like(path: FilePath, grid: Floats, batches: bool, peaks: bool | None) -> pd.DataFrame:
@@ -95,7 +97,7 @@ def as_table(
     They get a column for each `known` position too, to show that they have no peak there.
     """
     readable = [one for one in spectra if not one.fault]
-    if are_peak_lists(readable) if peaks is None else peaks:
+    if are_peak_lists(readable) if peaks is None else as_flag(peaks, "peaks"):
         grid, values = _peak_table(spectra, known)
     else:
         grid = common_grid(readable, _LEAST_COVER, mz)
