@@ -230,6 +230,12 @@ def _add_reading(parser: ArgumentParser) -> argparse._ArgumentGroup:
     add("--names", metavar="HEADING", help="the matrix's column of row names")
     text = 'read only these columns of a matrix, as in "LFQ intensity *"; may be repeated'
     add("--columns", metavar="PATTERN", action="append", default=[], help=text)
+    text = "a row or column that holds measurements, whatever it is called; may be repeated"
+    add("--keep", metavar="NAME", action="append", default=[], help=text)
+    text = 'a marker of missing values and labels, such as -9999; "" turns the usual ones off'
+    add("--missing", metavar="VALUE", action="append", default=[], help=text)
+    text = "the values are cycles of qPCR; of two matrices, those of the second"
+    add("--ct", action="store_true", help=text)
     add("--gene-map", metavar="FILE", type=source, help="a table that translates gene names")
     add("--collapse", metavar="HOW", help="combine repeated genes: mean, median, max, sum or first")
     add("--decimal", metavar="MARK", help="'.' or ',', where a file leaves it in doubt")
@@ -245,6 +251,7 @@ def _add_reading_of_two(parser: ArgumentParser, train: str, test: str) -> None:
     add = _add_reading(parser).add_argument
     add("--transpose-train", action="store_true", help=f"only {train} has its samples in rows")
     add("--transpose-test", action="store_true", help=f"only {test} has its samples in rows")
+    add("--ct-train", action="store_true", help=f"like --ct, for {train}")
     add("--test-sheet", metavar="NAME", help=f"like --sheet, for {test}")
 
 

@@ -14,7 +14,7 @@ from rbase_py.plumbing.messages import a_few, warn
 
 def run(args: Namespace) -> None:
     """Write each sample's cluster, and say how well the clusters match any known classes."""
-    X, known = load_unlabelled(args)
+    X, known, _ = load_unlabelled(args)
     if known is None and looks_transposed(X):
         warn(
             f"{args.matrix} looks transposed: it gives {len(X)} samples ({a_few(X.index, 3)}) "

@@ -1,28 +1,25 @@
 """`omiclass train`, whose steps `classify` shares."""
 
 from argparse import Namespace
+from typing import Any
 
 import pandas as pd
 
 import omiclass
-from omiclass.cli.inputs import load_cohort, load_groups
+from omiclass.cli.inputs import load_cohort, load_cohort_and_new, load_groups, load_signature
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver, write_stdout
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.estimators.base import Classifier
 from omiclass.readers.genes import on_panel
+from omiclass.readers.matrix import as_matrix
 from omiclass.readers.spectra.read import is_spectra
 
 
 def run(args: Namespace) -> None:
     """Save a model, and say what it is."""
     model = choose_classifier(args)
-    if is_spectra(args.matrix):
-        X, y, groups = load_labelled_spectra(args, fewest(model))
-    else:
-        X, y, _ = cohort = load_cohort(args, fewest(model))
-        groups = load_groups(args, cohort)
-    X = fit(args, model, X, y, groups)
+    X, y, _ = train(args, model)
     model.description = args.description or ""
     draw = getattr(model, "plot_peaks", None) or (lambda X, y: omiclass.plot_signature(model, X, y))
     deliver(
@@ -49,16 +46,24 @@ def fewest(model: Classifier) -> int:
     return 1 if isinstance(model, omiclass.AutoClassifier | omiclass.CCMClassifier) else 2
 
 
-def fit(
-    args: Namespace, model: Classifier, X: pd.DataFrame, y: pd.Series, groups: object
-) -> pd.DataFrame:
-    """Train the model, and return the data that it was trained on."""
+def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, Any]:
+    """Fit the model. Return its data, and the new samples if they had a say in its genes."""
+    signature, new = load_signature(args) if args.weights else None, None
+    genes = signature.options.genes if signature else ()
+    if is_spectra(args.matrix):
+        X, y, groups = load_labelled_spectra(args, fewest(model))
+    else:
+        if args.command == "classify" and not (args.features or is_spectra(args.test)):
+            cohort, new = load_cohort_and_new(args, fewest(model), genes)
+        else:
+            cohort = load_cohort(args, fewest(model), genes)
+        X, y, groups = cohort.X, cohort.y, load_groups(args, cohort)
     if args.features:
         X = on_panel(X, args.features)
-    if args.weights:
-        model.set_params(weights=omiclass.read_matrix(args.weights, like=X.columns))
+    if signature:
+        model.set_params(weights=as_matrix(signature, None, None, X.columns.tolist()))
     model.fit(X, y, False if groups is None else groups)  # They have been sought already.
-    return X
+    return X, y, new
 
 
 def peaks(args: Namespace, model: Classifier) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Match the names in one file to those in another."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -35,25 +34,17 @@ def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
     {'s1': 'a', 's2': 'b'}
     """
     samples, listed = _names(matrix.columns, "The matrix"), _names(labels.index, "The sample sheet")
-    found = match_names(samples, listed, "samples to the sample sheet")
+    found = match_names(samples, listed, "samples to the sample sheet", any_case=True)
     labelled = np.append(labels.notna().to_numpy(), False)[found]
     if not labelled.all():
-        if _shared(matrix.index, listed) > (found >= 0).sum():
-            raise ValueError(
-                f"The matrix looks transposed: the sample sheet names its rows "
-                f"({a_few(matrix.index, 3)}), not its columns ({a_few(samples, 3)}); "
-                f"{_TRANSPOSE} (--transpose)."
-            )
+        if count_shared(matrix.index, listed) > (found >= 0).sum():
+            raise transposed(matrix)
         lack = f"{(~labelled).sum()} of the {len(samples)} samples have no label"
         lack += f" ({a_few(samples[~labelled])})"
         unused = listed.delete(found[found >= 0]) if (found < 0).any() else []
         others = f" The sheet's other samples ({a_few(unused)}) are unused." if len(unused) else ""
         if not labelled.any():
-            if (found < 0).all():
-                others += (
-                    " If it has the names in another column, give that as samples (--samples)."
-                )
-            raise ValueError(f"{lack}.{others}")
+            raise ValueError(f"{lack}.{others} Give the column of names as samples (--samples).")
         warn(f"{lack} and are left out.{others}")
     return labels.iloc[found[labelled]].set_axis(matrix.columns[labelled])
 
@@ -107,28 +98,33 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
     return train, test.iloc[found[shared]].set_axis(train.index)
 
 
-def best_match(candidates: Sequence[list[str]], names: list[str] | None) -> int:
-    """The position of the list that shares most names with `names`, as in `best_pair`."""
-    return 0 if names is None else best_pair(candidates, [names])[0]
+def best_match(candidates: Sequence[list[str]], names: Collection[str] | None) -> int:
+    """The position of the list that shares most names with `names`.
 
-
-def best_pair(ours: Sequence[list[str]], theirs: Sequence[list[str]]) -> tuple[int, int]:
-    """The positions of the two lists that share most names.
-
-    Lists are in order of likelihood, so an earlier pair wins if it shares over half as many.
+    Lists are in order of likelihood, so an earlier one wins if it shares over half as many.
     """
-    if len(ours) == len(theirs) == 1:
-        return 0, 0
-    left, right = (
-        [pd.Index(list(set(each) - {""}), dtype=object) for each in side] for side in (ours, theirs)
-    )
-    counts = {}
-    for i, j in sorted(product(range(len(left)), range(len(right))), key=sum):
-        counts[i, j] = int((match_names(left[i], right[j], None) >= 0).sum())
-        if 2 * counts[0, 0] > min(max(map(len, left)), max(map(len, right))):
+    if not names or len(candidates) == 1:
+        return 0
+    counts: list[int] = []
+    for cells in candidates:
+        counts.append(count_shared(cells, names))
+        if 2 * counts[0] > min(len(cells), len(names)):
             break
-    most = max(counts.values())
-    return next((pair for pair, count in counts.items() if 2 * count > most), (0, 0))
+    return next((at for at, count in enumerate(counts) if 2 * count > max(counts)), 0)
+
+
+def count_shared(first: Iterable[object], second: Iterable[object]) -> int:
+    """How many names two lists have in common, in any form."""
+    ours, theirs = (pd.Index(list(set(each) - {""}), dtype=object) for each in (first, second))
+    return int((match_names(ours, theirs, None, any_case=True) >= 0).sum())
+
+
+def transposed(matrix: pd.DataFrame) -> ValueError:
+    """The error for a matrix whose genes are what the sample sheet names."""
+    return ValueError(
+        f"The matrix looks transposed: the sample sheet names its rows ({a_few(matrix.index, 3)}), "
+        f"not its columns ({a_few(matrix.columns, 3)}); {_TRANSPOSE} (--transpose)."
+    )
 
 
 def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> None:
@@ -137,7 +133,7 @@ def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> 
         ("The training matrix looks", "--transpose-train", train.columns, test.index),
         ("Both matrices look", "--transpose", train.columns, test.columns),
     ):
-        common = _shared(a, b)
+        common = count_shared(a, b)
         # Two cohorts often number their samples alike, so columns alone need to outnumber rows.
         wide = flag != "--transpose" or common > len(train)
         if wide and common > shared and 2 * common >= min(len(a), len(b)):
@@ -146,10 +142,6 @@ def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> 
                 f"{which} transposed, with genes in columns ({a_few(columns, 3)}); "
                 f"{_TRANSPOSE} ({flag})."
             )
-
-
-def _shared(first: pd.Index, second: pd.Index) -> int:
-    return int((match_names(first.unique(), second, None) >= 0).sum())
 
 
 def _names(names: pd.Index, owner: str) -> pd.Index:

@@ -1,21 +1,24 @@
 """A matrix read together with its sample sheet, so that each settles the other's names."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from omiclass.readers.align import align_labels, best_pair
-from omiclass.readers.labels import by_sample, find_heading, name_candidates, take_labels
-from omiclass.readers.matrix import candidates
-from omiclass.readers.measurements import Measurements
+from omiclass.readers.align import align_labels, count_shared, transposed
+from omiclass.readers.headings import plain
+from omiclass.readers.labels import find_heading, name_columns, take_labels
+from omiclass.readers.measurements import HOW_TO_KEEP
 from omiclass.readers.sheet import Sheet
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import match_names
 
-# Among fewer samples, a real gene's few counts may follow the classes by chance.
-_FEWEST_TO_JUDGE = 10
+# With fewer samples beyond the first of each class, a gene's counts may follow them by chance.
+_FEWEST_REPEATS = 8
+# A table of no more values than 0, 1, 2 and missing holds markers, which may well be perfect.
+_GENOTYPES = 4
 
 
 class Cohort(NamedTuple):
@@ -31,58 +34,28 @@ class Cohort(NamedTuple):
         return self.sheet.iloc[:, at]
 
 
-def listed_samples(
-    file: Measurements, sheet: Sheet, column: str | None, samples: str | None
-) -> list[str] | None:
-    """The sheet's column of names that best matches any names of the matrix's samples."""
-    if sheet.in_order:
-        return None
-    lists = [sheet.columns[at][1] for at in name_candidates(sheet, samples, column)]
-    return lists[best_pair(candidates(file)[1], lists)[1]]
+def as_cohort(matrix: pd.DataFrame, sheet: Sheet, keep: Sequence[str], training: bool) -> Cohort:
+    """Label a matrix of genes x samples. For `training` the samples with no label are left out.
 
-
-def as_cohort(
-    matrix: pd.DataFrame,
-    sheet: Sheet,
-    column: str | None,
-    samples: str | None,
-    groups: str | None,
-    training: bool,
-) -> Cohort:
-    """Label a matrix of genes x samples. All samples are kept; `y` has gaps for the unlabelled.
-
-    Where one table holds both, the classes and the `groups` are left out of the genes.
+    The classes, groups and batches are left out of the genes, unless `keep` names them.
     """
-    frame = by_sample(sheet, samples, matrix.columns, column)
-    labels, rest = take_labels(frame, column, sheet.path, groups)
-    known = match_names(matrix.columns, labels.dropna().index, None) >= 0
-    # Only training leaves the unlabelled samples out, which is what `align_labels` says of them.
-    asked = matrix if training or not known.any() else matrix.iloc[:0, known]
-    y = align_labels(asked, labels).reindex(matrix.columns)
-    found = match_names(matrix.columns, rest.index, None)
+    _refuse_transposed(matrix, sheet)
+    labels, rest = take_labels(sheet, matrix.columns)
+    found = match_names(matrix.columns, labels.index, None, any_case=True)
     rest = rest.reset_index(drop=True).reindex(found).set_axis(matrix.columns)
-    described = _follow_the_classes(matrix, y)
-    grouping = None if groups is None else Cohort(matrix, y, rest).column(groups, "groups").name
-    if (described := described | (matrix.index == grouping)).any():
-        warn(f"Left {a_few(matrix.index[described])} out of the genes, as it holds labels.")
+    known = np.append(labels.notna(), False)[found]
+    # Only training leaves the unlabelled samples out, which is what `align_labels` says of them.
+    y = align_labels(matrix if training or not known.any() else matrix.iloc[:0, known], labels)
+    if training and not known.all():
+        matrix, rest = matrix.loc[:, known], rest[known]
+    y, grouping = y.reindex(matrix.columns), set(map(plain, sheet.options.grouping))
+    headings = [heading for heading in rest if plain(heading) in grouping]
+    described = matrix.index.isin(headings) | _follow_the_classes(matrix, y)
+    if (described := described & ~matrix.index.isin(keep)).any():
+        names = a_few(matrix.index[described])
+        warn(f"Left {names} out of the genes, as it repeats the sheet's labels. {HOW_TO_KEEP}")
         matrix = matrix[~described]
     return Cohort(matrix.T, y, rest.loc[:, ~rest.columns.isin(matrix.index)])
-
-
-def refuse_unusable(X: pd.DataFrame, path: FilePath, may_be_empty: bool = False) -> None:
-    """Refuse infinite values, and samples (the rows) that have no values."""
-    values = X.to_numpy()
-    if (infinite := np.isinf(values)).any():
-        sample, gene = np.unravel_index(infinite.argmax(), values.shape)
-        raise ValueError(
-            f"{path} has {infinite.sum()} infinite value(s), the first for gene "
-            f"{X.columns[gene]!r} in sample {X.index[sample]!r}. If they are the "
-            "logarithm of 0, take that of the value plus 1; otherwise write NA."
-        )
-    if not may_be_empty and (empty := np.isnan(values, out=infinite).all(axis=1)).any():
-        raise ValueError(
-            f"{path} has no values for sample(s) {a_few(X.index[empty])}; remove them."
-        )
 
 
 def check_classes(labels: pd.Series, least: int, path: FilePath) -> None:
@@ -101,19 +74,29 @@ def check_classes(labels: pd.Series, least: int, path: FilePath) -> None:
     if "NA" in counts.index:
         warn(
             f"'NA' in {path} counts as a class, of {counts['NA']} sample(s). "
-            "If their class is unknown, leave those cells empty."
+            "If their class is unknown, give --missing NA."
         )
+
+
+def _refuse_transposed(matrix: pd.DataFrame, sheet: Sheet) -> None:
+    """The sheet's likeliest column that names most of either axis shows where the samples are."""
+    if sheet.in_order or sheet.columns[-1][0] in matrix.columns:  # Or it is a matrix itself.
+        return
+    for _, names in (sheet.columns[at] for at in name_columns(sheet)):
+        if 2 * count_shared(names, matrix.columns) > matrix.shape[1]:
+            return
+        if 2 * len(names) > len(matrix) and 2 * count_shared(names, matrix.index) > len(matrix):
+            raise transposed(matrix)
 
 
 def _follow_the_classes(matrix: pd.DataFrame, y: pd.Series) -> np.ndarray:
     """The rows with one number for each class and few gaps, which would pass for perfect genes."""
     codes, classes = y.factorize()
     values, labelled = matrix.to_numpy(), np.flatnonzero(codes >= 0)
-    first = np.array([np.argmax(codes == code) for code in range(len(classes))])
-    rows = np.flatnonzero(np.ptp(values[:, first], axis=1) != 0)
-    if len(labelled) - len(classes) < _FEWEST_TO_JUDGE - 2:
-        rows = rows[matrix.index[rows] == y.name]
-    of_class, gaps = values[:, first], np.zeros(len(matrix), int)
+    of_class = values[:, [np.argmax(codes == code) for code in range(len(classes))]]
+    rows, gaps = np.arange(len(matrix)), np.zeros(len(matrix), int)
+    if len(labelled) - len(classes) < _FEWEST_REPEATS or len(np.unique(of_class)) <= _GENOTYPES:
+        rows = rows[matrix.index == y.name]
     for sample in labelled:
         own, usual = values[rows, sample], of_class[rows, codes[sample]]
         of_class[rows, codes[sample]] = usual = np.where(np.isnan(usual), own, usual)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -14,8 +14,6 @@ from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.tables.find import Rows
 from rbase_py.plumbing.tables.numbers import GAPS, NUMERAL, is_word
-
-_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
 
 
 class Roles(NamedTuple):
@@ -29,8 +27,8 @@ class Roles(NamedTuple):
     annotation: list[int]
 
 
-def assign_roles(table: FileTable) -> Roles:
-    """Sort the columns, unless the format has done so."""
+def assign_roles(table: FileTable, kept: Container[str]) -> Roles:
+    """Sort the columns, unless the format has done so. Those that are `kept` are no annotation."""
     header, rows, path = table.header, table.top, table.path
     everything = list(range(len(header)))
     if table.first_sample is not None:
@@ -45,6 +43,9 @@ def assign_roles(table: FileTable) -> Roles:
     others = [at for at in everything[1 if numbered else 0 :] if at != first]
     annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
     annotation |= _statistics(header, annotation) - {first}
+    annotation -= {at for at in others if header[at] in kept}
+    if len(alone := set(others) - worded - ids) == 1:  # A signature's weights, or one sample.
+        annotation -= alone
     # A column with no heading must turn out to be empty.
     words = {at for at in others if at in worded or not header[at]} - annotation
     return Roles(
@@ -73,7 +74,7 @@ def refuse_no_header(table: FileTable, roles: Roles) -> None:
         or corner in known.READ_TALLIES
         or 2 * sum(_style(name) == _style(corner) for name in names) > len(names)
     )
-    if not rising and (like_names or any(map(_FRACTION.fullmatch, cells))):
+    if not rising and (like_names or any(map(known.FRACTION.fullmatch, cells))):
         may_be_names = numbers.is_unique and corner.isalpha()
         otherwise = f" If those are names, write 'id' for {corner!r}." if may_be_names else ""
         raise ValueError(
@@ -206,7 +207,7 @@ def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePat
     corner, cells = header[0], [row[0] for row in rows]
     if _is_heading(corner) or known.ANNOTATION.fullmatch(corner):
         return 0
-    fractions = 2 * sum(map(bool, map(_FRACTION.fullmatch, cells))) > len(cells)
+    fractions = 2 * sum(map(bool, map(known.FRACTION.fullmatch, cells))) > len(cells)
     # Whole numbers may be ids. They are counts if headed like the next sample, as S01 and S02 are.
     alike = len({re.sub(r"\d+", "0", heading) for heading in header[:2]}) == 1 and is_word(corner)
     named_last = len(header) > 2 and others == {len(header) - 1} and _is_heading(header[-1])

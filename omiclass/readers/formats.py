@@ -8,11 +8,14 @@ from itertools import dropwhile, islice, takewhile
 import pandas as pd
 
 from rbase_py.plumbing.files import FilePath
+from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.tables.find import Table, first_lines, table_at, used_cells
 from rbase_py.plumbing.tables.lines import Line, cells_of, join_quoted
 from rbase_py.plumbing.tables.text import Block, Text
 
 _STARTS = {"gct": r"#1\.[23][\t ]*$", "series": r'(?i)\s*"?!(series|sample)_'}
+GCT_GAP = "-666"
+"""How version 1.3 marks a missing value, as cmapPy reads it."""
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
@@ -24,8 +27,8 @@ def format_of(text: Text) -> str | None:
     return next((name for name, start in _STARTS.items() if re.match(start, first)), None)
 
 
-def gct_table(text: Text) -> tuple[Table, int, int]:
-    """The table, the column of its first sample, and the stated number of genes."""
+def gct_table(text: Text) -> tuple[Table, int, int, pd.DataFrame]:
+    """The table, the column of its first sample, the stated number of genes, and the sheet."""
     lines = text.top()
     top = list(islice(lines, 3))
     stated = top[1].text.split() if len(top) == 3 else []
@@ -35,13 +38,16 @@ def gct_table(text: Text) -> tuple[Table, int, int]:
             "samples, or the header below it. It may be cut off."
         )
     genes, samples, gene_notes, sample_notes = [*map(int, stated), 1, 0][:4]
-    table = _table(text, top[2], islice(lines, sample_notes, None))
+    notes = [cells_of(line, "\t", text.path) for line in islice(lines, sample_notes)]
+    table = _table(text, top[2], lines)
     # Some programs write no Description, and then the stated number of samples shows it.
     after_names = table.header[1:]
     if len(stated) == 2 and len(after_names) == samples > 0:
         gene_notes = 1 if after_names[0].lower().startswith("desc") else 0
     check_gct_size(text.path, "samples", samples, len(after_names) - gene_notes)
-    return table, gene_notes + 1, genes
+    sheet = pd.DataFrame(notes).reindex(columns=range(len(table.header))).set_index(0)
+    sheet = sheet.set_axis(after_names, axis=1).T[gene_notes:]
+    return table, gene_notes + 1, genes, sheet.mask(sheet == GCT_GAP)
 
 
 def check_gct_size(path: FilePath, what: str, stated: int, found: int) -> None:
@@ -131,9 +137,13 @@ def cls_labels(text: Text) -> pd.DataFrame:
         )
     if set(used) <= set(classes):
         return pd.DataFrame({"class": labels})
-    # Codes count the names from 0. Other symbols take them in the order of their first use.
-    codes = list(map(str, range(count)))
-    names = dict(zip(codes if set(used) <= set(codes) else used, classes, strict=False))
+    # GSEA gives the first name to the first code that it meets, and GenePattern to code 0.
+    names, codes = dict(zip(used, classes, strict=False)), list(map(str, range(count)))
+    if set(used) <= set(codes) and used != codes[: len(used)]:
+        raise ValueError(
+            f"{text.path} uses its codes in the order {a_few(used)}, so GSEA and GenePattern name "
+            f"the classes ({a_few(classes)}) differently. Write the names in place of the codes."
+        )
     return pd.DataFrame({"class": [names[label] for label in labels]})
 
 

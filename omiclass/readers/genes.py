@@ -3,7 +3,7 @@
 import datetime
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -12,7 +12,7 @@ import pandas as pd
 from omiclass.readers.align import best_match
 from omiclass.readers.headings import fitting
 from omiclass.readers.load import as_cells, as_text
-from omiclass.readers.sheet import read_columns
+from omiclass.readers.sheet import SheetOptions, read_columns
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.files import FilePath, opened
 from rbase_py.plumbing.messages import a_few, warn
@@ -31,14 +31,16 @@ _DATE = (
 )
 
 
-def translate(genes: pd.Index, gene_map: GeneMap, like: list[str] | None) -> pd.Index:
+def translate(genes: pd.Index, gene_map: GeneMap, like: Sequence[str]) -> pd.Index:
     """Put genes into the map's second column, or the one that matches `like`.
 
     A name with no translation, or with several, stays as it is.
     """
     if isinstance(gene_map, str | os.PathLike):
         # The map may have no header, and a heading does no harm among the names.
-        columns = [[heading, *cells] for heading, cells in read_columns(gene_map).columns]
+        columns = [
+            [heading, *cells] for heading, cells in read_columns(gene_map, SheetOptions()).columns
+        ]
     else:
         pairs = pd.Series(gene_map)
         columns = [as_cells(pairs.index), as_cells(pairs)]

@@ -63,6 +63,8 @@ MEASURE, MEASURE_OR_VERSION = (
 )
 """A word for what was measured, which a file may have several of for each sample. The second also
 takes words that may be part of a sample's name: `norm_1` can be a normal tissue."""
+FRACTION = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?")
+"""A measurement, and so no name."""
 TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum:?")
 """What people call a last row of sums."""
 READ_TALLIES = [

@@ -9,10 +9,12 @@ import pandas as pd
 
 from omiclass.core.groups import names_patients
 from omiclass.readers.align import best_match
-from omiclass.readers.headings import NAMES_HEADING, TOTALS, plain
-from omiclass.readers.sheet import Sheet, read_columns
+from omiclass.readers.headings import CLASSES_HEADING, FRACTION, NAMES_HEADING, TOTALS, plain
+from omiclass.readers.load import as_texts
+from omiclass.readers.sheet import Sheet, SheetOptions, read_columns
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.names import match_names
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
 # What spreadsheets, pandas and clinical portals write for a value that nobody knows.
@@ -32,6 +34,7 @@ def read_labels(
     like: Iterable[object] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    missing: object = None,
 ) -> pd.Series:
     r"""Read each sample's class from a sample sheet, or from a file that also holds the matrix.
 
@@ -49,12 +52,15 @@ def read_labels(
         The matrix's sample names. A CLS file has none of its own, and takes these in order.
     encoding, sheet : str, optional
         As for `read_matrix`.
+    missing : str, number or list, optional
+        What marks a missing label besides the usual placeholders. The empty text turns those off,
+        so `missing=""` keeps a class that is called NULL.
 
     Returns
     -------
     Series of shape (n_samples,)
         Text labels by sample name, in the file's order. An empty cell gives a missing label, and
-        so does a placeholder such as `#N/A` or `[Not Available]`.
+        so does a placeholder such as `#N/A` or `[Not Available]`, which a warning names.
 
     Examples
     --------
@@ -63,8 +69,8 @@ def read_labels(
     >>> read_labels("samples.csv", "region").to_dict()
     {'01005': 'EU', '01006': 'NA'}
     """
-    file = read_columns(path, encoding, sheet, [str(x) for x in (column, samples) if x is not None])
-    return take_labels(by_sample(file, samples, like, column), column, path)[0]
+    options = SheetOptions(column, samples, encoding, sheet, _as_markers(missing))
+    return take_labels(read_columns(path, options), like)[0]
 
 
 def read_sheet(
@@ -74,12 +80,13 @@ def read_sheet(
     like: Iterable[object] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    missing: object = None,
 ) -> pd.DataFrame:
     r"""Read a whole sample sheet, for columns such as each sample's patient or batch.
 
     Parameters
     ----------
-    path, samples, like, encoding, sheet
+    path, samples, like, encoding, sheet, missing
         As for `read_labels`.
 
     Returns
@@ -96,59 +103,38 @@ def read_sheet(
     s1     007     A
     s2     007     B
     """
-    return _one_row_each(by_sample(read_columns(path, encoding, sheet), samples, like, None))
+    file = read_columns(path, SheetOptions(None, samples, encoding, sheet, _as_markers(missing)))
+    written = _by_sample(file, like)
+    tidy = _tidied(written, file)
+    _name_the_gaps(written, tidy, file)
+    return _one_row_each(tidy)
 
 
-def name_candidates(file: Sheet, samples: str | None, column: str | None) -> list[int]:
+def name_columns(file: Sheet) -> list[int]:
     """The columns that could name the samples, the likeliest first."""
-    headings = [heading for heading, _ in file.columns]
-    if samples is not None:
-        return [find_heading(headings, samples, "samples", file.path)]
-    places = [at for at, name in enumerate(headings) if plain(name) != plain(str(column))]
+    headings, options = [heading for heading, _ in file.columns], file.options
+    if options.samples is not None:
+        return [find_heading(headings, options.samples, "samples", file.path)]
+    places = [
+        at
+        for at, (heading, cells) in enumerate(file.columns)
+        if plain(heading) != plain(str(options.column))
+        and (at == 0 or not all(map(FRACTION.fullmatch, cells[:2])))
+    ]
     # A column headed "sample" may also hold kinds of sample, such as tumour and normal.
-    is_varied = [2 * len(set(cells)) > len(cells) for _, cells in file.columns]
-    varied = [at for at in places if at == 0 or is_varied[at]]
+    varied = [at for at in places if 2 * len(set(cells := file.columns[at][1])) > len(cells)]
     patterns = (_SAMPLES_HEADING, NAMES_HEADING) if headings[0] else ()
     headed = [at for pattern in patterns for at in varied if pattern.fullmatch(headings[at])]
-    return list(dict.fromkeys([*headed, *varied, *places])) or [0]
+    return list(dict.fromkeys(headed + varied + places)) or [0]
 
 
-def by_sample(
-    file: Sheet, samples: str | None, like: Iterable[object] | None, column: str | None
-) -> pd.DataFrame:
-    """The other columns by the samples' names, without empty rows or a last row of totals."""
-    others, columns = None if like is None else list(map(str, like)), list(file.columns)
-    if file.in_order:
-        ((heading, labels),) = columns
-        if others is not None and len(others) != len(labels):
-            raise ValueError(
-                f"{file.path} has {len(labels)} labels in the order of the samples, but the matrix "
-                f"has {len(others)} samples. Give the matrix that it was written for."
-            )
-        return pd.DataFrame({heading: labels}, others)
-    places = name_candidates(file, samples, column)
-    chosen = places[best_match([columns[at][1] for at in places], others)]
-    heading, names = columns[chosen]
-    if heading and heading in (others or ()) and heading not in names:
-        columns = [("", [first, *cells]) for first, cells in columns]  # It has no header.
-    elif chosen != places[0]:
-        warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
-    names = columns.pop(chosen)[1]
-    frame = pd.DataFrame({at: _tidied(cells) for at, (_, cells) in enumerate(columns)}, names)
-    frame.columns = [heading for heading, _ in columns]
-    frame = frame[(frame.index != "") | frame.notna().any(axis=1)]
-    return frame[:-1] if any(map(TOTALS.fullmatch, frame.index[-1:])) else frame
-
-
-def take_labels(
-    frame: pd.DataFrame, column: str | None, path: FilePath, groups: str | None = None
-) -> tuple[pd.Series, pd.DataFrame]:
+def take_labels(file: Sheet, like: Iterable[object] | None) -> tuple[pd.Series, pd.DataFrame]:
     """The labels and the other columns, with one row for each sample."""
-    if column is None:
-        at = _only_choice(frame, path, groups)
-    else:
-        at = find_heading(frame.columns.tolist(), column, "column", path)
+    written, path = _by_sample(file, like), file.path
+    frame = _tidied(written, file)
+    at = _labels_column(frame, file)
     labels = frame.iloc[:, at].rename(frame.columns[at] or None)
+    _name_the_gaps(written.iloc[:, at], labels, file)
     if labels.isna().all():
         raise ValueError(f"{path} has no labels in that column; name another (--column).")
     if len(unnamed := labels[labels.index == ""].dropna()):
@@ -184,35 +170,104 @@ def find_heading(headings: list[str], wanted: str, argument: str, path: FilePath
     return found[0]
 
 
-def _one_row_each(table: Any) -> Any:
-    return table[~table.index.duplicated() & (table.index != "")]
+def _by_sample(file: Sheet, like: Iterable[object] | None) -> pd.DataFrame:
+    """The other columns by the samples' names, without empty rows or a last row of totals."""
+    others, columns = [] if like is None else list(map(str, like)), list(file.columns)
+    if file.in_order:
+        ((heading, labels),) = columns
+        if others and len(others) != len(labels):
+            raise ValueError(
+                f"{file.path} has {len(labels)} labels in the order of the samples, but the matrix "
+                f"has {len(others)} samples. Give the matrix that it was written for."
+            )
+        return pd.DataFrame({heading: labels}, others or None)
+    heading, names = columns[chosen := _names_column(file, others)]
+    if heading and heading in others and heading not in names:
+        columns = [("", [first, *cells]) for first, cells in columns]  # It has no header.
+    names = columns.pop(chosen)[1]
+    frame = pd.DataFrame([cells for _, cells in columns], [name for name, _ in columns], names).T
+    frame = frame[(frame.index != "") | (frame != "").any(axis=1)]
+    if len(frame) and TOTALS.fullmatch(last := frame.index[-1]) and last not in others:
+        if frame.iloc[-1].any() and not others:
+            warn(f"Left out the last row of {file.path}, {last!r}. To keep it, name it in like.")
+        return frame[:-1]
+    return frame
 
 
-def _tidied(cells: list[str]) -> list[str | None]:
-    """Make gaps of the placeholders, and write 1.0 as 1 where both occur."""
-    kinds = set(cells) - {""}
-    gaps = set(filter(_PLACEHOLDER.fullmatch, kinds))
-    unknown = set(filter(_UNKNOWN.fullmatch, kinds))
-    if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all are in brackets.
-        unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
-    whole = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
-    gaps |= unknown | {""}
-    return [None if cell in gaps else whole.get(cell, cell) for cell in cells]
+def _names_column(file: Sheet, samples: list[str]) -> int:
+    """The column that best matches the samples, unless another gives them other rows."""
+    places = name_columns(file)
+    chosen = places[best_match([file.columns[at][1] for at in places], samples)]
+    if not samples or len(places) == 1:
+        return chosen
+    names = {at: pd.Index(file.columns[at][1]) for at in places}
+    rivals = [at for at in places if at == chosen or names[at][names[at] != ""].is_unique]
+    rows = {at: match_names(pd.Index(samples), names[at], None, any_case=True) for at in rivals}
+    heading, matched = file.columns[chosen][0], rows[chosen] >= 0
+    for at, found in rows.items():
+        both = matched & (found >= 0)
+        if 2 * (found >= 0).sum() > matched.sum() and (found != rows[chosen])[both].any():
+            raise ValueError(
+                f"{file.path} has two columns that could name the samples, {heading!r} and "
+                f"{file.columns[at][0]!r}, in different orders. Name one with samples (--samples)."
+            )
+    if chosen != places[0]:
+        warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
+    return chosen
 
 
-def _only_choice(frame: pd.DataFrame, path: FilePath, groups: str | None) -> int:
-    """The one column that could hold classes: the others never vary, or hold groups or patients."""
-    headings, kinds = frame.columns, frame.nunique().tolist()
-    found = [at for at, count in enumerate(kinds) if count > 1] or range(len(kinds))
-    # With few values, such as yes and no, a column headed "patient" may hold the classes.
-    grouping = {at for at in found if names_patients(headings[at]) and kinds[at] > 4}
-    grouping |= {at for at in found if groups and plain(headings[at]) == plain(groups)}
-    found = [at for at in found if at not in grouping] or found
+def _labels_column(frame: pd.DataFrame, file: Sheet) -> int:
+    """The column that is asked for, or else the only one that could hold classes."""
+    headings, kinds = frame.columns.tolist(), frame.nunique().tolist()
+    if file.options.column is not None:
+        return find_heading(headings, file.options.column, "column", file.path)
+    found = [at for at, count in enumerate(kinds) if count > 1] or list(range(len(kinds)))
+    grouping = set(map(plain, file.options.grouping))
+    found = [at for at in found if headings[at] and plain(headings[at]) not in grouping] or found
+    # A column headed "mouse" holds animals, and not strains, if it has too few samples of each.
+    others = [at for at in found if not names_patients(headings[at])]
+    is_headed = any(CLASSES_HEADING.fullmatch(headings[at]) for at in others)
+    strains = [] if is_headed else [at for at in found if 3 * kinds[at] <= len(frame)]
+    found = sorted({*others, *strains}) or found
     if not found:
-        raise ValueError(f"{path} has only sample names; add a column of labels.")
+        raise ValueError(f"{file.path} has only sample names; add a column of labels.")
     if len(found) > 1:
         raise ValueError(
-            f"{path} has several columns that could hold the labels: "
-            f"{a_few(headings[found], 30)}. Name one with column (--column)."
+            f"{file.path} has several columns that could hold the labels: "
+            f"{a_few(frame.columns[found], 30)}. Name one with column (--column)."
         )
     return found[0]
+
+
+def _tidied(frame: pd.DataFrame, file: Sheet) -> pd.DataFrame:
+    """Make gaps of the markers of missing labels, and write 1.0 as 1 where both occur."""
+    cells = frame.to_numpy(object, copy=True)
+    for column in cells.T:
+        kinds = set(column) - {""}
+        gaps = {"", *file.options.missing, *(f"{each}.0" for each in file.options.missing)}
+        if "" not in file.options.missing:
+            gaps |= set(filter(_PLACEHOLDER.fullmatch, kinds))
+            unknown = set(filter(_UNKNOWN.fullmatch, kinds))
+            if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all in brackets.
+                unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
+            gaps |= unknown
+        whole = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
+        column[:] = [None if cell in gaps else whole.get(cell, cell) for cell in column]
+    return pd.DataFrame(cells, frame.index, frame.columns)
+
+
+def _name_the_gaps(written: Any, tidy: Any, file: Sheet) -> None:
+    if markers := sorted(set(written.to_numpy()[tidy.isna()]) - {"", *file.options.missing}):
+        warn(
+            f"Took {a_few(markers)} in {file.path} for missing. If that is a class, turn the "
+            'usual markers off with missing="" (--missing "").'
+        )
+
+
+def _as_markers(missing: object) -> list[str]:
+    """An empty list, like the empty text, says that there are none."""
+    return [] if missing is None else as_texts(missing) or [""]
+
+
+def _one_row_each(table: Any) -> Any:
+    return table[~table.index.duplicated() & (table.index != "")]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from json import JSONDecodeError
@@ -67,6 +67,8 @@ class FileTable(NamedTuple):
     """The column from which on all are samples, if the format says so."""
     n_rows: int | None = None
     """As the format states it."""
+    missing: Sequence[str] = ()
+    """The format's own markers of missing values."""
     is_oriented: bool = False
     """The format says which way its samples lie, so `transpose` has no say."""
     in_order: bool = False
@@ -115,6 +117,11 @@ def as_cells(values: pd.Series | pd.Index, gap: str = "") -> list[str]:
     )
 
 
+def as_texts(given: object) -> list[str]:
+    """An argument that is one name or number, several, or None."""
+    return [] if given is None else as_cells(pd.Series(given, dtype=object))
+
+
 def _from_text(text: Text, samples: bool) -> FileTable:
     path, kind = text.path, formats.format_of(text)
     if kind == "cls":
@@ -125,9 +132,12 @@ def _from_text(text: Text, samples: bool) -> FileTable:
         return _from_frame(path, formats.series_samples(text))
     if kind == "series":
         return _delimited(formats.series_table(text))._replace(first_sample=1)
-    if kind == "gct" and not samples:
-        table, first_sample, n_rows = formats.gct_table(text)
-        return _delimited(table)._replace(first_sample=first_sample, n_rows=n_rows)
+    if kind == "gct":
+        table, first_sample, n_rows, sheet = formats.gct_table(text)
+        if samples and not sheet.empty:
+            return _from_frame(path, sheet)
+        gaps = [formats.GCT_GAP] if next(text.top()).text.startswith("#1.3") else []
+        return _delimited(table)._replace(first_sample=first_sample, n_rows=n_rows, missing=gaps)
     table = find_table(text, is_sheet_header if samples else is_matrix_header)
     return _delimited(formats.with_star_header(table))._replace(guessed_header=table.header_line)
 
@@ -195,8 +205,10 @@ def _read_parquet(source: Source) -> pd.DataFrame:
 
     try:
         with parquet.ParquetFile(source.random_access()) as file:
-            cells = file.metadata.num_rows * file.metadata.num_columns
-            limits.check(cells, limits.CELLS, "cells", source.path)
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            rows = sum(group.num_rows for group in groups)
+            limits.check(rows, limits.LINES, "rows", source.path)
+            limits.check(rows * len(file.schema), limits.CELLS, "cells", source.path)
             table = file.read().to_pandas()
     except _PARQUET_DAMAGE as error:
         raise damaged(source.path, error) from None

@@ -10,11 +10,19 @@ from omiclass.readers import headings as known
 from omiclass.readers.align import best_match
 from omiclass.readers.columns import measure_pattern, sample_in
 from omiclass.readers.genes import GeneMap, collapse_genes, refuse_dates, translate
-from omiclass.readers.measurements import Measurements, Options, read_measurements, refuse_unused
+from omiclass.readers.load import as_texts
+from omiclass.readers.measurements import (
+    HOW_TO_KEEP,
+    Measurements,
+    Options,
+    read_measurements,
+    refuse_unused,
+)
 from rbase_py.plumbing.arrays import Bools
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import repeated
+from rbase_py.plumbing.spectra.spectrum import MZ_HEADING
 from rbase_py.plumbing.tables.numbers import GAPS
 
 _NO_NAME = sorted(GAPS - {""} | {"-", "--", "---", "?", "."})
@@ -32,6 +40,9 @@ def read_matrix(
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing: object = None,
+    keep: str | Sequence[str] | None = None,
+    ct: bool = False,
 ) -> pd.DataFrame:
     r"""Read an expression table: text, xlsx, GCT, a GEO series matrix, parquet, h5ad, rds or rda.
 
@@ -53,7 +64,7 @@ def read_matrix(
     columns : str or list of str, optional
         Read only the columns with these headings, where `*` stands for any text.
     like : list of str, optional
-        Gene or sample names from another file or a model.
+        Gene or sample names from another file or a model. What they name is never left out.
     gene_map : str, path, dict or Series, optional
         A table that translates gene names: from its first column to its second, or to the column
         that matches `like`.
@@ -63,7 +74,14 @@ def read_matrix(
         The decimal mark. Needed only where the first rows do not show it.
     sheet : str, optional
         The sheet of a workbook, by default the first with a table; the object in an .rda file;
-        or the layer of an h5ad file.
+        or the layer of an h5ad file, which may be "raw".
+    missing : str, number or list, optional
+        What marks a missing value besides the usual NA, such as -9999 or "n.d.".
+    keep : str or list of str, optional
+        The names of rows or columns that hold measurements, whatever they are called.
+    ct : bool, default False
+        The values are cycles of qPCR. They are negated, so that high means much, and
+        "Undetermined" counts as one cycle more than the sample's highest.
 
     Returns
     -------
@@ -79,63 +97,63 @@ def read_matrix(
     7157   1.50    NaN
     NA     2.25    3.0
     """
-    patterns = [columns] if isinstance(columns, str) else list(columns or ())
-    options = Options(transpose, encoding, decimal, sheet, names, patterns)
-    file = read_measurements(path, options)
-    refuse_unused(options, file)
-    others = None if like is None else list(map(str, like))
-    return as_matrix(file, collapse, genes=others, samples=others, gene_map=gene_map)
+    options = Options(transpose, encoding, decimal, sheet, names, as_texts(columns))
+    options = options._replace(missing=as_texts(missing), keep=as_texts(keep), ct=ct)
+    others = [] if like is None else list(map(str, like))
+    file = read_measurements(path, options._replace(genes=others, samples=others))
+    refuse_unused(names, file)
+    return as_matrix(file, collapse, gene_map)
 
 
 def as_matrix(
-    file: Measurements,
-    collapse: str | None,
-    *,
-    genes: list[str] | None = None,
-    samples: list[str] | None = None,
-    gene_map: GeneMap | None = None,
+    file: Measurements, collapse: str | None, gene_map: GeneMap | None, like: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Name a file's numbers to match the given genes and samples, and leave out all else."""
-    path = file.path
-    by_rows, by_columns = (samples, genes) if file.transpose else (genes, samples)
+    """Name a file's numbers as other files do, and leave out what is no measurement.
+
+    `like` are the genes of another matrix. They choose among names, but keep nothing.
+    """
+    path, options = file.path, file.options
     _refuse_long_form(file)
-    chosen = best_match([cells for _, cells in file.names], by_rows)
-    headings = _heading_forms(file)
-    matrix = pd.DataFrame(
-        file.values, file.names[chosen][1], headings[best_match(headings, by_columns)], copy=False
-    )
+    by_rows, by_columns = options._replace(genes=like or options.genes).named()
+    corner, names = file.names[best_match([cells for _, cells in file.names], by_rows)]
+    forms = _heading_forms(file)
+    matrix = pd.DataFrame(file.values, names, forms[best_match(forms, by_columns)], copy=False)
     left_out = []
-    if notes := [name or "column 1" for name in file.annotation if name != file.names[chosen][0]]:
+    if notes := [name or "column 1" for name in file.annotation if name != corner]:
         left_out.append(f"{len(notes)} annotation column(s) ({a_few(notes)})")
     if file.notes:
         left_out.append(f"{len(file.notes)} row(s) of words ({a_few(file.notes)})")
-    matrix = _without(matrix, _other_rows(matrix), left_out)
-    matrix = matrix.T if file.transpose else matrix
-    matrix = _without(matrix, _other_genes(matrix, file.transpose), left_out)
+    matrix = _without(matrix, _other_rows(matrix, [*options.keep, *options.named()[0]]), left_out)
+    if options.transpose:
+        matrix = matrix.T
+    elif MZ_HEADING.search(corner):
+        matrix.index.name = "m/z"
+    matrix = _without(matrix, _other_genes(matrix, [*options.keep, *options.genes]), left_out)
     if not matrix.size:
-        raise ValueError(
-            f"{path} has no row with a name and values; put the names in the first column."
-        )
+        raise ValueError(f"{path} has no row with a name and values; put the names first.")
     if len(twice := repeated(matrix.columns)):
         raise ValueError(
             f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); give each "
-            "sample its own name, in the first "
-            f"{'column' if file.transpose else 'row'}. If those are genes, the file is transposed: "
-            f"{'leave out' if file.transpose else 'use'} transpose (--transpose)."
+            "sample its own name. If those are genes, the file is transposed: "
+            f"{'leave out' if options.transpose else 'use'} transpose (--transpose)."
         )
     refuse_dates(matrix.index, path)
+    if options.ct:
+        undetermined = np.isposinf(matrix)
+        matrix = -matrix.mask(undetermined, matrix.mask(undetermined).max() + 1, axis=1)
     if gene_map is not None:
-        matrix.index = translate(matrix.index, gene_map, genes)
+        matrix.index = translate(matrix.index, gene_map, like or options.genes)
     matrix = collapse_genes(matrix, collapse, path)
     if left_out:
-        warn(f"Left out of {path}: {'; '.join(left_out)}.")
+        warn(f"Left out of {path}: {'; '.join(left_out)}. {HOW_TO_KEEP}")
     return matrix
 
 
-def candidates(file: Measurements) -> tuple[list[list[str]], list[list[str]]]:
-    """The lists that could be a file's gene names, and those that could be its sample names."""
-    rows, headings = [cells for _, cells in file.names], _heading_forms(file)
-    return (headings, rows) if file.transpose else (rows, headings)
+def gene_names(file: Measurements) -> list[str]:
+    """All that could name a file's genes."""
+    if file.options.transpose:
+        return [name for form in _heading_forms(file) for name in form]
+    return [name for _, cells in file.names for name in cells]
 
 
 def _heading_forms(file: Measurements) -> list[list[str]]:
@@ -163,37 +181,35 @@ def _refuse_long_form(file: Measurements) -> None:
             )
 
 
-def _other_rows(matrix: pd.DataFrame) -> dict[str, Bools]:
+def _other_rows(matrix: pd.DataFrame, kept: list[str]) -> dict[str, Bools]:
     """The rows of a file that are neither genes nor samples, by what to call them."""
     names = matrix.index
-    unnamed, total = np.asarray(names == ""), np.zeros(len(names), bool)
+    unnamed, in_doubt = np.asarray(names == ""), ~names.isin(kept)
     empty = unnamed.copy()
     empty[unnamed] = np.isnan(matrix.to_numpy()[unnamed]).all(axis=1)
-    for last in np.flatnonzero(~empty)[-1:]:
-        total[last] = bool(known.TOTALS.fullmatch(names[last]))
+    is_last = np.isin(np.arange(len(names)), np.flatnonzero(~empty)[-1:])
     return {
         "": empty,
-        "the last row, {names}": total,
-        "the counts of unassigned reads ({names})": names.isin(known.READ_TALLIES),
+        "the last row, {names}": is_last & known.fitting(names, known.TOTALS.pattern) & in_doubt,
+        "the counts of unassigned reads ({names})": names.isin(known.READ_TALLIES) & in_doubt,
         "{count} row(s) with no name": unnamed & ~empty,
     }
 
 
-def _other_genes(matrix: pd.DataFrame, transposed: bool) -> dict[str, Bools]:
+def _other_genes(matrix: pd.DataFrame, kept: list[str]) -> dict[str, Bools]:
     """What stands among the genes and is none."""
-    described = known.fitting(matrix.index, known.SAMPLE_PROPERTY.pattern)
-    described &= 2 * described.sum() < len(matrix)  # Scores may be the features themselves.
-    if transposed:  # Beside m/z values or wavelengths, a word heads something else.
-        numeric = known.fitting(matrix.index, r"[\d.,]+")
-        if numeric.sum() > 0.8 * len(matrix) and any("." in name for name in matrix.index[numeric]):
-            described |= ~numeric
+    names = matrix.index
+    described = known.fitting(names, known.SAMPLE_PROPERTY.pattern)
+    if 2 * described.sum() >= len(names):  # Scores may be the features themselves.
+        described[:] = False
+    if {"x", "y"} <= set(names[:4].str.lower()):  # The places of an image's spots.
+        described |= known.fitting(names, "x|y")
     # One gene may be called NA, but several rows of that name are ids that found no symbol.
-    unnamed = matrix.index.isin(_NO_NAME)
-    unnamed[unnamed] = matrix.index[unnamed].duplicated(keep=False)
+    unnamed = names.isin(_NO_NAME) & names.duplicated(keep=False)
     if unnamed.any() and len(np.unique(np.nan_to_num(matrix.to_numpy()[unnamed]), axis=0)) == 1:
         unnamed[:] = False
     return {
-        "what describes the samples ({names})": described,
+        "what describes the samples ({names})": described & ~names.isin(kept),
         "{count} gene(s) with no name ({names})": unnamed,
     }
 
@@ -202,8 +218,7 @@ def _without(matrix: pd.DataFrame, kinds: Mapping[str, Bools], left_out: list[st
     """Drop rows, and add to `left_out` what they were."""
     for wording, rows in kinds.items():
         if wording and rows.any():
-            left_out.append(
-                wording.format(count=rows.sum(), names=a_few(matrix.index[rows].unique()))
-            )
+            names = a_few(matrix.index[rows].unique())
+            left_out.append(wording.format(count=rows.sum(), names=names))
     unwanted = np.logical_or.reduce(list(kinds.values()))
     return matrix[~unwanted] if unwanted.any() else matrix

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,12 +21,14 @@ from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.tables.lines import as_names
 from rbase_py.plumbing.tables.numbers import as_numbers, decimal_mark, is_word
 
+HOW_TO_KEEP = "To keep measurements, give their name as keep (--keep)."
+
 Column = tuple[str, list[str]]
 """A heading and the cells below it."""
 
 
 class Options(NamedTuple):
-    """How to read a matrix: the arguments of `read_matrix`."""
+    """How to read a matrix: the arguments of `read_matrix`, and what other files name."""
 
     transpose: bool = False
     encoding: str | None = None
@@ -33,13 +36,22 @@ class Options(NamedTuple):
     sheet: str | None = None
     names: str | None = None
     columns: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    ct: bool = False
+    genes: Sequence[str] = ()
+    samples: Sequence[str] = ()
+
+    def named(self) -> tuple[Sequence[str], Sequence[str]]:
+        """What other files call the rows of this one, and what they call its columns."""
+        return (self.samples, self.genes) if self.transpose else (self.genes, self.samples)
 
 
 class Measurements(NamedTuple):
     """The numbers of a file, in its own orientation."""
 
     path: FilePath
-    transpose: bool
+    options: Options
     values: Floats
     headings: list[str]
     names: list[Column]
@@ -48,8 +60,8 @@ class Measurements(NamedTuple):
     """The headings of the columns to mention as left out, unless they name the rows."""
     notes: list[str]
     """The names of the rows of words above the numbers."""
-    unused: set[str]
-    """Which of the options `names` and `columns` fit no heading here."""
+    used: set[str]
+    """Which of the options `names` and `columns` fit a heading here."""
 
 
 def read_measurements(path: FilePath, options: Options) -> Measurements:
@@ -57,58 +69,62 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
     if options.decimal is not None:
         as_choice(options.decimal, (".", ","), "decimal")
     with load(path, options.encoding, options.sheet) as table:
-        roles, n_notes = columns.assign_roles(table), 0
+        transpose, missing = options.transpose, [*options.missing, *table.missing]
+        options = options._replace(transpose=transpose and not table.is_oriented, missing=missing)
+        top = [["" if cell in missing else cell for cell in row] for row in table.top]
+        table, kept = table._replace(top=top), {*options.keep, *options.named()[1]}
+        roles, n_notes = columns.assign_roles(table, kept), 0
         if table.guessed_header is not None:
-            columns.refuse_no_header(table, roles)
-            n_notes = columns.leading_notes(table.top, roles)
-        roles, unused = _as_asked(table, roles, options)
+            if not kept.issuperset(table.header[at] for at in roles.numbers):
+                columns.refuse_no_header(table, roles)
+            n_notes = columns.leading_notes(top, roles)
+        roles, used = _as_asked(table, roles, options, kept)
         values, names, worded = _read_rows(table, roles, options, n_notes)
     header, first = table.header, roles.names[0]
     if table.n_rows is not None:
         check_gct_size(path, "genes", table.n_rows, sum(map(bool, names[0][1])))
     annotation = [header[at] or f"column {at + 1}" for at in sorted([*roles.annotation, *worded])]
     if not (headings := [header[at] for at in roles.numbers if at not in worded]):
-        raise ValueError(f"{path} has no column of numbers, only {a_few(annotation) or 'names'}.")
+        only = f"{a_few(annotation)}. {HOW_TO_KEEP}" if annotation else "names."
+        raise ValueError(f"{path} has no column of numbers, only {only}")
     if len(headings) < len(roles.numbers):
         values = values[:, [at not in worded for at in roles.numbers]]
-    names = names[:1] if options.names and "names" not in unused else _likeliest_first(names)
-    notes = [row[first] for row in table.top[:n_notes]]
-    transpose = options.transpose and not table.is_oriented
+    names = names[:1] if "names" in used else _likeliest_first(names)
+    notes = [row[first] for row in top[:n_notes]]
     annotation = [] if table.is_oriented else [header[first], *annotation]
-    return Measurements(path, transpose, values, headings, names, annotation, notes, unused)
+    return Measurements(path, options, values, headings, names, annotation, notes, used)
 
 
-def refuse_unused(options: Options, *files: Measurements) -> None:
+def refuse_unused(names: str | None, *files: Measurements) -> None:
     """An option may suit only one of the files that it is given for, but it must suit one."""
     paths = " or ".join(str(file.path) for file in files)
-    if all("names" in file.unused for file in files):
-        found = a_few((heading for file in files for heading, _ in file.names), 30)
-        raise ValueError(
-            f"names (--names) is {options.names!r}, but {paths} has no such column. "
-            f"Those that could hold names are {found}."
-        )
-    if all("columns" in file.unused for file in files):
-        found = a_few((heading for file in files for heading in file.headings), 30)
-        raise ValueError(
-            f"columns (--columns) is {a_few(options.columns)}, which fits no column of numbers in "
-            f"{paths}. There are {found}."
-        )
+    for option, given, found in (
+        ("names", [names] if names else [], [name for file in files for name, _ in file.names]),
+        ("columns", files[0].options.columns, [name for file in files for name in file.headings]),
+    ):
+        if given and not any(option in file.used for file in files):
+            raise ValueError(
+                f"{option} (--{option}) is {a_few(given)}, which fits no column in {paths}. "
+                f"There are {a_few(found, 30)}."
+            )
 
 
-def _as_asked(table: FileTable, roles: Roles, options: Options) -> tuple[Roles, set[str]]:
-    """Apply `names` and `columns`, and say which of them found nothing to apply to."""
-    unused = {option for option in ("names", "columns") if getattr(options, option)}
-    if options.names and plain(options.names) in (headings := list(map(plain, table.header))):
+def _as_asked(
+    table: FileTable, roles: Roles, options: Options, kept: set[str]
+) -> tuple[Roles, set[str]]:
+    """Apply `names` and `columns`, and say which of them found something to apply to."""
+    used, header = set(), table.header
+    if options.names and plain(options.names) in (headings := list(map(plain, header))):
         at = headings.index(plain(options.names))
         names, numbers, words, annotation = ([x for x in each if x != at] for each in roles)
         displaced = roles.names[:1] if at != roles.names[0] else []
-        roles = Roles([at, *names], numbers, words, displaced + annotation)
-        unused.remove("names")
-    if options.columns and (chosen := columns.choose(table.header, roles, options.columns)):
-        return chosen, unused - {"columns"}
+        roles, used = Roles([at, *names], numbers, words, displaced + annotation), {"names"}
+    if options.columns and (chosen := columns.choose(header, roles, options.columns)):
+        return chosen, used | {"columns"}
     if table.first_sample is None and not options.transpose:
-        columns.refuse_mixed_measures([table.header[at] for at in roles.numbers], table.path)
-    return roles, unused
+        in_doubt = [header[at] for at in roles.numbers if header[at] not in kept]
+        columns.refuse_mixed_measures(in_doubt, table.path)
+    return roles, used
 
 
 def _read_rows(
@@ -119,7 +135,7 @@ def _read_rows(
     cells = (row[at] for row in table.top[skip:] for at in some)
     advice = ", or give the decimal mark as decimal (--decimal)"
     decimal = options.decimal or decimal_mark(cells, table.separator, table.path, advice)
-    tally = _Tally(table, decimal, sure=options.decimal is not None)
+    tally = _Tally(table, options, decimal)
     names: list[Column] = [(table.header[at], []) for at in roles.names]
     values = bytearray()  # It grows in place, so the rows are never held twice.
     texts = list(dict.fromkeys(roles.names + roles.words))
@@ -132,14 +148,17 @@ def _read_rows(
         numbers = tally.read(batch.numbers, roles.numbers, batch.lines, found[0])
         values += np.ascontiguousarray(numbers).data
     shape = len(names[0][1]), len(roles.numbers)
-    return np.frombuffer(values).reshape(shape), names, tally.worded(roles)
+    matrix = np.frombuffer(values).reshape(shape)
+    for marker in pd.to_numeric(pd.Index(options.missing), errors="coerce").dropna():
+        matrix[matrix == marker] = np.nan
+    return matrix, names, tally.worded(roles)
 
 
 class _Tally:
     """Counts, for each column, the numbers and the words that stand where numbers might."""
 
-    def __init__(self, table: FileTable, decimal: str, sure: bool) -> None:
-        self._table, self._decimal, self._sure = table, decimal, sure
+    def __init__(self, table: FileTable, options: Options, decimal: str) -> None:
+        self._table, self._options, self._decimal = table, options, decimal
         self._numbers = np.zeros(len(table.header), np.int64)
         self._words: Counter[int] = Counter()
         self._first_text: dict[int, tuple[int, int, str]] = {}
@@ -151,14 +170,18 @@ class _Tally:
         if not isinstance(cells, pa.Array):
             self._numbers[places] += len(cells) - np.isnan(cells).sum(axis=0)
             return cells
-        values, odd = as_numbers(cells, self._decimal, self._sure)
+        cells = pc.utf8_trim_whitespace(cells)
+        if self._options.ct:
+            cells = pc.replace_substring_regex(cells, "(?i)^undetermined$", "inf")
+        values, odd = as_numbers(cells, self._decimal, sure=self._options.decimal is not None)
+        odd &= ~np.array(pc.is_in(cells, pa.array(self._options.missing, pa.string())), bool)
         values, odd = values.reshape(len(places), -1), odd.reshape(len(places), -1)
         self._numbers[places] += (~np.isnan(values)).sum(axis=1)
         # A row of classes is left out later, whatever it holds.
         odd[:, [r for r in np.flatnonzero(odd.any(0)) if SAMPLE_PROPERTY.fullmatch(names[r])]] = 0
         for column in np.flatnonzero(odd.any(axis=1)):
             at, rows = places[column], np.flatnonzero(odd[column])
-            texts = pc.utf8_trim_whitespace(cells.take(rows + column * len(lines))).to_pylist()
+            texts = cells.take(rows + column * len(lines)).to_pylist()
             words = sum(map(is_word, texts))
             self._words[at] += words
             self._numbers[at] += len(texts) - words  # Such as <0.01.
@@ -173,8 +196,8 @@ class _Tally:
             shown = (f"{cell[:30]!r} in line {line} under {header[at]!r}" for line, at, cell in odd)
             raise ValueError(
                 f"{path} has text among the numbers: {', '.join(shown)}. Write plain numbers with "
-                "one kind of decimal mark, and NA or nothing for a missing value; or choose the "
-                "samples' columns with columns (--columns)."
+                "one kind of decimal mark; name what marks a missing value (--missing); choose the "
+                "samples' columns (--columns); or read qPCR's Undetermined with ct (--ct)."
             )
         if unnamed := [at for at in roles.words if at not in worded and self._numbers[at]]:
             raise ValueError(

@@ -1,6 +1,6 @@
 """A sample sheet in any format, as columns of text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from omiclass.readers import headings as known
@@ -16,24 +16,33 @@ Columns = list[tuple[str, list[str]]]
 _WIDEST_SHEET = 1000
 
 
+class SheetOptions(NamedTuple):
+    """How to read a sample sheet: the arguments of `read_labels`."""
+
+    column: str | None = None
+    samples: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: Sequence[str] = ()
+    grouping: Sequence[str] = ()
+    """The headings of the patients or batches, which are not the classes."""
+
+
 class Sheet(NamedTuple):
     """The columns of a file, before it is settled which of them names the samples."""
 
     path: FilePath
+    options: SheetOptions
     columns: Columns
-    in_order: bool = False
+    in_order: bool
     """The file has no names, and lists the samples in the matrix's order."""
 
 
-def read_columns(
-    path: FilePath,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    wanted: Collection[str] = (),
-) -> Sheet:
-    """Read a sheet. Of a matrix that serves as one, keep only words and what is `wanted`."""
-    asked = set(map(known.plain, wanted))
-    with load(path, encoding, sheet, samples=True) as table:
+def read_columns(path: FilePath, options: SheetOptions) -> Sheet:
+    """Read a sheet. Of a matrix that serves as one, keep only words and what the options name."""
+    wanted = (options.column, options.samples, *options.grouping)
+    asked = {known.plain(str(heading)) for heading in wanted if heading is not None}
+    with load(path, options.encoding, options.sheet, samples=True) as table:
         is_headed = bool(asked & set(map(known.plain, table.header)))
         if not is_headed and _lacks_header(table):
             columns = _read_down(table, asked, has_header=False)
@@ -44,8 +53,10 @@ def read_columns(
     columns = [(heading, cells) for heading, cells in columns if heading or any(cells)]
     if not columns:
         raise ValueError(f"{path} is empty; export the table again.")
-    numbered = len(columns) > 2 and columns[0][0] not in wanted and _numbers_the_rows(columns)
-    return Sheet(path, columns[1:] if numbered or table.in_order else columns, table.in_order)
+    is_asked = known.plain(columns[0][0]) in asked
+    if table.in_order or (len(columns) > 2 and not is_asked and _numbers_the_rows(columns)):
+        del columns[0]
+    return Sheet(path, options, columns, table.in_order)
 
 
 def _lacks_header(table: FileTable) -> bool:

@@ -15,11 +15,12 @@ from xml.etree import ElementTree
 
 from omiclass.core.extras import require
 from rbase_py.plumbing import limits
-from rbase_py.plumbing.files import FilePath, Source, damaged
+from rbase_py.plumbing.files import MEGABYTE, FilePath, Source, damaged
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.tables.text import Text
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError)
+_PLACE = re.compile(rb' r="([A-Z]{0,9})(\d{1,9})"')
 _NO_RESULT = re.compile(rb"(?:</f>|<f\b[^>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</c>")
 
 
@@ -81,25 +82,27 @@ def _tables(
         if key.endswith("}id")
     }
     for title in titles:
-        xml = archive.read(members[title])
-        limits.check(_range_size(xml), limits.WORKBOOK_CELLS, "cells", path)
-        cells = book.get_sheet_by_name(title, load_merged_cells=False)
+        _check_cells(archive, members[title], path)
+        cells = book.get_sheet_by_name(title, load_merged_cells=True)
         if cells.width > 1 and any(len(row) - row.count("") > 1 for row in cells.iter_rows()):
-            yield title, cells, xml
+            yield title, cells, archive.read(members[title])
 
 
-def _range_size(xml: bytes) -> int:
-    """The number of cells from A1 to the last row and column that hold something."""
-    # The last cell of each row that has a value, in <v> or <is>.
-    rows = xml.split(b"row>")
-    starts = (row.rfind(b' r="', 0, max(row.rfind(b"v>"), row.rfind(b"is>"), 0)) for row in rows)
-    last = re.compile(rb' r="([A-Z]{1,9})(\d{1,9})"')
-    found = [
-        m for row, at in zip(rows, starts, strict=True) if at >= 0 and (m := last.match(row, at))
-    ]
-    return max((_column(m[1]) for m in found), default=0) * max(
-        (int(m[2]) for m in found), default=0
-    )
+def _check_cells(archive: zipfile.ZipFile, member: str, path: FilePath) -> None:
+    """Count the cells from A1 to the last row and column that hold something, as they unpack."""
+    height = width = 0
+    with archive.open(member) as stream:
+        for piece in iter(lambda: stream.read(16 * MEGABYTE), b""):
+            for row in piece.split(b"row>"):
+                # A value is in <v> or <is>. Its cell may state its place, or follow the last one.
+                if (end := max(row.rfind(b"v>"), row.rfind(b"is>"))) >= 0:
+                    place = _PLACE.match(row, max(row.rfind(b' r="', 0, end), 0))
+                    letters, number = place.groups() if place else (b"", b"0")
+                    height = max(height + 1, int(number))
+                    width = max(
+                        width, _column(letters), (row.count(b"v>") + row.count(b"is>")) // 2
+                    )
+            limits.check(height * width, limits.WORKBOOK_CELLS, "cells", path)
 
 
 def _column(letters: bytes) -> int:
@@ -136,7 +139,19 @@ def _as_text(cells: Any, xml: bytes, padded: dict[int, int], path: FilePath) -> 
         row, at = rows[int(number) - 1 - top], _column(letters) - 1 - left
         if row[at].isdigit():
             row[at] = row[at].zfill(padded[int(style)])
+    _fill_merged(rows, cells.merged_cell_ranges or [], top, left)
     return ("\n" * top + "\n".join(map("\t".join, rows))).encode()
+
+
+def _fill_merged(rows: list[list[str]], ranges: Any, top: int, left: int) -> None:
+    """Give every cell of a merged range its value, but for titles and notes across the table."""
+    header = min(range(len(rows)), key=lambda at: rows[at].count(""))
+    for (first, start), (last, end) in ranges:
+        block = rows[first - top : last - top + 1] if first >= top and start >= left else []
+        is_title = first - top <= header or start == left
+        across = slice(start - left, (start if is_title else end) - left + 1)
+        for row in block:
+            row[across] = block[0][across][:1] * len(row[across])
 
 
 def _shown(value: Any) -> str:

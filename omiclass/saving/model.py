@@ -16,6 +16,7 @@ from omiclass.estimators.base import Classifier
 from omiclass.estimators.migrations import FORMAT_VERSION, migrate
 from omiclass.estimators.pipeline.fitted import Pipeline, freeze
 from omiclass.saving.records import decode, decode_setting, encode, encode_setting
+from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import MEGABYTE, FilePath, read_bytes, whole_file
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.record import Record
@@ -133,6 +134,9 @@ def _as_text(value: Any, indent: str = "") -> str:
 
 def _read(path: FilePath) -> dict[str, Any]:
     content = read_bytes(path, MOST_BYTES)
+    lists = sum(map(content.count, (b"[", b"{", b'"')))  # Each takes 50 times its byte, or more.
+    limits.check(lists, limits.MODEL_ITEMS, "lists and quotation marks", path)
+    limits.check(content.count(b","), limits.MODEL_NUMBERS, "numbers", path)
     if b"omiclass" not in content.replace(b"\0", b""):
         raise ValueError(f"{path} is not a model; 'omiclass train' and save_model write one.")
     try:

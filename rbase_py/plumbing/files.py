@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import secrets
 import shutil
 import sys
 import tempfile
@@ -55,9 +56,10 @@ class Source(NamedTuple):
     def content(self) -> bytes:
         """The whole content. Much of it is held only once all is known to be within the limit."""
         with self.open() as stream:
-            content = stream.read(limits.UNMEASURED_BYTES)
-            rest = sum(map(len, iter(partial(stream.read, MEGABYTE), b"")))
-        return self.start(len(content) + rest) if rest else content
+            size = len(content := stream.read(limits.UNMEASURED_BYTES))
+            for piece in iter(partial(stream.read, MEGABYTE), b""):
+                size, content = size + len(piece), b""
+        return content or self.start(size)
 
     def random_access(self) -> str | io.BytesIO:
         """The content for a library that seeks in it."""
@@ -117,7 +119,7 @@ def read_bytes(path: FilePath, limit: int | None = None) -> bytes:
 
 @contextmanager
 def whole_file(path: FilePath) -> Iterator[Path]:
-    """Yield a draft of the same name to write to. It replaces `path` only if all went well."""
+    """Yield a draft with the same suffix, beside `path`. It replaces that only if all went well."""
     target = expand(path)
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder; name a file.")
@@ -127,9 +129,13 @@ def whole_file(path: FilePath) -> Iterator[Path]:
     target = target.resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"{path} cannot be written: its folder does not exist.")
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
-        draft = Path(folder, target.name)
+    # Not in a private folder, whose permissions would follow the file on Windows.
+    draft = target.with_name(f".draft-{secrets.token_hex(4)}-{target.name[-50:]}")
+    try:
+        draft.touch(0o600 if target.exists() else 0o666)
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -16,6 +16,8 @@ R_ITEMS = 5_000_000
 """In one R file: strings, numbers in sequences such as 1:n, and vectors and lists, as several."""
 R_TEXT = 256 << 20
 """Bytes of text in one R file, with a factor's levels counted at each use."""
+MODEL_ITEMS = 10_000_000
+MODEL_NUMBERS = 100_000_000
 UNMEASURED_BYTES = 256 << 20
 """Before a reader holds more than this, it checks the whole file against the limits."""
 

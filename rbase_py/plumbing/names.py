@@ -45,11 +45,14 @@ def match(names: pd.Index, among: pd.Index) -> Ints:
     return np.where(found < 0, -1, first[found])
 
 
-def match_names(wanted: pd.Index, among: pd.Index, what: str | None) -> Ints:
+def match_names(
+    wanted: pd.Index, among: pd.Index, what: str | None, any_case: bool = False
+) -> Ints:
     """The first position of each name in `among`, as it is or else in another form; or -1.
 
     Other forms (see `name_forms`) are joined only one to one, and one warning says so. It calls
-    the names `what`, such as "genes"; with None there is no warning.
+    the names `what`, such as "genes"; with None there is no warning. Where most names match as
+    they are, letter case tells genes apart, as with the fly's Dl and dl; `any_case` is for samples.
 
     >>> match_names(pd.Index(["Myc", "TP53", "CD4+"]), pd.Index(["TP53 (7157)", "MYC"]), None)
     array([ 1,  0, -1])
@@ -71,6 +74,9 @@ def match_names(wanted: pd.Index, among: pd.Index, what: str | None) -> Ints:
     partners = np.append(pair_forms(distinct, among[places]), -1)
     others = np.append(places, -1)[partners[codes]]
     joined = np.flatnonzero(absent & (others >= 0) & ~taken[others])
+    by_case = _lowered(wanted[joined]) == _lowered(among[others[joined]])
+    if not any_case and 0 < by_case.sum() < taken.sum():
+        joined = joined[~by_case]
     found[joined] = others[joined]
     if what and len(joined):
         shown = [f"{a_few([wanted[i]])} with {a_few([among[found[i]]])}" for i in joined[:3]]
@@ -144,6 +150,10 @@ def _levels(names: pd.Index) -> list[pd.Index]:
         return [names]
     levels = map(names.get_level_values, range(names.nlevels))
     return [level for level in levels if level.dtype.kind == "O" or level.is_unique]
+
+
+def _lowered(names: pd.Index) -> pd.Index:
+    return names.astype(str).str.lower()
 
 
 def _may_have_forms(*sides: pd.Index) -> bool:

@@ -160,7 +160,7 @@ def _positions(
     if not is_named(samples) or names.equals(samples):
         return _IN_ORDER
     samples, names = naming_levels(samples, names)
-    found = match_names(samples, names, None)
+    found = match_names(samples, names, None, any_case=True)
     if (absent := found < 0).any():
         if not is_named(names) or _only_row_numbers(samples, names):
             return _IN_ORDER
@@ -187,7 +187,7 @@ def _positions(
             f"{argument} lists {a_few(names[found[twice]].unique())} more than once, so it cannot "
             "be aligned by name; keep one of each."
         )
-    return match_names(samples, names, f"samples to {argument}")
+    return match_names(samples, names, f"samples to {argument}", any_case=True)
 
 
 def _only_row_numbers(first: pd.Index, second: pd.Index) -> bool:

@@ -109,15 +109,15 @@ def test_a_mistake_gives_one_message_and_changes_no_file(run, command, message):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("test.tsv", X.T.mask(X.iloc[1, 2] == X.T, -np.inf), f"infinite.*gene '{X.columns[2]}'"),
-        ("train.csv", X.T.assign(S03=np.nan), r"no values for sample\(s\) 'S03'"),
+        ("test.tsv", X.T.mask(X.iloc[1, 2] == X.T, -np.inf), f"infinite.*S02.*{X.columns[2]}"),
+        ("train.csv", X.T.assign(S03=np.nan), "no value for any feature: 'S03'"),
         ("labels.csv", Y.replace("AML", "ALL"), "one class, 'ALL'"),
         ("labels.csv", Y.mask(Y.index == "S01", "T"), r"class\(es\) 'T': each needs 2"),
     ],
 )
-def test_unusable_data_is_named_by_its_file(run, name, content, message):
+def test_unusable_data_is_named(run, name, content, message):
     content.to_csv(name)
-    assert re.match(f"omiclass: error: {name} .*{message}", run(f"{CLASSIFY} --method lps", 1).err)
+    assert re.match(f"omiclass: error: .*{message}", run(f"{CLASSIFY} --method lps", 1).err)
 
 
 def test_a_class_called_na_is_kept_and_pointed_out(run):

@@ -58,6 +58,7 @@ def test_a_large_file_is_measured_before_it_is_held(tmp_path, monkeypatch, pack)
 def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     def write(text, fail):
         with whole_file(tmp_path / "out") as draft:
+            assert draft.parent == tmp_path
             draft.write_text(text)
             if fail:
                 raise KeyboardInterrupt

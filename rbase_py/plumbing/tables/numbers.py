@@ -17,9 +17,9 @@ GAPS = frozenset(
 ) | {"1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 """What `pandas.read_csv` takes for a gap, in small and capital letters too."""
 NUMERAL = re.compile(
-    r"[-+\u2212(<>~]?(?:[\s.,']*+\d[\d\s.,'\u2019\uff0e]*+(?:[eE][-+]?\d+)?[-)%*]?|(?i:inf(?:inity)?))"
+    r"[-+\u2212(<>~]?(?:[\s.,']*+\d[\d\s.,'\u2019\uff0e]*+(?:[eE][-+]?\d+)?[-)%*]?|(?i:inf(?:inity)?|undetermined))"
 )
-"""A number in any spelling, even one that is not read, such as (12) or <0.01."""
+"""A number in any spelling, even one that is not read, such as (12), <0.01 or Undetermined."""
 _SPACER = "[ '\u2019\xa0\u2009\u202f]"
 
 

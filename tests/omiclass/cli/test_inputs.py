@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omiclass import read_matrix
+from omiclass import LPSClassifier, load_model, read_matrix, save_model
 from omiclass.cli import main
 
 GENES, SAMPLES = [f"G{i}" for i in range(60)], [f"S{i}" for i in range(12)]
@@ -86,3 +86,64 @@ def test_advice_fits_the_cause(run):
     assert "one kind of name" in run("predict m.json other.csv", 1).err
     assert "Only a folder of spectra" in run("train matrix.csv -o n.json", 1).err
     assert "spectra for both cohorts" in run("evaluate matrix.csv labels.csv --test .", 1).err
+
+
+def features(run, command):
+    run(f"train {command} -o m.json --method lps")
+    return load_model("m.json").feature_names_in_.tolist()
+
+
+def test_what_the_sheet_labels_is_a_sample_and_what_a_signature_names_is_a_gene(run):
+    MATRIX.rename(index={"G0": "OS"}, columns={"S0": "Total"}).to_csv("odd.csv")
+    CLASSES.rename({"S0": "Total"}).to_csv("sheet.csv")
+    pd.Series({"OS": 2.0, "G20": -2.0}, name="logFC").rename_axis("gene").to_csv("weights.csv")
+    assert "Left out" not in run("train odd.csv sheet.csv --weights weights.csv -o m.json").err
+    assert load_model("m.json").fitted_.sizes.tolist() == [6, 6]
+    assert "lacks" not in run("predict m.json odd.csv").err
+
+
+def test_a_marker_that_follows_the_classes_can_be_kept(run):
+    MATRIX.T.assign(BRAF=(CLASSES == "A").astype(int)).T.to_csv("marker.csv")
+    assert "--keep" in run("train marker.csv labels.csv -o m.json --method lps").err
+    assert "BRAF" in features(run, "marker.csv labels.csv --keep BRAF")
+
+
+def test_a_perfect_marker_among_others_of_0_and_1_is_no_label(run):
+    (MATRIX > 9).astype(int).to_csv("mutations.csv")
+    assert "Left" not in run("train mutations.csv labels.csv -o m.json").err
+
+
+def test_a_class_called_null_can_be_kept(run):
+    CLASSES.replace("B", "NULL").to_csv("sheet.csv")
+    assert "'NULL'" in run("classify matrix.csv sheet.csv matrix.csv", 1).err
+    output = run("classify matrix.csv sheet.csv matrix.csv --method lps --missing= --missing -9999")
+    assert "S1,NULL" in output.out
+
+
+def test_a_transposed_matrix_says_so_though_its_genes_match_a_column_of_numbers(run):
+    MATRIX[:12].set_axis(range(1, 13)).T.to_csv("wide.csv")
+    CLASSES.to_frame().assign(order=range(1, 13)).to_csv("sheet.csv")
+    assert "looks transposed" in run("train wide.csv sheet.csv --column class -o m.json", 1).err
+
+
+def test_the_sheets_heading_finds_numbered_samples_beside_row_numbers(run):
+    animals = [2, 1, *range(3, 13)]
+    MATRIX.T.set_axis(animals).reset_index(names="animal").to_csv("wide.csv")
+    CLASSES.set_axis(pd.Index(animals, name="animal")).to_csv("sheet.csv")
+    assert features(run, "wide.csv sheet.csv --transpose") == GENES
+    assert calls(run("predict m.json matrix.csv")) == CLASSES.to_dict()
+
+
+def test_a_model_without_names_takes_no_named_genes(run):
+    save_model(LPSClassifier().fit(MATRIX.T.to_numpy(), CLASSES.to_numpy()), "m.json")
+    assert "without gene names" in run("predict m.json matrix.csv", 1).err
+    MATRIX.reset_index(drop=True).to_csv("numbered.csv")
+    assert calls(run("predict m.json numbered.csv")) == CLASSES.to_dict()
+
+
+def test_classify_matches_peaks_as_predict_does(run):
+    masses = 2000.37 + 137.1 * np.arange(60)
+    MATRIX.set_axis(pd.Index(masses.round(2), name="mz")).to_csv("peaks.csv")
+    MATRIX.set_axis(pd.Index((masses + 0.13).round(2), name="mz")).to_csv("new.csv")
+    run("train peaks.csv labels.csv -o m.json")
+    assert run("classify peaks.csv labels.csv new.csv").out == run("predict m.json new.csv").out

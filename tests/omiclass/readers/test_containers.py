@@ -11,6 +11,7 @@ import pytest
 from scipy import sparse
 
 from omiclass import read_labels, read_matrix
+from omiclass.core.samples import as_samples
 from rbase_py.plumbing import limits
 from tests.omiclass.readers.test_matrix_forms import CLEAN, assert_clean
 
@@ -52,6 +53,32 @@ def test_h5ad_faults(h5ad, file, monkeypatch):
     monkeypatch.setattr(limits, "CELLS", 5)
     with pytest.raises(ValueError, match="limit of 5 cells"):
         read_matrix(h5ad)
+
+
+def test_raw_is_chosen_like_a_layer(tmp_path):
+    data = pytest.importorskip("anndata").AnnData(CLEAN.T)
+    data.raw = data
+    data = data[:, :1].copy()
+    data.write_h5ad(tmp_path / "a.h5ad")
+    assert_clean(read_matrix(tmp_path / "a.h5ad", sheet="raw"))
+    for X in (data, tmp_path / "a.h5ad"):
+        samples = as_samples(X, "raw")
+        assert_clean(pd.DataFrame(samples.read(), samples.rows, samples.columns).T)
+
+
+@pytest.mark.parametrize(("part", "shape"), [("X", (30_000, 30_000)), ("obs/_index", (10**9,))])
+def test_h5ad_that_states_more_than_it_holds(h5ad, part, shape):
+    with pytest.importorskip("h5py").File(h5ad, "r+") as stored:
+        del stored[part]
+        stored.create_dataset(part, shape, "f4", chunks=True)
+    with pytest.raises(ValueError, match="the limit"):
+        read_matrix(h5ad)
+
+
+def test_parquet_has_the_limit_of_rows_that_text_has(file, monkeypatch):
+    monkeypatch.setattr(limits, "LINES", 2)
+    with pytest.raises(ValueError, match="limit of 2 rows"):
+        read_matrix(file(CLEAN.to_parquet(row_group_size=1)))
 
 
 def test_other_hdf5(tmp_path):

@@ -132,6 +132,7 @@ def test_a_gene_map_does_not_translate_to_categories(table, tmp_path):
         (["1", "1.0", "0", "2.0"], ["1", "1", "0", "2.0"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Took .* for missing")
 def test_labels_that_are_no_class_of_their_own(tmp_path, cells, labels):
     path = tmp_path / "sheet.csv"
     path.write_text("sample,class\n" + "".join(f"s{i},{x}\n" for i, x in enumerate(cells)))

@@ -148,6 +148,20 @@ def test_cls(file, labels):
     assert read_labels(path, like="xyz").index.tolist() == ["x", "y", "z"]
 
 
+def test_cls_is_refused_where_gsea_and_genepattern_disagree(file):
+    with pytest.raises(ValueError, match="GSEA and GenePattern"):
+        read_labels(file("3 2 1\n# B A\n1 0 1\n"))
+
+
+def test_gct_describes_its_samples_and_marks_gaps(file):
+    path = file(
+        "#1.3\n1\t3\t1\t2\nid\tsymbol\ta\tb\tc\nkind\t-666\tX\tY\t-666\nage\t-666\t1\t2\t3\n"
+        "g\tMYC\t1\t-666\t2\n"
+    )
+    assert read_labels(path, "kind").to_dict() == {"a": "X", "b": "Y", "c": None}
+    np.testing.assert_array_equal(read_matrix(path), [[1, np.nan, 2]])
+
+
 def test_a_bare_na_is_a_gap_though_another_column_has_a_quoted_one(file):
     path = file('"","polyps","cms"\n"s1","yes","A"\n"s2","NA",NA\n')
     assert read_labels(path, "cms").isna().tolist() == [False, True]
@@ -162,7 +176,8 @@ def test_a_first_sample_that_the_matrix_has_is_no_header(file):
 
 def test_a_clinical_sheet_with_its_header_twice(file):
     path = file("barcode\tstage\nbcr_barcode\tstage\nT1\t[Not Available]\nT2\tI\n")
-    assert read_labels(path, "stage").fillna("gap")[["T1", "T2"]].tolist() == ["gap", "I"]
+    with pytest.warns(UserWarning, match="Not Available"):
+        assert read_labels(path, "stage").fillna("gap")[["T1", "T2"]].tolist() == ["gap", "I"]
 
 
 def test_a_last_line_needs_no_line_end(file):

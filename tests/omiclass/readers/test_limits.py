@@ -6,7 +6,7 @@ import lzma
 
 import pytest
 
-from omiclass import read_labels, read_matrix, read_r
+from omiclass import load_model, read_labels, read_matrix, read_r
 from rbase_py.plumbing import limits
 
 TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
@@ -61,3 +61,10 @@ def test_r_items(saved, monkeypatch):
     monkeypatch.setattr(limits, "R_ITEMS", 40)
     with pytest.raises(ValueError, match="limit of 40 items"):
         read_r(saved / "new.rds")
+
+
+@pytest.mark.parametrize(("limit", "item"), [("MODEL_ITEMS", "[],"), ("MODEL_NUMBERS", "0,")])
+def test_a_model_is_counted_before_it_is_parsed(file, monkeypatch, limit, item):
+    monkeypatch.setattr(limits, limit, 100)
+    with pytest.raises(ValueError, match="limit of 100 "):
+        load_model(file('{"format": "omiclass model", "x": [' + item * 101))

@@ -123,3 +123,32 @@ def test_a_far_cell_is_refused_but_far_formatting_does_no_harm(workbook):
     assert_clean(read_matrix(workbook(edit, data=ROWS)))
     with pytest.raises(ValueError, match="limit of 25,000,000 cells"):
         read_matrix(workbook(lambda sheet: sheet.cell(900_000, 16_000, 1), data=ROWS))
+
+
+def test_merged_labels_hold_for_every_row_but_a_merged_title_is_no_header(workbook):
+    def edit(sheet):
+        for cells in ("A1:B1", "B3:B4", "B5:B6"):
+            sheet.merge_cells(cells)
+
+    rows = [["Samples"], ["sample", "class"], ["a", "T"], ["b"], ["c", "N"], ["d"]]
+    assert read_labels(workbook(edit, data=rows)).to_dict() == dict(
+        zip("abcd", "TTNN", strict=True)
+    )
+
+
+def test_classes_merged_across_a_matrix(workbook):
+    def edit(sheet):
+        for cells in ("B2:C2", "D2:E2"):
+            sheet.merge_cells(cells)
+
+    rows = [["gene", *"abcd"], ["class", "T", None, "N"], ["MYC", 1, 2, 3, 4]]
+    assert read_labels(workbook(edit, data=rows), "class").tolist() == list("TTNN")
+
+
+@pytest.mark.parametrize("last_row", [b"<row>", b'<row r="900000">'])
+def test_cells_that_state_no_place_are_counted(workbook, last_row):
+    cell = b"<c><v>1</v></c>"
+    narrow = (b"<row>" + cell + b"</row>") * (2000 if last_row == b"<row>" else 1)
+    rows = narrow + last_row + cell * 16_000 + b"</row></sheetData>"
+    with pytest.raises(ValueError, match="limit of 25,000,000 cells"):
+        read_matrix(rewrite(workbook(data=ROWS), b"</sheetData>", rows))
