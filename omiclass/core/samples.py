@@ -177,6 +177,8 @@ def as_samples(X: Any, layer: str | None = None) -> Samples:
             values, obs, var = open_h5ad(source, layer)
         return _annotated(values, obs, var.index)
     if hasattr(X, "obs_names") and hasattr(X, "layers"):
+        if layer == "raw" and layer not in X.layers and X.raw is not None:
+            return _annotated(X.raw.X, X.obs, X.raw.var_names)
         return _annotated(X.X if layer is None else _layer(X.layers, layer), X.obs, X.var_names)
     if layer is not None:
         raise ValueError(f"layer is {layer!r}, but X is no AnnData; leave layer out.")

@@ -80,7 +80,8 @@ def check_classes(labels: pd.Series, least: int, path: FilePath) -> None:
 
 def _refuse_transposed(matrix: pd.DataFrame, sheet: Sheet) -> None:
     """The sheet's likeliest column that names most of either axis shows where the samples are."""
-    if sheet.in_order or sheet.columns[-1][0] in matrix.columns:  # Or it is a matrix itself.
+    is_matrix = matrix.columns.isin([heading for heading, _ in sheet.columns]).mean() > 0.5
+    if sheet.in_order or is_matrix:
         return
     for _, names in (sheet.columns[at] for at in name_columns(sheet)):
         if 2 * count_shared(names, matrix.columns) > matrix.shape[1]:
