@@ -51,7 +51,7 @@ class RValue(NamedTuple):
         return reduce(lambda value, name: value.attributes()[name], names, self)
 
     def entries(self, node: Any, prefix: str) -> Iterator[tuple[str, "RValue"]]:
-        """The items of a pairlist, as attributes, workspaces and environments are stored."""
+        """The items of a pairlist, as attributes and environments are stored."""
         while node is not None and node.info.type.name == "LIST":
             name = self.at(node.tag, prefix).node.value.value
             yield name, self.at(node.value[0], prefix + name[:200])
@@ -130,9 +130,8 @@ def parse_r_file(source: Source) -> tuple[dict[str, RValue], str]:
     with source.open() as stream, plain_errors(source.path):
         stream.read(start.end())
         file = (TextParser if start["ascii"] else BinaryParser)(stream, source.path)
-        tree, r_version = file.parse_tree()
-        root = RValue(tree, "object", file)
-        return dict(root.entries(tree, "")) if start["workspace"] else {"": root}, r_version
+        nodes, r_version = file.parse_objects(is_workspace=bool(start["workspace"]))
+    return {name: RValue(node, name or "object", file) for name, node in nodes.items()}, r_version
 
 
 def choose(objects: dict[str, RValue], name: str | None, argument: str, path: FilePath) -> RValue:

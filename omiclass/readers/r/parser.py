@@ -22,7 +22,14 @@ from rbase_py.plumbing.files import FilePath
 _OBJECT = 20
 _INTEGER = struct.Struct(">i")
 _CHAR, _STR, _RAW = (RObjectType[kind].value for kind in ("CHAR", "STR", "RAW"))
+# Types that rdata lacks, and one of the same layout for each: a package's environment, the base
+# namespace and an unbound value. Functions refer to them.
+_STAND_INS = {248: 249, 250: 241, 252: 251}
 _LATIN_1, _UTF_8 = (int(CharFlags[mark]) << 12 for mark in ("LATIN1", "UTF8"))
+
+
+def _name_of(symbol: RObject) -> Any:
+    return (symbol.referenced_object or symbol).value.value
 
 
 class CountingParser(Parser):
@@ -44,14 +51,19 @@ class CountingParser(Parser):
         """Count strings, objects, and the numbers of a sequence such as 1:n."""
         self.spend(count, limits.R_ITEMS, f"items, of which a vector or list takes {_OBJECT}")
 
-    def parse_tree(self) -> tuple[RObject, str]:
-        """The file's object, and the version of R that wrote it."""
+    def parse_objects(self, is_workspace: bool) -> tuple[dict[str, RObject], str]:
+        """The objects by name, and the version of R that wrote them."""
         versions = self.parse_versions()
         self.encoding = self.parse_extra_info(versions).encoding or "utf-8"
-        tree = self.parse_R_object([], None)
+        seen: list[RObject] = []
+        objects = {} if is_workspace else {"": self.parse_R_object(seen)}
+        # rdata would recurse once for each object of a workspace.
+        while is_workspace and self.read_int() != RObjectType.NILVALUE.value:
+            name = _name_of(self.parse_R_object(seen))
+            objects[name] = self.parse_R_object(seen)
         if self.file.read(1):
             raise ValueError("The file goes on after its end.")
-        return tree, "{1}.{2}.{3}".format(*versions.serialized.to_bytes(4))
+        return objects, "{1}.{2}.{3}".format(*versions.serialized.to_bytes(4))
 
     def read_int(self) -> int:
         """The next integer of the file. rdata's own way takes ten times as long."""
@@ -72,7 +84,7 @@ class CountingParser(Parser):
         elif flags & 0xFF in (_CHAR, _RAW):
             value = self._string(flags)
         else:
-            self.unread = flags
+            self.unread = _STAND_INS.get(flags, flags)
             return super().parse_R_object(seen, shared)
         info = parse_r_object_info(flags)
         attributes = self.parse_R_object(seen, shared) if info.attributes else None
@@ -87,8 +99,7 @@ class CountingParser(Parser):
 
     def expand_altrep_to_object(self, info: RObject, state: RObject) -> tuple[RObjectInfo, Any]:
         """Expand what R stores in short. Numbers that stand for text stay numbers for now."""
-        symbol, kind = info.value[0], info.value[1].value[1].value[0]
-        name = (symbol.referenced_object or symbol).value.value
+        name, kind = _name_of(info.value[0]), info.value[1].value[1].value[0]
         if name in ("compact_intseq", "compact_realseq"):
             count, first, step = state.value
             self.spend_items(int(count))

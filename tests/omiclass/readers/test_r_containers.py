@@ -146,6 +146,12 @@ def factor(count, level):
     return numbers(781, count) + numbers(1) * count + pairlist(**attributes)
 
 
+def test_a_workspace_of_many_objects(file):
+    objects = pairlist(**{f"x{n}": numbers(13, 1, n) for n in range(2000)})
+    workspace = b"RDX2\nX\n" + numbers(2, 0x40202, 0x20300) + objects
+    assert read_r(file(workspace), "x1999").tolist() == [1999]
+
+
 CRAFTED = {
     "long list": (numbers(19, 10**4) + NULL * 10**4, "limit of .* items"),
     "many strings": (numbers(16, 10**8), "limit of .* items"),
@@ -158,6 +164,7 @@ CRAFTED = {
     "short vector": (numbers(14, 5, 0, 0), "cut off"),
     "short string": (numbers(16, 1, 262153, 9) + b"short", "cut off"),
     "negative length": (numbers(14, -1, 0, 0), "damaged"),
+    "unknown type": (numbers(247), "cannot be read outside R"),
     "reference to nothing": (numbers(255 + 256 * 7), "damaged"),
     "environment in itself": (numbers(4, 0, 242, 2, 511, 254, 254, 254), "is an environment"),
 }

@@ -125,8 +125,8 @@ def test_what_cannot_be_read_whole_is_refused_by_name(read, name, message):
         read(name)
 
 
-def test_what_rdata_cannot_parse(saved):
-    with pytest.raises(ValueError, match="cannot be read outside R"):
+def test_a_function_of_base_r(saved):
+    with pytest.raises(ValueError, match=r"object\$link is a function"):
         read_r(saved / "base_function.rds")
 
 
