@@ -6,6 +6,7 @@ That type alone has `output.check_destinations` check it, and lets `output.deliv
 
 import argparse
 import os.path
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 
@@ -126,6 +127,13 @@ def _evaluate(parser: ArgumentParser) -> None:
     add("--splits", metavar="N", type=whole(1), help=text)
     add("--test", metavar="MATRIX", type=source, help="a second cohort to test on, without splits")
     add("--test-labels", metavar="FILE", type=source, help="its sample sheet (default: LABELS)")
+    add("--model", metavar="MODEL", type=source, help="test this finished model as it is")
+    text = "the prevalences for ppv and npv, such as healthy=0.99,ill=0.01 (default: the cohort's)"
+    add("--priors", metavar="CLASS=P,...", type=prevalences, help=text)
+    text = "count the calls that reach this probability (default: %(default)s)"
+    add("--cut", metavar="P", type=probability, default=0.9, help=text)
+    text = "give the specificity at this sensitivity (default: %(default)s)"
+    add("--sensitivity", metavar="P", type=probability, default=0.9, help=text)
     _add_output(parser, "the table", "the ranking, and the best method's calls")
     add("--predictions", metavar="FILE", type=table, help="write the held-out calls here")
     _add_seed_and_jobs(parser)
@@ -160,11 +168,13 @@ def _add_cohort(parser: ArgumentParser, matrix: str) -> None:
     add("labels", metavar="LABELS", nargs="?", type=source, help=_LABELS)
     either = parser.add_mutually_exclusive_group()
     text = (
-        "the sample sheet's column of patients or batches, whose samples are never split; "
+        "the sample sheet's column of patients or cell lines, whose samples are never split; "
         "near copies, and a column that plainly names the patient, count in any case"
     )
     either.add_argument("--groups", metavar="COLUMN", help=text)
     either.add_argument("--no-groups", action="store_true", help="take all samples as independent")
+    text = "the sample sheet's column of batches or sites, for the accuracy within them"
+    add("--batches", metavar="COLUMN", help=text)
     text = "what the folders within each class of spectra hold, where their names leave it open"
     add("--subfolders", choices=["batches", "replicates"], help=text)
 
@@ -316,6 +326,14 @@ def probability(text: str) -> float:
     except ValueError:
         pass
     raise ArgumentTypeError(f"{text!r} is not a probability from 0 to 1, such as 0.9")
+
+
+def prevalences(text: str) -> dict[str, float]:
+    """CLASS=P,CLASS=P, where a class's name may hold commas."""
+    pairs = re.findall(r"(.+?)=([\d.eE-]+)\s*(?:,|$)", text)
+    if not pairs:
+        raise ArgumentTypeError(f"{text!r} is not like healthy=0.99,ill=0.01")
+    return {name.strip(): probability(share) for name, share in pairs}
 
 
 def whole(least: int) -> Callable[[str], int]:

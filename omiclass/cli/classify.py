@@ -1,5 +1,6 @@
 """`omiclass classify`: `train` and `predict` in one."""
 
+import sys
 from argparse import Namespace
 
 from omiclass.cli.predict import load_for, write_calls
@@ -9,7 +10,9 @@ from omiclass.cli.train import choose_classifier, peaks, train
 def run(args: Namespace) -> None:
     """Train on the genes that both sides have, and write the calls."""
     model = choose_classifier(args)
-    _, _, new = train(args, model)
+    _, _, new, findings = train(args, model)
+    for finding in findings:
+        print(finding, file=sys.stderr)
     write_calls(
         args, model, load_for(args, model) if new is None else new, peaks=peaks(args, model)
     )

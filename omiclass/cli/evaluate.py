@@ -4,46 +4,67 @@ import sys
 from argparse import Namespace
 from typing import Any
 
+from sklearn.frozen import FrozenEstimator
+
 import omiclass
 from omiclass.cli.arguments import EXPRESSION_METHODS
-from omiclass.cli.inputs import labelled, load_cohort, load_test_cohorts
+from omiclass.cli.inputs import labelled, load_cohort, load_for_model, load_test_cohorts
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.core.groups import LEAST_GROUPS
+from omiclass.readers.cohort import Cohort
 from omiclass.readers.spectra.read import is_spectra
-
-Labelled = tuple[Any, Any, Any]
-"""The X, y and groups of `omiclass.evaluate`."""
 
 
 def run(args: Namespace) -> None:
     """Write each method's measures, class by class, and report the ranking on stderr."""
     if args.test is None and args.test_labels is not None:
         raise ValueError("--test-labels needs --test, the matrix of the second cohort.")
-    spectra = is_spectra(args.matrix)
-    methods = args.method or (["auto", "ppc"] if spectra else EXPRESSION_METHODS)
-    models = make_classifiers(list(dict.fromkeys(methods)), args)
-    (X, y, groups), test = (_load_spectra if spectra else _load_tables)(args)
-    groups = False if args.no_groups else groups
+    if args.model and (args.method or args.set or args.ppc or args.test):
+        raise ValueError(
+            "--model is tested as it is, on MATRIX; leave out --method, --set and --test."
+        )
+    models: dict[str, Any]
+    if finished := args.model and omiclass.load_model(args.model):
+        models = {"model": FrozenEstimator(finished)}
+    else:
+        methods = args.method or (
+            ["auto", "ppc"] if is_spectra(args.matrix) else EXPRESSION_METHODS
+        )
+        models = make_classifiers(list(dict.fromkeys(methods)), args)
+    cohorts = _load(args, finished)
+    (X, y, groups), *test = [(*labelled(args, cohort)[:2], groups) for cohort, groups in cohorts]
     result = omiclass.evaluate(
-        X, y, models, groups, test=test, n_splits=args.splits, seed=args.seed, n_jobs=args.jobs
+        X,
+        y,
+        models,
+        False if args.no_groups else groups,
+        batches=args.batches and cohorts[-1][0].column(args.batches, "batches"),
+        test=test[0] if test else None,
+        priors=args.priors,
+        cut=args.cut,
+        sensitivity=args.sensitivity,
+        n_splits=args.splits,
+        seed=args.seed,
+        n_jobs=args.jobs,
     )
     deliver(args, result.summary.reset_index(), result.plot, predictions=result.predictions)
-    print(result, file=sys.stderr)
+    print(result, result.details(), sep="\n", file=sys.stderr)
+    if result.batches is not None:
+        table = result.batches.loc[result.overall.index[0]]
+        print(table.to_string(float_format="%.3f", na_rep="-"), file=sys.stderr)
 
 
-def _load_tables(args: Namespace) -> tuple[Labelled, Labelled | None]:
-    if args.test is None:
-        return labelled(args, load_cohort(args, LEAST_GROUPS)), None
-    first, second = load_test_cohorts(args)
-    return labelled(args, first), labelled(args, second)
-
-
-def _load_spectra(args: Namespace) -> tuple[Labelled, Labelled | None]:
-    if args.test is None:
-        return load_labelled_spectra(args, LEAST_GROUPS), None
-    second = Namespace(
-        **vars(args) | {"matrix": args.test, "labels": args.test_labels or args.labels}
-    )
-    return load_labelled_spectra(args, 2), load_labelled_spectra(second, 1)
+def _load(args: Namespace, finished: Any) -> list[tuple[Cohort, Any]]:
+    """The first cohort and any second one, each with its groups."""
+    if is_spectra(args.matrix):
+        if args.test is None:
+            return [load_labelled_spectra(args, 0 if finished else LEAST_GROUPS)]
+        second = vars(args) | {"matrix": args.test, "labels": args.test_labels or args.labels}
+        return [load_labelled_spectra(args, 2), load_labelled_spectra(Namespace(**second), 0)]
+    if finished:
+        cohorts = [load_for_model(args, finished.fitted_.features.names)]
+    else:
+        cohorts = list(load_test_cohorts(args)) if args.test else [load_cohort(args, LEAST_GROUPS)]
+    return [(cohort, labelled(args, cohort)[2]) for cohort in cohorts]

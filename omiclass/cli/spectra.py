@@ -6,12 +6,17 @@ from typing import Any
 import pandas as pd
 
 from omiclass.cli.inputs import load_labels
-from omiclass.readers.cohort import check_classes
-from omiclass.readers.spectra.labelled import name_groups, names_in, read_labelled_spectra
+from omiclass.readers.cohort import Cohort, check_classes
+from omiclass.readers.spectra.labelled import (
+    name_groups,
+    names_in,
+    read_labelled_spectra,
+    with_sheet,
+)
 
 
-def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd.Series, Any]:
-    """The spectra of MATRIX, their classes, and the groups that must stay together."""
+def load_labelled_spectra(args: Namespace, least: int) -> tuple[Cohort, Any]:
+    """The labelled spectra of MATRIX, and their groups. A `least` of 0 takes any classes."""
     labels, sheet = None, pd.DataFrame()
     if args.labels is not None:
         labels, sheet = load_labels(args, names_in(args.matrix) or None)
@@ -19,6 +24,8 @@ def load_labelled_spectra(args: Namespace, least: int) -> tuple[pd.DataFrame, pd
     found = read_labelled_spectra(
         args.matrix, labels, subfolders=args.subfolders, peaks=peaks, skip=skip
     )
-    check_classes(found.y, least, args.labels or args.matrix)
-    groups = None if args.no_groups else name_groups(found, sheet, args.groups, args.matrix)
-    return found.X, found.y, groups
+    if least:
+        check_classes(found.y, least, args.labels or args.matrix)
+    cohort = with_sheet(found, sheet)
+    groups = None if args.no_groups else name_groups(cohort, found.groups, args.groups, args.matrix)
+    return cohort, groups

@@ -6,11 +6,18 @@ from typing import Any
 import pandas as pd
 
 import omiclass
-from omiclass.cli.inputs import load_cohort, load_cohort_and_new, load_groups, load_signature
+from omiclass.cli.inputs import (
+    labelled,
+    load_cohort,
+    load_cohort_and_new,
+    load_groups,
+    load_signature,
+)
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver, write_stdout
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.estimators.base import Classifier
+from omiclass.evaluation.findings import training_findings
 from omiclass.readers.genes import on_panel
 from omiclass.readers.matrix import as_matrix
 from omiclass.readers.spectra.read import is_spectra
@@ -19,7 +26,7 @@ from omiclass.readers.spectra.read import is_spectra
 def run(args: Namespace) -> None:
     """Save a model, and say what it is."""
     model = choose_classifier(args)
-    X, y, _ = train(args, model)
+    X, y, _, findings = train(args, model)
     model.description = args.description or ""
     draw = getattr(model, "plot_peaks", None) or (lambda X, y: omiclass.plot_signature(model, X, y))
     deliver(
@@ -28,7 +35,7 @@ def run(args: Namespace) -> None:
         lambda: draw(X, y),
         peaks=peaks(args, model),
     )
-    write_stdout(f"{model.summary()}\n")
+    write_stdout("\n".join([model.summary(), *findings, ""]))
 
 
 def choose_classifier(args: Namespace) -> Classifier:
@@ -46,24 +53,25 @@ def fewest(model: Classifier) -> int:
     return 1 if isinstance(model, omiclass.AutoClassifier | omiclass.CCMClassifier) else 2
 
 
-def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, Any]:
-    """Fit the model. Return its data, and the new samples if they had a say in its genes."""
+def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, Any, list[str]]:
+    """Fit the model. Return its data, any new samples that had a say in its genes, and findings."""
     signature, new = load_signature(args) if args.weights else None, None
     genes = signature.options.genes if signature else ()
     if is_spectra(args.matrix):
-        X, y, groups = load_labelled_spectra(args, fewest(model))
+        cohort, groups = load_labelled_spectra(args, fewest(model))
     else:
         if args.command == "classify" and not (args.features or is_spectra(args.test)):
             cohort, new = load_cohort_and_new(args, fewest(model), genes)
         else:
             cohort = load_cohort(args, fewest(model), genes)
-        X, y, groups = cohort.X, cohort.y, load_groups(args, cohort)
+        groups = load_groups(args, cohort)
     if args.features:
-        X = on_panel(X, args.features)
+        cohort = cohort._replace(X=on_panel(cohort.X, args.features))
+    X, y, batches = cohort.X, cohort.y, args.batches and cohort.column(args.batches, "batches")
     if signature:
         model.set_params(weights=as_matrix(signature, None, None, X.columns.tolist()))
     model.fit(X, y, False if groups is None else groups)  # They have been sought already.
-    return X, y, new
+    return X, y, new, training_findings(model, labelled(args, cohort)[0], y, groups, batches)
 
 
 def peaks(args: Namespace, model: Classifier) -> pd.DataFrame:

@@ -28,8 +28,9 @@ def find_batches(samples: Samples, batches: Any) -> pd.Series | None:
     headed as the batch, and False takes none. Samples without a batch form one, "(none)".
     """
     if batches is None and samples.sheet is not None:
-        headed = (name for name in samples.sheet if is_headed(name, _BATCH_HEADING))
-        batches = next((name for name in headed if _repeats(samples.sheet[name])), None)
+        headed = (x for name, x in samples.sheet.items() if is_headed(name, _BATCH_HEADING))
+        column = next(filter(_repeats, headed), None)
+        batches = None if column is None else column.set_axis(samples.rows)
     if batches is None or batches is False:
         return None
     name = batches if isinstance(batches, str) else getattr(batches, "name", None) or "batches"

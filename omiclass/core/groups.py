@@ -178,4 +178,5 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
 def without_gaps(column: Any) -> pd.Series:
     """The cells of a column, with the usual words for a missing value as gaps."""
     cells = pd.Series(np.asarray(column, dtype=object), dtype=object)
-    return cells.mask(cells.astype(str).str.strip().str.lower().isin(_NO_VALUE))
+    gaps = [cell for cell in cells.unique() if str(cell).strip().lower() in _NO_VALUE]
+    return cells.mask(cells.isin(gaps))

@@ -81,7 +81,7 @@ def _on_batches(truth: Truth) -> Iterator[str]:
 
 def _on_columns(truth: Truth) -> Iterator[str]:
     """Of the columns that are neither the classes nor the batches."""
-    codes, sheet = truth.classes.codes, truth.sheet
+    codes, sheet = truth.classes.codes, truth.sheet.loc[:, ~truth.sheet.columns.duplicated()]
     sheet = sheet.loc[:, ~sheet.astype(object).eq(truth.classes.levels[codes], axis=0).all()]
     sheet = sheet.drop(columns=[getattr(truth.batches, "name", None)], errors="ignore")
     names = associated_columns(sheet, codes, truth.groups)

@@ -97,18 +97,25 @@ def names_in(folder: FilePath) -> list[str]:
     return sorted({name for path in paths for name in (path.name, without_suffix(path.name))})
 
 
+def with_sheet(spectra: LabelledSpectra, sheet: pd.DataFrame) -> Cohort:
+    """The spectra, each with its row of the sample sheet."""
+    X, y, _, listed = spectra
+    if listed is not None:
+        codes, keys = listed.factorize()
+        sheet = sheet.iloc[match_names(keys, sheet.index, None, any_case=True)[codes]].set_axis(
+            X.index
+        )
+    return Cohort(X, y, sheet.reindex(X.index))
+
+
 def name_groups(
-    spectra: LabelledSpectra, sheet: pd.DataFrame, heading: str | None, folder: FilePath
+    cohort: Cohort, replicates: pd.Series | None, heading: str | None, folder: FilePath
 ) -> list[str]:
-    """Name the groups that must stay together: replicates, copies, and the `sheet`'s patients.
+    """Name the groups that must stay together: replicates, copies, and the sheet's patients.
 
     A group goes by its name in the sheet, which a second cohort may share, or else by its own.
     """
-    X, y, replicates, listed = spectra
-    if listed is not None:
-        codes, keys = listed.factorize()
-        sheet = sheet.iloc[match_names(keys, sheet.index, None)[codes]].set_axis(X.index)
-    cohort = Cohort(X, y, sheet.reindex(X.index))
+    X, y, _ = cohort
     given = None if heading is None else cohort.column(heading, "groups")
     found = find_groups(X, y, given, cohort.sheet)
     links = [pair_up(pd.factorize(one)[0]) for one in (found, replicates) if one is not None]

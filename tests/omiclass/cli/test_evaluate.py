@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.frozen import FrozenEstimator
 
 import omiclass
 from omiclass.cli import main
+from tests.omiclass.cohorts import cohort
 
 X, Y = omiclass.load_golub()
 X = X.iloc[:, 700:850]
@@ -55,7 +57,7 @@ def test_the_command_gives_the_functions_results(run):
     pd.testing.assert_frame_equal(table, expected.summary.reset_index(), check_dtype=False)
     calls = pd.read_csv("p.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(calls, expected.predictions, check_dtype=False)
-    assert err.endswith(f"{expected}\n")
+    assert err.endswith(f"{expected}\n{expected.details()}\n")
 
 
 @pytest.mark.parametrize(
@@ -146,10 +148,71 @@ def test_numbered_classes_and_groups_in_the_matrix_are_no_genes(run):
     pd.testing.assert_frame_equal(table, run(f"all.csv labels.csv {options}")[0])
 
 
+def confounded(heading):
+    """No gene differs by class, but 14 of each batch's 16 samples are of one class."""
+    names = pd.Index([f"s{at}" for at in range(32)], name="sample")
+    labels, batch = np.repeat(list("ABAB"), [14, 2, 2, 14]), np.repeat(["run1", "run2"], 16)
+    values = np.random.default_rng(0).normal(8, 0.5, (32, 100))
+    values[16:, :30] += 2
+    pd.DataFrame(values, names).add_prefix("g").T.to_csv("all.csv")
+    pd.DataFrame({"class": labels, heading: batch}, names)[::-1].to_csv("labels.csv")
+
+
+@pytest.mark.parametrize(("heading", "option"), [("batch", ""), ("Plate", "--batches plate")])
+def test_evaluate_and_train_give_the_accuracy_within_batches(run, capsys, heading, option):
+    confounded(heading)
+    arguments = f"all.csv labels.csv --column class --method lps {option}"
+    table, err = run(f"{arguments} --splits 5")
+    assert table["within_batches"].tolist() == pytest.approx([0.5, 0.5])
+    assert err.index("Within batches, lps has a balanced accuracy of 0.500") < err.index("0.875")
+    assert "run2" in err
+    assert main(["train", *shlex.split(arguments), "-o", "model.json"]) == 0
+    out = capsys.readouterr().out
+    assert "Within batches, the balanced accuracy is 0.500" in out
+    assert f"go with the batch ({heading!r})" in out
+
+
+def test_train_names_a_suspect_column_and_doubtful_labels(run, capsys):
+    confounded("site")
+    assert main(shlex.split("train all.csv labels.csv --column class -o model.json")) == 0
+    assert "Column(s) 'site' go with the class" in capsys.readouterr().out
+    X, y = cohort((15, 15))
+    X.T.to_csv("all.csv")
+    y.mask(y.index == "s3", "B").rename("class").to_csv("labels.csv")
+    assert main(shlex.split("train all.csv labels.csv -o model.json")) == 0
+    assert "'s3' (labelled B, called A)" in capsys.readouterr().out
+
+
+def test_a_finished_model_is_tested_as_it_is(run):
+    model = omiclass.LPSClassifier().fit(X[::2], Y[::2])
+    omiclass.save_model(model, "model.json")
+    X[1::2].T[::-1].to_csv("test.csv")
+    Y.mask(Y.index == "S02", "CML").to_csv("labels.csv")
+    options = "--priors ALL=0.1,AML=0.9 --cut 0.7 --sensitivity 0.5"
+    table, err = run(f"test.csv labels.csv --model model.json {options}")
+    expected = omiclass.evaluate(
+        X[3::2], Y, FrozenEstimator(model), priors=[0.1, 0.9], cut=0.7, sensitivity=0.5
+    )
+    assert table.iloc[:, 2:].to_numpy() == pytest.approx(expected.summary.to_numpy(), nan_ok=True)
+    assert "1 sample(s) are of class(es) that the model lacks ('CML')" in err
+    assert expected.details().partition(", ")[2] in err
+
+
+def test_a_strain_taken_for_the_patient_is_named_with_the_way_out(run):
+    Y.to_frame("class").assign(mouse=Y + np.tile(["-B6", "-129"], 19)).to_csv("labels.csv")
+    command = "all.csv labels.csv --column class --method lps --splits 5"
+    error = run(command, status=1)[1].partition("omiclass: error: ")[2]
+    assert "column 'mouse'" in error
+    assert "--no-groups" in error
+    assert run(f"{command} --no-groups")[0]["n"].sum() == 38
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ("--groups donor", "'donor'"),
+        ("--batches plate", "'plate'"),
+        ("--model all.csv --method lps", "--model is tested as it is"),
         ("--test-labels labels.csv", "needs --test"),
         ("--test all.csv --splits 5", "without splits"),
         ("--test all.csv --method lps", "Every test sample is a copy"),
