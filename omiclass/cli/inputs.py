@@ -11,7 +11,7 @@ from omiclass.core.axis import holds_spectra
 from omiclass.core.groups import find_groups
 from omiclass.core.samples import Samples, as_samples
 from omiclass.readers.align import align_features
-from omiclass.readers.cohort import Cohort, as_cohort, check_classes
+from omiclass.readers.cohort import Cohort, as_cohort
 from omiclass.readers.headings import counts_rows
 from omiclass.readers.labels import name_columns, take_labels
 from omiclass.readers.matrix import as_matrix, gene_names
@@ -22,34 +22,25 @@ from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import is_named
 
 
-def load_cohort(args: Namespace, least: int, genes: Sequence[str] = ()) -> Cohort:
-    """The labelled samples of MATRIX, of which each class must have `least`.
-
-    `genes` are what a signature or a model names.
-    """
+def load_cohort(args: Namespace, genes: Sequence[str] = ()) -> Cohort:
+    """The labelled samples of MATRIX. `genes` are what a signature or a model names."""
     sheet = _sheet(args)  # First, as a mistake in it then shows at once.
-    cohort = as_cohort(_matrix(args, "train", genes, sheet), sheet, [*args.keep, *genes], True)
-    if least:
-        check_classes(cohort.y, least, args.labels)
-    return cohort
+    return as_cohort(_matrix(args, "train", genes, sheet), sheet, [*args.keep, *genes], True)
 
 
 def load_for_model(args: Namespace, features: pd.Index) -> Cohort:
     """The labelled samples of MATRIX, with the gene names that best match a model's."""
-    cohort = load_cohort(args, 0, list(map(str, features)))
+    cohort = load_cohort(args, list(map(str, features)))
     return cohort._replace(X=_for_model(cohort.X, features, args.matrix))
 
 
-def load_cohort_and_new(
-    args: Namespace, least: int, genes: Sequence[str] = ()
-) -> tuple[Cohort, pd.DataFrame]:
+def load_cohort_and_new(args: Namespace, genes: Sequence[str] = ()) -> tuple[Cohort, pd.DataFrame]:
     """As `load_cohort`, and the samples of TEST, both on the genes that they share."""
     sheet = _sheet(args)
     train, test = _read(args, "train", genes, sheet), _read(args, "test", genes)
     refuse_unused(args.names, train, test)
     matrix = as_matrix(train, args.collapse, None, gene_names(test))
     cohort = as_cohort(matrix, sheet, [*args.keep, *genes], training=True)
-    check_classes(cohort.y, least, args.labels)
     test = test._replace(options=test.options._replace(genes=cohort.X.columns.tolist()))
     new = as_matrix(test, args.collapse, args.gene_map)
     if args.method in ("ppc", ["ppc"]) or holds_spectra(as_samples(cohort.X)):
@@ -60,7 +51,7 @@ def load_cohort_and_new(
 
 def load_test_cohorts(args: Namespace) -> tuple[Cohort, Cohort]:
     """The labelled samples of MATRIX and of --test, on the genes that they share."""
-    cohort, new = load_cohort_and_new(args, least=2)
+    cohort, new = load_cohort_and_new(args)
     second = Namespace(**vars(args) | {"labels": args.test_labels, "labels_sheet": None})
     sheet = _sheet(second if args.test_labels else args)
     return cohort, as_cohort(new.T, sheet, new.columns.tolist(), training=True)

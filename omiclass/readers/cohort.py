@@ -11,7 +11,6 @@ from omiclass.readers.headings import plain
 from omiclass.readers.labels import find_heading, name_columns, take_labels
 from omiclass.readers.measurements import HOW_TO_KEEP
 from omiclass.readers.sheet import Sheet
-from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import match_names
 
@@ -48,6 +47,8 @@ def as_cohort(matrix: pd.DataFrame, sheet: Sheet, keep: Sequence[str], training:
     y = align_labels(matrix if training or not known.any() else matrix.iloc[:0, known], labels)
     if training and not known.all():
         matrix, rest = matrix.loc[:, known], rest[known]
+    if (y == "NA").any():  # It is a name, but R also writes a gap so when told not to quote.
+        warn(f"'NA' in {sheet.path} counts as a class. If it is none, give --missing NA.")
     y, grouping = y.reindex(matrix.columns), set(map(plain, sheet.options.grouping))
     headings = [heading for heading in rest if plain(heading) in grouping]
     described = matrix.index.isin(headings) | _follow_the_classes(matrix, y)
@@ -56,26 +57,6 @@ def as_cohort(matrix: pd.DataFrame, sheet: Sheet, keep: Sequence[str], training:
         warn(f"Left {names} out of the genes, as it repeats the sheet's labels. {HOW_TO_KEEP}")
         matrix = matrix[~described]
     return Cohort(matrix.T, y, rest.loc[:, ~rest.columns.isin(matrix.index)])
-
-
-def check_classes(labels: pd.Series, least: int, path: FilePath) -> None:
-    """Refuse a single class, or one of fewer than `least` samples."""
-    counts = labels.value_counts(sort=False)
-    if len(counts) < 2:
-        raise ValueError(
-            f"{path} puts all the samples in one class, {a_few(counts.index)}; two are needed."
-        )
-    if len(small := counts.index[counts < least]):
-        raise ValueError(
-            f"{path} has too few samples of class(es) {a_few(small)}: each needs {least}. "
-            "Merge those classes, or remove their labels."
-        )
-    # The readers keep NA as a name, but R also writes a gap so when told not to quote.
-    if "NA" in counts.index:
-        warn(
-            f"'NA' in {path} counts as a class, of {counts['NA']} sample(s). "
-            "If their class is unknown, give --missing NA."
-        )
 
 
 def _refuse_transposed(matrix: pd.DataFrame, sheet: Sheet) -> None:

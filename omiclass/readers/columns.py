@@ -22,17 +22,15 @@ class Roles(NamedTuple):
     names: list[int]
     """Those that could name the rows, the likeliest first."""
     numbers: list[int]
-    words: list[int]
-    """Annotation, unless the rows further down show samples with text among their numbers."""
     annotation: list[int]
 
 
 def assign_roles(table: FileTable, kept: Container[str]) -> Roles:
-    """Sort the columns, unless the format has done so. Those that are `kept` are no annotation."""
+    """Sort the columns, unless the format has done so. Those that are `kept` hold numbers."""
     header, rows, path = table.header, table.top, table.path
     everything = list(range(len(header)))
     if table.first_sample is not None:
-        return Roles(everything[: table.first_sample], everything[table.first_sample :], [], [])
+        return Roles(everything[: table.first_sample], everything[table.first_sample :], [])
     if table.guessed_header is None:  # A stored table's row names are no measurements.
         header = ["", *header[1:]]
     worded = {at for at in everything if _has_words(rows, at)}
@@ -41,18 +39,21 @@ def assign_roles(table: FileTable, kept: Container[str]) -> Roles:
     numbered = named_next and _numbers_the_rows(header, rows)
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
     others = [at for at in everything[1 if numbered else 0 :] if at != first]
-    annotation = {at for at in others if at in ids or known.ANNOTATION.fullmatch(header[at])}
-    annotation |= _statistics(header, annotation) - {first}
-    annotation -= {at for at in others if header[at] in kept}
-    if len(alone := set(others) - worded - ids) == 1:  # A signature's weights, or one sample.
-        annotation -= alone
-    # A column with no heading must turn out to be empty.
-    words = {at for at in others if at in worded or not header[at]} - annotation
+    unnamed = {at for at in others if not header[at] and at not in worded}
+    if shifted := [at + 1 for at in unnamed if any(NUMERAL.fullmatch(row[at]) for row in rows)]:
+        raise ValueError(
+            f"{path} has numbers in column {min(shifted)}, but no name for it. Name it; "
+            "the header may be shifted to the left."
+        )
+    others = [at for at in others if at not in unnamed]
+    listed = _listed_annotation(header, others) - ids - worded
+    if len(set(others) - ids - worded) == 1:  # A signature's weights, or one sample.
+        listed.clear()
+    annotation = {at for at in listed | ids | worded if header[at] not in kept}
     return Roles(
         [first, *(at for at in others if at in ids or (at in worded and header[at]))],
-        [at for at in others if at not in words and at not in annotation],
-        sorted(words),
-        sorted(annotation),
+        [at for at in others if at not in annotation],
+        [at for at in others if at in annotation],
     )
 
 
@@ -69,17 +70,12 @@ def refuse_no_header(table: FileTable, roles: Roles) -> None:
         return
     numbers = pd.to_numeric(pd.Index(cells).str.replace(",", "."), errors="coerce")
     rising = len(cells) > 9 and numbers.is_monotonic_increasing and numbers.is_unique
-    like_names = (
-        any(map(str.isdigit, corner))
-        or corner in known.READ_TALLIES
-        or 2 * sum(_style(name) == _style(corner) for name in names) > len(names)
-    )
-    if not rising and (like_names or any(map(known.FRACTION.fullmatch, cells))):
-        may_be_names = numbers.is_unique and corner.isalpha()
-        otherwise = f" If those are names, write 'id' for {corner!r}." if may_be_names else ""
+    is_gene = any(map(str.isdigit, corner)) or corner in known.READ_TALLIES
+    like_names = 2 * sum(_style(name) == _style(corner) for name in names) > len(names)
+    if not rising and (is_gene or like_names or any(map(known.FRACTION.fullmatch, cells))):
         raise ValueError(
             f"{table.path} seems to have no header: line {table.guessed_header} holds numbers "
-            f"({a_few([corner, *cells], 4)}). Add a line that names the columns.{otherwise}"
+            f"({a_few([corner, *cells], 4)}). Add one; or if those are names, start it with 'id'."
         )
 
 
@@ -98,17 +94,13 @@ def choose(header: list[str], roles: Roles, patterns: Sequence[str]) -> Roles | 
     wanted = {pattern.casefold() for pattern in patterns if pattern}
 
     # "* Intensity" means that measure, and not "* Razor Intensity" as well.
-    places = roles.numbers + roles.words
-    found = _measure_patterns([header[at] for at in places])
-    measures = dict(zip(places, map(str.casefold, found), strict=True))
-    globs = [pattern.replace("[", "[[]") for pattern in wanted - set(measures.values())]
-
-    def fits(at: int) -> bool:
-        return measures[at] in wanted or any(fnmatchcase(header[at].casefold(), g) for g in globs)
-
-    named = [at for at in roles.annotation if header[at].casefold() in wanted]
-    numbers = sorted([*filter(fits, roles.numbers), *named])
-    return Roles(roles.names, numbers, list(filter(fits, roles.words)), []) if numbers else None
+    measures = [each.casefold() for each in _measure_patterns([header[at] for at in roles.numbers])]
+    globs = [pattern.replace("[", "[[]") for pattern in wanted - set(measures)]
+    chosen = [at for at in roles.annotation if header[at].casefold() in wanted]
+    for at, measure in zip(roles.numbers, measures, strict=True):
+        if measure in wanted or any(fnmatchcase(header[at].casefold(), glob) for glob in globs):
+            chosen.append(at)
+    return Roles(roles.names, sorted(chosen), []) if chosen else None
 
 
 def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
@@ -121,18 +113,12 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     most = max(kinds.values())
     offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
     evident = len(offers) > 1 or 2 * most >= len(headings)
-    if most > 1 and (evident or _samples_recur(headings, patterns)):
+    if others <= kinds.total() or (most > 1 and (evident or _samples_recur(headings, patterns))):
         examples = dict(zip(patterns[::-1], headings[::-1], strict=True))
         choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
         raise ValueError(
-            f"{path} seems to have several kinds of number, such as {a_few(examples.values(), 4)}. "
-            f"Choose the samples' measurements with columns ({choices}), or '*' if "
-            "all columns are samples."
-        )
-    if others <= kinds.total():
-        raise ValueError(
-            f"{path} seems to hold several measures of one sample ({a_few(headings, 8)}). Choose "
-            "the one that your other samples have, with columns (--columns HEADING)."
+            f"{path} seems to have several measures of a sample ({a_few(examples.values(), 8)}). "
+            f"Choose one with columns ({choices}), or '*' if all columns are samples."
         )
 
 
@@ -174,13 +160,14 @@ def _samples_recur(headings: list[str], patterns: list[str]) -> bool:
     return 2 * sum(starts[name] > 1 for name in named) > len(named) > 1
 
 
-def _statistics(header: list[str], annotation: set[int]) -> set[int]:
-    """The columns such as limma's `t` and `B`, which follow a mean, fold change or p-value."""
-    found = {at for at in annotation if known.STATISTIC.search(header[at])}
-    for at, heading in enumerate(header):
-        if at - 1 in found and known.SHORT_STATISTIC.fullmatch(heading):
-            found.add(at)
-    return found
+def _listed_annotation(header: list[str], places: list[int]) -> set[int]:
+    """The usual properties of genes, and such as limma's `t` and `B` right after a statistic."""
+    found = {at for at in places if known.ANNOTATION.fullmatch(header[at])}
+    statistics = {at for at in found if known.STATISTIC.search(header[at])}
+    for at in places:
+        if at - 1 in statistics and known.SHORT_STATISTIC.fullmatch(header[at]):
+            statistics.add(at)
+    return found | statistics
 
 
 def _style(name: str) -> tuple[bool, bool, bool]:
@@ -221,8 +208,6 @@ def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePat
     return min(others)
 
 
-def _is_heading(corner: str) -> bool:
+def _is_heading(cell: str) -> bool:
     """Whether a cell is plainly the one above the names."""
-    return not corner or bool(
-        known.NAMES_HEADING.fullmatch(corner) or known.HEADING_WORD.search(corner)
-    )
+    return bool(not cell or known.NAMES_HEADING.fullmatch(cell) or known.HEADING_WORD.search(cell))

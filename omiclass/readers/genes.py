@@ -4,7 +4,7 @@ import datetime
 import os
 import re
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import TypeAlias
 
 import pandas as pd
@@ -16,7 +16,7 @@ from omiclass.readers.sheet import SheetOptions, read_columns
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.files import FilePath, opened
 from rbase_py.plumbing.messages import a_few, warn
-from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.names import match_names, repeated
 from rbase_py.plumbing.tables.lines import as_names
 from rbase_py.plumbing.tables.numbers import GAPS
 
@@ -29,6 +29,11 @@ _DATE = (
     rf"\d\d?(?:-|\. ?| ){_MONTH}(?:-\d\d(?:\d\d)?)?|{_MONTH}[- ]\d\d"
     r"|\d{4}-\d\d-\d\d(?:[ T]00:00:00)?|\d\d?/\d\d?/\d\d(?:\d\d)?|\d\d\.\d\d\.20\d\d"
 )
+# A spreadsheet's count of days from 1899 to the dates that MARCH1, SEPT15 or DEC1 become.
+_DAY_NUMBERS = {
+    str((datetime.date(*day) - datetime.date(1899, 12, 30)).days)
+    for day in product(range(2000, 2050), (3, 9, 12), range(1, 16))
+}
 
 
 def translate(genes: pd.Index, gene_map: GeneMap, like: Sequence[str]) -> pd.Index:
@@ -38,12 +43,10 @@ def translate(genes: pd.Index, gene_map: GeneMap, like: Sequence[str]) -> pd.Ind
     """
     if isinstance(gene_map, str | os.PathLike):
         # The map may have no header, and a heading does no harm among the names.
-        columns = [
-            [heading, *cells] for heading, cells in read_columns(gene_map, SheetOptions()).columns
-        ]
+        file = read_columns(gene_map, SheetOptions())
+        columns = [[heading, *cells] for heading, cells in file.columns]
     else:
-        pairs = pd.Series(gene_map)
-        columns = [as_cells(pairs.index), as_cells(pairs)]
+        columns = [as_cells(pd.Series(gene_map).index), as_cells(pd.Series(gene_map))]
     if len(columns) < 2:
         raise ValueError(f"{gene_map} needs two columns: the genes' names, and their other names.")
     source = columns[best_match(columns, genes.tolist())]
@@ -51,9 +54,8 @@ def translate(genes: pd.Index, gene_map: GeneMap, like: Sequence[str]) -> pd.Ind
     targets = sorted([*columns[1:], columns[0]], key=lambda each: len(set(each)) ** 2 < len(each))
     if (target := targets[best_match(targets, like)]) is source:
         return genes
-    both = {(old, new) for old, new in zip(source, target, strict=True) if new not in GAPS}
-    table = pd.DataFrame(sorted(both), columns=["old", "new"], dtype=object)
-    table = table.drop_duplicates("old", keep=False)
+    pairs = pd.DataFrame({"old": source, "new": target}).drop_duplicates()
+    table = pairs[~pairs["new"].isin(GAPS)].drop_duplicates("old", keep=False)
     found = match_names(genes, pd.Index(table["old"]), "genes in the gene map")
     if (found < 0).all():
         raise ValueError(
@@ -98,7 +100,7 @@ def refuse_dates(genes: pd.Index, path: FilePath) -> None:
     """Refuse names such as 1-Mar, which stands for MARCH1 and for MARC1."""
     dates = genes[fitting(genes, _DATE)].tolist()
     numbers = genes[fitting(genes, r"\d+")].tolist()
-    if 2 * len(numbers) < len(genes) and all(map(_is_day_number, numbers)):
+    if 2 * len(numbers) < len(genes) and set(numbers) <= _DAY_NUMBERS:
         dates += numbers
     if dates:
         raise ValueError(
@@ -114,32 +116,15 @@ def collapse_genes(matrix: pd.DataFrame, how: str | None, path: FilePath) -> pd.
         as_choice(how, COLLAPSES, "collapse")
     if matrix.index.is_unique:
         return matrix
-    first = matrix[~matrix.index.duplicated()]
-    if how == "first":
-        return first
+    if how not in (None, "first"):
+        groups = matrix.groupby(level=0, sort=False)
+        return groups.sum(min_count=1) if how == "sum" else groups.agg(how)
     again = matrix[matrix.index.duplicated(keep=False)]
-    if how is None:
-        expected = first.loc[again.index].to_numpy()
-        values = again.to_numpy()
-        differs = ~((values == expected) | (pd.isna(values) & pd.isna(expected))).all(axis=1)
-        if differs.any():
-            genes = again.index[differs].unique()
-            raise ValueError(
-                f"{path} has several rows of different values for {len(genes)} genes "
-                f"({a_few(genes)}). Combine them with collapse='mean' (--collapse mean), "
-                f"or {a_few(COLLAPSES[1:])}. If those are samples, use transpose (--transpose)."
-            )
-        return first
-    groups = again.groupby(level=0, sort=False)
-    combined = groups.sum(min_count=1) if how == "sum" else groups.agg(how)
-    result = first.to_numpy(copy=True)
-    result[first.index.get_indexer(combined.index)] = combined.to_numpy()
-    return pd.DataFrame(result, first.index, first.columns, copy=False)
-
-
-def _is_day_number(name: str) -> bool:
-    """Whether this is a spreadsheet's count of days to a date such as MARCH1, SEPT15 or DEC1."""
-    if len(name) != 5:
-        return False
-    date = datetime.date(1899, 12, 30) + datetime.timedelta(int(name))
-    return 2000 <= date.year < 2050 and date.month in (3, 9, 12) and date.day <= 15
+    distinct = pd.util.hash_pandas_object(again).drop_duplicates()
+    if how is None and len(genes := repeated(distinct.index)):
+        raise ValueError(
+            f"{path} has several rows of different values for {len(genes)} genes "
+            f"({a_few(genes)}). Combine them with collapse='mean' (--collapse mean), "
+            f"or {a_few(COLLAPSES[1:])}. If those are samples, use transpose (--transpose)."
+        )
+    return matrix[~matrix.index.duplicated()]

@@ -13,7 +13,7 @@ from omiclass.readers.headings import CLASSES_HEADING, FRACTION, NAMES_HEADING, 
 from omiclass.readers.load import as_texts
 from omiclass.readers.sheet import Sheet, SheetOptions, read_columns
 from rbase_py.plumbing.files import FilePath
-from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.messages import a_few, quietly, warn
 from rbase_py.plumbing.names import match_names
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
@@ -104,10 +104,7 @@ def read_sheet(
     s2     007     B
     """
     file = read_columns(path, SheetOptions(None, samples, encoding, sheet, _as_markers(missing)))
-    written = _by_sample(file, like)
-    tidy = _tidied(written, file)
-    _name_the_gaps(written, tidy, file)
-    return _one_row_each(tidy)
+    return _one_row_each(_tidied(_by_sample(file, like), file))
 
 
 def name_columns(file: Sheet) -> list[int]:
@@ -131,10 +128,10 @@ def name_columns(file: Sheet) -> list[int]:
 def take_labels(file: Sheet, like: Iterable[object] | None) -> tuple[pd.Series, pd.DataFrame]:
     """The labels and the other columns, with one row for each sample."""
     written, path = _by_sample(file, like), file.path
-    frame = _tidied(written, file)
+    with quietly():  # Only the markers among the labels are worth a warning.
+        frame = _tidied(written, file)
     at = _labels_column(frame, file)
-    labels = frame.iloc[:, at].rename(frame.columns[at] or None)
-    _name_the_gaps(written.iloc[:, at], labels, file)
+    labels = _tidied(written.iloc[:, [at]], file).iloc[:, 0].rename(frame.columns[at] or None)
     if labels.isna().all():
         raise ValueError(f"{path} has no labels in that column; name another (--column).")
     if len(unnamed := labels[labels.index == ""].dropna()):
@@ -198,7 +195,7 @@ def _names_column(file: Sheet, samples: list[str]) -> int:
     """The column that best matches the samples, unless another gives them other rows."""
     places = name_columns(file)
     chosen = places[best_match([file.columns[at][1] for at in places], samples)]
-    if not samples or len(places) == 1:
+    if not samples:
         return chosen
     names = {at: pd.Index(file.columns[at][1]) for at in places}
     rivals = [at for at in places if at == chosen or names[at][names[at] != ""].is_unique]
@@ -211,8 +208,6 @@ def _names_column(file: Sheet, samples: list[str]) -> int:
                 f"{file.path} has two columns that could name the samples, {heading!r} and "
                 f"{file.columns[at][0]!r}, in different orders. Name one with samples (--samples)."
             )
-    if chosen != places[0]:
-        warn(f"Took the sample names in {file.path} from {heading!r}, as those match the data.")
     return chosen
 
 
@@ -241,27 +236,28 @@ def _labels_column(frame: pd.DataFrame, file: Sheet) -> int:
 
 def _tidied(frame: pd.DataFrame, file: Sheet) -> pd.DataFrame:
     """Make gaps of the markers of missing labels, and write 1.0 as 1 where both occur."""
-    cells = frame.to_numpy(object, copy=True)
+    cells, given = frame.to_numpy(object, copy=True), file.options.missing
+    marked = {"", *given, *(f"{each}.0" for each in given)}
+    found: set[str] = set()
     for column in cells.T:
-        kinds = set(column) - {""}
-        gaps = {"", *file.options.missing, *(f"{each}.0" for each in file.options.missing)}
-        if "" not in file.options.missing:
-            gaps |= set(filter(_PLACEHOLDER.fullmatch, kinds))
-            unknown = set(filter(_UNKNOWN.fullmatch, kinds))
-            if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all in brackets.
-                unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
-            gaps |= unknown
+        kinds = set(column) - marked
+        gaps = set() if "" in given else _usual_markers(kinds)
         whole = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
-        column[:] = [None if cell in gaps else whole.get(cell, cell) for cell in column]
+        column[:] = [None if x in gaps or x in marked else whole.get(x, x) for x in column]
+        found |= gaps
+    if found:
+        warn(
+            f"Took {a_few(sorted(found))} in {file.path} for missing. If that is a class, turn "
+            'the usual markers off with missing="" (--missing "").'
+        )
     return pd.DataFrame(cells, frame.index, frame.columns)
 
 
-def _name_the_gaps(written: Any, tidy: Any, file: Sheet) -> None:
-    if markers := sorted(set(written.to_numpy()[tidy.isna()]) - {"", *file.options.missing}):
-        warn(
-            f"Took {a_few(markers)} in {file.path} for missing. If that is a class, turn the "
-            'usual markers off with missing="" (--missing "").'
-        )
+def _usual_markers(kinds: set[str]) -> set[str]:
+    gaps, unknown = (set(filter(words.fullmatch, kinds)) for words in (_PLACEHOLDER, _UNKNOWN))
+    if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all are in brackets.
+        unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
+    return gaps | unknown
 
 
 def _as_markers(missing: object) -> list[str]:

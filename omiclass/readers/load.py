@@ -31,12 +31,8 @@ _UNREAD = {
     rb"ARROW1|FEA1": "a Feather file",
     rb"\x93NUMPY": "a NumPy array",
     rb"\x80[\x02-\x05]": "a Python pickle",
-    rb"MATLAB \d": "a MATLAB file",
-    rb"SQLite format": "an SQLite database",
-    rb"\$FL[23]": "an SPSS file",
-    rb"<stata_dta>": "a Stata file",
-    rb"%PDF": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*": "an image",
+    rb"MATLAB \d|SQLite format|\$FL[23]|<stata_dta>": "a file of MATLAB, SQLite, SPSS or Stata",
+    rb"%PDF|\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*": "a PDF document or an image",
     rb"(?s:.{257})ustar|7z\xbc\xaf|Rar!": "an archive of several files",
     rb"%%MatrixMarket": "a Matrix Market file, which has no names",
     rb"\[CEL\]|@\0\0\0\x04|;\x01\0\0|IDAT[\x01-\x04]\0": "an array's raw scan (CEL or IDAT)",
@@ -56,7 +52,7 @@ class FileTable(NamedTuple):
     header: list[str]
     top: Rows
     read: Callable[[list[int], list[int], str, int], Iterator[Batch]]
-    """Takes the columns of text, those of numbers, the decimal mark, and how many rows to skip.
+    """Takes the columns of text, those of numbers, the decimal mark, and the rows of text to skip.
     Among the texts, a null is a value that the format stores as missing, or a bare NA."""
     marks_gaps: Container[int]
     """The columns in which a null is surely a gap, as the text NA would have been quoted."""
@@ -164,16 +160,15 @@ def _from_frame(path: FilePath, frame: pd.DataFrame) -> FileTable:
         return pa.array(as_cells(values), pa.string(), mask=np.asarray(values.isna()))
 
     def read(texts: list[int], numbers: list[int], decimal: str, skip: int) -> Iterator[Batch]:
-        lines = np.arange(skip, len(frame))
-        for rows in blocks(len(lines), len(header), BULK):
-            part = frame.iloc[skip:].iloc[rows]
+        for rows in blocks(len(frame), len(header), BULK):
+            part = frame.iloc[rows]
             cells = part.iloc[:, [at - 1 for at in numbers]]
             if all(dtype.kind in "fiu" for dtype in set(cells.dtypes)):
                 values = cells.to_numpy(np.float64, na_value=np.nan)
             else:
                 values = pa.concat_arrays([text(each).fill_null("") for _, each in cells.items()])
             words = [text(part.iloc[:, at - 1] if at else part.index) for at in texts]
-            yield Batch(words, values, lines[rows] + 2)
+            yield Batch(words, values, np.arange(len(part)) + rows.start + 2)
 
     if not len(frame):
         raise ValueError(f"{path} holds no values.")

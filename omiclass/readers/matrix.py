@@ -1,6 +1,6 @@
 """Read a table of measurements."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -123,12 +123,28 @@ def as_matrix(
         left_out.append(f"{len(notes)} annotation column(s) ({a_few(notes)})")
     if file.notes:
         left_out.append(f"{len(file.notes)} row(s) of words ({a_few(file.notes)})")
-    matrix = _without(matrix, _other_rows(matrix, [*options.keep, *options.named()[0]]), left_out)
+
+    def leave_out(matrix: pd.DataFrame, rows: Bools, what: str) -> pd.DataFrame:
+        if not rows.any():
+            return matrix
+        left_out.append(f"{rows.sum()} {what} ({a_few(matrix.index[rows].unique())})")
+        return matrix[~rows]
+
+    is_empty = matrix.index == ""
+    is_empty[is_empty] = matrix[is_empty].isna().all(axis=1)
+    matrix = matrix[~is_empty] if is_empty.any() else matrix
+    tallies = _are_tallies(matrix.index) & ~matrix.index.isin([*options.keep, *options.named()[0]])
+    matrix = leave_out(matrix, tallies, "row(s) of sums or unassigned reads")
+    matrix = leave_out(matrix, matrix.index == "", "row(s) with no name")
     if options.transpose:
         matrix = matrix.T
     elif MZ_HEADING.search(corner):
         matrix.index.name = "m/z"
-    matrix = _without(matrix, _other_genes(matrix, [*options.keep, *options.genes]), left_out)
+    described = _describe_samples(matrix.index) & ~matrix.index.isin(
+        [*options.keep, *options.genes]
+    )
+    matrix = leave_out(matrix, described, "that describe the samples")
+    matrix = leave_out(matrix, _found_no_symbol(matrix), "gene(s) with no name")
     if not matrix.size:
         raise ValueError(f"{path} has no row with a name and values; put the names first.")
     if len(twice := repeated(matrix.columns)):
@@ -181,44 +197,23 @@ def _refuse_long_form(file: Measurements) -> None:
             )
 
 
-def _other_rows(matrix: pd.DataFrame, kept: list[str]) -> dict[str, Bools]:
-    """The rows of a file that are neither genes nor samples, by what to call them."""
-    names = matrix.index
-    unnamed, in_doubt = np.asarray(names == ""), ~names.isin(kept)
-    empty = unnamed.copy()
-    empty[unnamed] = np.isnan(matrix.to_numpy()[unnamed]).all(axis=1)
-    is_last = np.isin(np.arange(len(names)), np.flatnonzero(~empty)[-1:])
-    return {
-        "": empty,
-        "the last row, {names}": is_last & known.fitting(names, known.TOTALS.pattern) & in_doubt,
-        "the counts of unassigned reads ({names})": names.isin(known.READ_TALLIES) & in_doubt,
-        "{count} row(s) with no name": unnamed & ~empty,
-    }
+def _are_tallies(names: pd.Index) -> Bools:
+    """The reads that belong to no gene, and a last row of sums."""
+    found = names.isin(known.READ_TALLIES)
+    found[-1:] |= known.fitting(names[-1:], known.TOTALS.pattern)
+    return found
 
 
-def _other_genes(matrix: pd.DataFrame, kept: list[str]) -> dict[str, Bools]:
-    """What stands among the genes and is none."""
-    names = matrix.index
-    described = known.fitting(names, known.SAMPLE_PROPERTY.pattern)
-    if 2 * described.sum() >= len(names):  # Scores may be the features themselves.
-        described[:] = False
-    if {"x", "y"} <= set(names[:4].str.lower()):  # The places of an image's spots.
-        described |= known.fitting(names, "x|y")
-    # One gene may be called NA, but several rows of that name are ids that found no symbol.
-    unnamed = names.isin(_NO_NAME) & names.duplicated(keep=False)
-    if unnamed.any() and len(np.unique(np.nan_to_num(matrix.to_numpy()[unnamed]), axis=0)) == 1:
-        unnamed[:] = False
-    return {
-        "what describes the samples ({names})": described & ~names.isin(kept),
-        "{count} gene(s) with no name ({names})": unnamed,
-    }
+def _describe_samples(names: pd.Index) -> Bools:
+    """What stands among the genes, but is a class, an age, or the place of an image's spot."""
+    found = known.fitting(names, known.SAMPLE_PROPERTY.pattern)
+    if {"x", "y"} <= set(names[:4].str.lower()):
+        found |= known.fitting(names, "x|y")
+    are_few = 2 * found.sum() < len(names)  # Scores may be the features themselves.
+    return found if are_few else np.zeros_like(found)
 
 
-def _without(matrix: pd.DataFrame, kinds: Mapping[str, Bools], left_out: list[str]) -> pd.DataFrame:
-    """Drop rows, and add to `left_out` what they were."""
-    for wording, rows in kinds.items():
-        if wording and rows.any():
-            names = a_few(matrix.index[rows].unique())
-            left_out.append(wording.format(count=rows.sum(), names=names))
-    unwanted = np.logical_or.reduce(list(kinds.values()))
-    return matrix[~unwanted] if unwanted.any() else matrix
+def _found_no_symbol(matrix: pd.DataFrame) -> Bools:
+    """One gene may be called NA, but several rows of that name with different values are none."""
+    found = matrix.index.isin(_NO_NAME) & matrix.index.duplicated(keep=False)
+    return found if len(matrix[found].drop_duplicates()) > 1 else np.zeros_like(found)

@@ -1,6 +1,5 @@
 """The numbers of a matrix file as it lies, before it is settled which column names its rows."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,14 +11,15 @@ import pyarrow.compute as pc
 from omiclass.readers import columns
 from omiclass.readers.columns import Roles
 from omiclass.readers.formats import check_gct_size
-from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, plain
+from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, fitting, plain
 from omiclass.readers.load import FileTable, load
 from rbase_py.plumbing.arguments import as_choice
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.tables.lines import as_names
 from rbase_py.plumbing.tables.numbers import as_numbers, decimal_mark, is_word
+from rbase_py.plumbing.tables.parse import Batch
 
 HOW_TO_KEEP = "To keep measurements, give their name as keep (--keep)."
 
@@ -64,14 +64,23 @@ class Measurements(NamedTuple):
     """Which of the options `names` and `columns` fit a heading here."""
 
 
+class _Texts(NamedTuple):
+    """The text that stands in a column of numbers: its first cell, with that cell's line."""
+
+    line: int
+    first: str
+    lead: int
+    """How many more words there are than numerals such as <0.01."""
+
+
 def read_measurements(path: FilePath, options: Options) -> Measurements:
     """Read a matrix in any format."""
     if options.decimal is not None:
         as_choice(options.decimal, (".", ","), "decimal")
     with load(path, options.encoding, options.sheet) as table:
-        transpose, missing = options.transpose, [*options.missing, *table.missing]
-        options = options._replace(transpose=transpose and not table.is_oriented, missing=missing)
-        top = [["" if cell in missing else cell for cell in row] for row in table.top]
+        transpose = options.transpose and not table.is_oriented
+        options = options._replace(transpose=transpose, missing=[*options.missing, *table.missing])
+        top = [["" if cell in options.missing else cell for cell in row] for row in table.top]
         table, kept = table._replace(top=top), {*options.keep, *options.named()[1]}
         roles, n_notes = columns.assign_roles(table, kept), 0
         if table.guessed_header is not None:
@@ -116,9 +125,9 @@ def _as_asked(
     used, header = set(), table.header
     if options.names and plain(options.names) in (headings := list(map(plain, header))):
         at = headings.index(plain(options.names))
-        names, numbers, words, annotation = ([x for x in each if x != at] for each in roles)
+        names, numbers, annotation = ([x for x in each if x != at] for each in roles)
         displaced = roles.names[:1] if at != roles.names[0] else []
-        roles, used = Roles([at, *names], numbers, words, displaced + annotation), {"names"}
+        roles, used = Roles([at, *names], numbers, displaced + annotation), {"names"}
     if options.columns and (chosen := columns.choose(header, roles, options.columns)):
         return chosen, used | {"columns"}
     if table.first_sample is None and not options.transpose:
@@ -135,76 +144,49 @@ def _read_rows(
     cells = (row[at] for row in table.top[skip:] for at in some)
     advice = ", or give the decimal mark as decimal (--decimal)"
     decimal = options.decimal or decimal_mark(cells, table.separator, table.path, advice)
-    tally = _Tally(table, options, decimal)
     names: list[Column] = [(table.header[at], []) for at in roles.names]
     values = bytearray()  # It grows in place, so the rows are never held twice.
-    texts = list(dict.fromkeys(roles.names + roles.words))
-    for batch in table.read(texts, roles.numbers, decimal, skip):
-        found = [as_names(each.fill_null("NA").to_pylist()) for each in batch.texts[: len(names)]]
+    texts: dict[int, _Texts] = {}
+    for batch in table.read(roles.names, roles.numbers, decimal, skip):
+        found = [as_names(each.fill_null("NA").to_pylist()) for each in batch.texts]
         for (_, column), more in zip(names, found, strict=True):
             column += more
-        for at in roles.words:
-            tally.read(batch.texts[texts.index(at)].fill_null(""), [at], batch.lines, found[0])
-        numbers = tally.read(batch.numbers, roles.numbers, batch.lines, found[0])
+        numbers = batch.numbers
+        if isinstance(numbers, pa.Array):
+            numbers = _from_text(batch, found[0], options, decimal, texts)
         values += np.ascontiguousarray(numbers).data
-    shape = len(names[0][1]), len(roles.numbers)
-    matrix = np.frombuffer(values).reshape(shape)
+    matrix = np.frombuffer(values).reshape(len(names[0][1]), len(roles.numbers))
     for marker in pd.to_numeric(pd.Index(options.missing), errors="coerce").dropna():
         matrix[matrix == marker] = np.nan
-    return matrix, names, tally.worded(roles)
+    worded = {at for at, each in texts.items() if each.lead > np.isfinite(matrix[:, at]).sum()}
+    if odd := sorted((texts[at].line, at, texts[at].first) for at in texts.keys() - worded)[:3]:
+        headings = [table.header[at] for at in roles.numbers]
+        shown = (f"{cell[:30]!r} in line {line} under {headings[at]!r}" for line, at, cell in odd)
+        raise ValueError(
+            f"{table.path} has text among the numbers: {', '.join(shown)}. Write plain numbers "
+            "with one kind of decimal mark; name what marks a missing value (--missing); choose "
+            "the samples' columns (--columns); or read qPCR's Undetermined with ct (--ct)."
+        )
+    return matrix, names, {roles.numbers[at] for at in worded}
 
 
-class _Tally:
-    """Counts, for each column, the numbers and the words that stand where numbers might."""
-
-    def __init__(self, table: FileTable, options: Options, decimal: str) -> None:
-        self._table, self._options, self._decimal = table, options, decimal
-        self._numbers = np.zeros(len(table.header), np.int64)
-        self._words: Counter[int] = Counter()
-        self._first_text: dict[int, tuple[int, int, str]] = {}
-
-    def read(
-        self, cells: Floats | pa.Array, places: list[int], lines: Ints, names: list[str]
-    ) -> Floats:
-        """Give rows x columns of numbers, with NaN for what is none."""
-        if not isinstance(cells, pa.Array):
-            self._numbers[places] += len(cells) - np.isnan(cells).sum(axis=0)
-            return cells
-        cells = pc.utf8_trim_whitespace(cells)
-        if self._options.ct:
-            cells = pc.replace_substring_regex(cells, "(?i)^undetermined$", "inf")
-        values, odd = as_numbers(cells, self._decimal, sure=self._options.decimal is not None)
-        odd &= ~np.array(pc.is_in(cells, pa.array(self._options.missing, pa.string())), bool)
-        values, odd = values.reshape(len(places), -1), odd.reshape(len(places), -1)
-        self._numbers[places] += (~np.isnan(values)).sum(axis=1)
-        # A row of classes is left out later, whatever it holds.
-        odd[:, [r for r in np.flatnonzero(odd.any(0)) if SAMPLE_PROPERTY.fullmatch(names[r])]] = 0
-        for column in np.flatnonzero(odd.any(axis=1)):
-            at, rows = places[column], np.flatnonzero(odd[column])
-            texts = cells.take(rows + column * len(lines)).to_pylist()
-            words = sum(map(is_word, texts))
-            self._words[at] += words
-            self._numbers[at] += len(texts) - words  # Such as <0.01.
-            self._first_text.setdefault(at, (lines[rows[0]], at, texts[0]))
-        return values.T
-
-    def worded(self, roles: Roles) -> set[int]:
-        """The columns that mostly hold words. Any other text is refused."""
-        path, header = self._table.path, self._table.header
-        worded = {at for at, count in self._words.items() if count > self._numbers[at]}
-        if odd := sorted(found for at, found in self._first_text.items() if at not in worded)[:3]:
-            shown = (f"{cell[:30]!r} in line {line} under {header[at]!r}" for line, at, cell in odd)
-            raise ValueError(
-                f"{path} has text among the numbers: {', '.join(shown)}. Write plain numbers with "
-                "one kind of decimal mark; name what marks a missing value (--missing); choose the "
-                "samples' columns (--columns); or read qPCR's Undetermined with ct (--ct)."
-            )
-        if unnamed := [at for at in roles.words if at not in worded and self._numbers[at]]:
-            raise ValueError(
-                f"{path} has numbers in column {unnamed[0] + 1}, but no name for it. Name it; "
-                "the header may be shifted to the left."
-            )
-        return worded
+def _from_text(
+    batch: Batch, names: list[str], options: Options, decimal: str, texts: dict[int, _Texts]
+) -> Floats:
+    """Rows x columns of numbers. What is none becomes NaN, and is noted in `texts` by column."""
+    cells = pc.utf8_trim_whitespace(batch.numbers)
+    if options.ct:
+        cells = pc.replace_substring_regex(cells, "(?i)^undetermined$", "inf")
+    values, odd = as_numbers(cells, decimal, sure=options.decimal is not None)
+    odd &= ~np.array(pc.is_in(cells, pa.array(options.missing, pa.string())), bool)
+    # A row of classes is left out later, whatever it holds.
+    odd = odd.reshape(-1, len(names)) & ~fitting(pd.Index(names), SAMPLE_PROPERTY.pattern)
+    for at in np.flatnonzero(odd.any(axis=1)):
+        rows = np.flatnonzero(odd[at])
+        found = cells.take(rows + at * len(names)).to_pylist()
+        line, first, lead = texts.get(at, (batch.lines[rows[0]], found[0], 0))
+        texts[at] = _Texts(line, first, lead + sum(1 if is_word(cell) else -1 for cell in found))
+    return values.reshape(-1, len(names)).T
 
 
 def _likeliest_first(names: list[Column]) -> list[Column]:

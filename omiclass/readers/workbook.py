@@ -32,9 +32,8 @@ def workbook_text(source: Source, sheet: str | None) -> Text:
         archive = _archive(content, path)
         book = calamine.load_workbook(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
-            raise ValueError(
-                f"{path} has no sheet {sheet!r}; use one of {a_few(book.sheet_names, 30)}."
-            )
+            names = a_few(book.sheet_names, 30)
+            raise ValueError(f"{path} has no sheet {sheet!r}; use one of {names}.")
         visible = calamine.SheetVisibleEnum.Visible
         shown = [each.name for each in book.sheets_metadata if each.visible == visible]
         titles = shown if sheet is None else [sheet]
@@ -71,21 +70,16 @@ def _tables(
     book: Any, archive: zipfile.ZipFile, titles: list[str], path: FilePath
 ) -> Iterator[tuple[str, Any, bytes]]:
     """The title, cells and XML of each sheet that has a row of two cells or more."""
-    targets = {
-        each.get("Id"): "xl/" + each.get("Target", "").removeprefix("/").removeprefix("xl/")
-        for each in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    }
-    members = {
-        each.get("name"): targets[value]
-        for each in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        for key, value in each.items()
-        if key.endswith("}id")
-    }
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {each.get("Id"): each.get("Target", "") for each in links}
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = {each.get("name"): v for each in sheets for key, v in each.items() if key[-3:] == "}id"}
     for title in titles:
-        _check_cells(archive, members[title], path)
+        member = "xl/" + targets[ids[title]].removeprefix("/").removeprefix("xl/")
+        _check_cells(archive, member, path)
         cells = book.get_sheet_by_name(title, load_merged_cells=True)
         if cells.width > 1 and any(len(row) - row.count("") > 1 for row in cells.iter_rows()):
-            yield title, cells, archive.read(members[title])
+            yield title, cells, archive.read(member)
 
 
 def _check_cells(archive: zipfile.ZipFile, member: str, path: FilePath) -> None:
@@ -99,9 +93,8 @@ def _check_cells(archive: zipfile.ZipFile, member: str, path: FilePath) -> None:
                     place = _PLACE.match(row, max(row.rfind(b' r="', 0, end), 0))
                     letters, number = place.groups() if place else (b"", b"0")
                     height = max(height + 1, int(number))
-                    width = max(
-                        width, _column(letters), (row.count(b"v>") + row.count(b"is>")) // 2
-                    )
+                    count = (row.count(b"v>") + row.count(b"is>")) // 2
+                    width = max(width, _column(letters), count)
             limits.check(height * width, limits.WORKBOOK_CELLS, "cells", path)
 
 
@@ -128,10 +121,8 @@ def _as_text(cells: Any, xml: bytes, padded: dict[int, int], path: FilePath) -> 
                 f"{path} has a formula with no stored result in cell {place[1].decode()}; "
                 "open it in a spreadsheet program and save it again."
             )
-    rows = [
-        [repr(x) if type(x) is float and x % 1 else _shown(x) for x in row]
-        for row in cells.to_python(preserve_errors=True)
-    ]
+    values = cells.to_python(preserve_errors=True)
+    rows = [[repr(x) if type(x) is float and x % 1 else _shown(x) for x in row] for row in values]
     top, left = cells.start
     styles = "|".join(map(str, padded)).encode()
     pattern = rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="s)[^>]* s="(%b)"[^>]*><v>\d' % styles

@@ -25,6 +25,4 @@ UNMEASURED_BYTES = 256 << 20
 def check(count: float, limit: int, what: str, path: str | os.PathLike[str]) -> None:
     """Refuse a file once `count` of `what` is past the limit."""
     if count > limit:
-        raise ValueError(
-            f"{path} holds more than the limit of {limit:,} {what}; save a smaller part of it."
-        )
+        raise ValueError(f"{path} holds more than the limit of {limit:,} {what}; save a part.")

@@ -74,9 +74,9 @@ def match_names(
     partners = np.append(pair_forms(distinct, among[places]), -1)
     others = np.append(places, -1)[partners[codes]]
     joined = np.flatnonzero(absent & (others >= 0) & ~taken[others])
-    by_case = _lowered(wanted[joined]) == _lowered(among[others[joined]])
-    if not any_case and 0 < by_case.sum() < taken.sum():
-        joined = joined[~by_case]
+    ours, theirs = (x.astype(str).str.lower() for x in (wanted[joined], among[others[joined]]))
+    if not any_case and np.count_nonzero(ours == theirs) < taken.sum():
+        joined = joined[ours != theirs]
     found[joined] = others[joined]
     if what and len(joined):
         shown = [f"{a_few([wanted[i]])} with {a_few([among[found[i]]])}" for i in joined[:3]]
@@ -139,8 +139,6 @@ def repeated(names: pd.Index) -> pd.Index:
 
 def is_repeated(names: pd.Index, positions: Ints) -> np.ndarray:
     """Whether the name at each position occurs more than once. -1 gives False."""
-    if names.is_unique:
-        return np.zeros(len(positions), dtype=bool)
     return np.append(names.duplicated(keep=False), False)[positions]
 
 
@@ -150,10 +148,6 @@ def _levels(names: pd.Index) -> list[pd.Index]:
         return [names]
     levels = map(names.get_level_values, range(names.nlevels))
     return [level for level in levels if level.dtype.kind == "O" or level.is_unique]
-
-
-def _lowered(names: pd.Index) -> pd.Index:
-    return names.astype(str).str.lower()
 
 
 def _may_have_forms(*sides: pd.Index) -> bool:

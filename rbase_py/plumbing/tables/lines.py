@@ -71,12 +71,8 @@ def cells_of(line: Line, separator: str, path: FilePath) -> list[str]:
 
 def as_names(cells: Iterable[str]) -> list[str]:
     """Make names that look the same be the same: no stray spaces, and one form of each accent."""
-    return [
-        (
-            cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ")
-        ).strip()
-        for cell in cells
-    ]
+    composed = (cell if cell.isascii() else unicodedata.normalize("NFC", cell) for cell in cells)
+    return [cell.replace("\xa0", " ").strip() for cell in composed]
 
 
 def _unquoted(cell: str) -> str:

@@ -39,9 +39,8 @@ def decimal_mark(cells: Iterable[str], separator: str, path: FilePath, advice: s
         sum(not re.fullmatch(r"-?[1-9]\d{0,2}([.,]\d{3})+", cell) for cell in marked)
         for marked in (points, commas)
     ]
-    mark, marked = (
-        (",", commas) if (sure[1], len(commas)) > (sure[0], len(points)) else (".", points)
-    )
+    is_comma = (sure[1], len(commas)) > (sure[0], len(points))
+    mark, marked = (",", commas) if is_comma else (".", points)
     whole = sum(cell.isdigit() and cell != "0" for cell in numerals)
     if (mark == ",") == (separator == ";"):  # The mark that goes with this separator.
         doubt = separator != "," and min(whole, len(marked)) >= 5
@@ -70,9 +69,8 @@ def as_numbers(cells: pa.Array, decimal: str, sure: bool) -> tuple[Floats, Bools
         cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
     is_number = pc.match_substring_regex(cells, f"(?i)^[-+\u2212]?({plain}|{grouped})$")
     is_gap = pc.is_in(cells, pa.array(GAPS))
-    text = pc.replace_substring_regex(
-        pc.if_else(is_number, cells, "nan"), f"[{other}]|{_SPACER}", ""
-    )
+    text = pc.if_else(is_number, cells, "nan")
+    text = pc.replace_substring_regex(text, f"[{other}]|{_SPACER}", "")
     text = pc.replace_substring(pc.replace_substring(text, "\u2212", "-"), ",", ".")
     values = text.cast(pa.float64()).to_numpy()
     return values, ~pc.or_(is_number, is_gap).to_numpy(zero_copy_only=False)

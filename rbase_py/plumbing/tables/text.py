@@ -91,10 +91,7 @@ class Text(NamedTuple):
         # A byte-order mark may start the file, and old software ends it with Ctrl-Z.
         content = (content + rest).strip("\ufeff\x1a")
         if "\0" in content:
-            raise ValueError(
-                f"{self.path} has a NUL character, so it is damaged or is not text; "
-                "save the table as CSV, TSV or xlsx."
-            )
+            raise ValueError(f"{self.path} has a NUL character; save it as CSV, TSV or xlsx.")
         return content + "\n" if content and content[-1] != "\n" else content
 
 

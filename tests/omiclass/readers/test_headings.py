@@ -78,7 +78,7 @@ def test_samples_named_like_statistics_or_measures_are_kept(table, samples):
 )
 def test_several_measures_are_refused_and_the_first_offer_gives_one(table, forms):
     path = table(each(*forms))
-    with pytest.raises(ValueError, match="several kinds of number") as refusal:
+    with pytest.raises(ValueError, match="several measures") as refusal:
         read_matrix(path)
     offer = re.search(r'--columns "(.*?)"', str(refusal.value))[1]
     assert read_matrix(path, columns=offer).columns.tolist() == each(forms[0])
@@ -90,7 +90,7 @@ def test_a_chosen_version_is_dropped_from_the_names_to_match_a_sheet(table):
 
 
 def test_a_measure_with_its_interval_is_one_sample(table):
-    with pytest.raises(ValueError, match="several measures of one sample"):
+    with pytest.raises(ValueError, match="several measures of a sample"):
         read_matrix(table(["FPKM", "FPKM_conf_lo", "FPKM_conf_hi"]))
 
 

@@ -69,7 +69,7 @@ def test_scores_may_be_the_features(file):
     ("header", "offer"),
     [
         ("a_count,a_FPKM,b_count,b_FPKM", r'"\*_count" or --columns "\*_FPKM"'),
-        ("Length,expected_count,TPM,FPKM", "measures of one sample"),
+        ("Length,expected_count,TPM,FPKM", '--columns "TPM"'),
         ("Intensity a,Intensity b,iBAQ a,iBAQ b", r'"Intensity \*" or --columns "iBAQ \*"'),
     ],
 )

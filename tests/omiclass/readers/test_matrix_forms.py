@@ -122,7 +122,7 @@ def test_annotation_that_starts_far_down_and_holds_a_few_numbers(tmp_path):
 
 
 def test_totals_and_rows_with_no_name_are_left_out(file):
-    with pytest.warns(UserWarning, match="the last row, 'Total'; 1 row.* with no name"):
+    with pytest.warns(UserWarning, match=r"sums.*'Total'\); 1 row.* with no name"):
         assert_clean(read_matrix(file(CSV + ",7,7\nTotal,5.5,11.1\n")))
 
 
