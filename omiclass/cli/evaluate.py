@@ -12,7 +12,6 @@ from omiclass.cli.inputs import labelled, load_cohort, load_for_model, load_test
 from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver
 from omiclass.cli.spectra import load_labelled_spectra
-from omiclass.core.groups import LEAST_GROUPS
 from omiclass.readers.cohort import Cohort
 from omiclass.readers.spectra.read import is_spectra
 
@@ -60,11 +59,11 @@ def _load(args: Namespace, finished: Any) -> list[tuple[Cohort, Any]]:
     """The first cohort and any second one, each with its groups."""
     if is_spectra(args.matrix):
         if args.test is None:
-            return [load_labelled_spectra(args, 0 if finished else LEAST_GROUPS)]
+            return [load_labelled_spectra(args)]
         second = vars(args) | {"matrix": args.test, "labels": args.test_labels or args.labels}
-        return [load_labelled_spectra(args, 2), load_labelled_spectra(Namespace(**second), 0)]
+        return [load_labelled_spectra(args), load_labelled_spectra(Namespace(**second))]
     if finished:
         cohorts = [load_for_model(args, finished.fitted_.features.names)]
     else:
-        cohorts = list(load_test_cohorts(args)) if args.test else [load_cohort(args, LEAST_GROUPS)]
+        cohorts = list(load_test_cohorts(args)) if args.test else [load_cohort(args)]
     return [(cohort, labelled(args, cohort)[2]) for cohort in cohorts]

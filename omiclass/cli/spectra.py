@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from omiclass.cli.inputs import load_labels
-from omiclass.readers.cohort import Cohort, check_classes
+from omiclass.readers.cohort import Cohort
 from omiclass.readers.spectra.labelled import (
     name_groups,
     names_in,
@@ -15,8 +15,8 @@ from omiclass.readers.spectra.labelled import (
 )
 
 
-def load_labelled_spectra(args: Namespace, least: int) -> tuple[Cohort, Any]:
-    """The labelled spectra of MATRIX, and their groups. A `least` of 0 takes any classes."""
+def load_labelled_spectra(args: Namespace) -> tuple[Cohort, Any]:
+    """The labelled spectra of MATRIX, and their groups."""
     labels, sheet = None, pd.DataFrame()
     if args.labels is not None:
         labels, sheet = load_labels(args, names_in(args.matrix) or None)
@@ -24,8 +24,6 @@ def load_labelled_spectra(args: Namespace, least: int) -> tuple[Cohort, Any]:
     found = read_labelled_spectra(
         args.matrix, labels, subfolders=args.subfolders, peaks=peaks, skip=skip
     )
-    if least:
-        check_classes(found.y, least, args.labels or args.matrix)
     cohort = with_sheet(found, sheet)
     groups = None if args.no_groups else name_groups(cohort, found.groups, args.groups, args.matrix)
     return cohort, groups

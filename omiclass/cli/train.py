@@ -48,22 +48,17 @@ def choose_classifier(args: Namespace) -> Classifier:
     return make_classifiers([method], args)[method]
 
 
-def fewest(model: Classifier) -> int:
-    """How many samples of each class the method needs."""
-    return 1 if isinstance(model, omiclass.AutoClassifier | omiclass.CCMClassifier) else 2
-
-
 def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, Any, list[str]]:
     """Fit the model. Return its data, any new samples that had a say in its genes, and findings."""
     signature, new = load_signature(args) if args.weights else None, None
     genes = signature.options.genes if signature else ()
     if is_spectra(args.matrix):
-        cohort, groups = load_labelled_spectra(args, fewest(model))
+        cohort, groups = load_labelled_spectra(args)
     else:
         if args.command == "classify" and not (args.features or is_spectra(args.test)):
-            cohort, new = load_cohort_and_new(args, fewest(model), genes)
+            cohort, new = load_cohort_and_new(args, genes)
         else:
-            cohort = load_cohort(args, fewest(model), genes)
+            cohort = load_cohort(args, genes)
         groups = load_groups(args, cohort)
     if args.features:
         cohort = cohort._replace(X=on_panel(cohort.X, args.features))

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
-_PACKAGES = {"omiclass", "ccm_py", "lps_py", "mpda_py", "ppc_py", "rbase_py"}
+_PACKAGES = {"omiclass", "ccm_py", "lps_py", "mpda_py", "ppc_py", "rbase_py", "contextlib"}
 _BAR_DELAY = 2.0
 _held: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
 

@@ -112,7 +112,7 @@ def test_a_mistake_gives_one_message_and_changes_no_file(run, command, message):
         ("test.tsv", X.T.mask(X.iloc[1, 2] == X.T, -np.inf), f"infinite.*S02.*{X.columns[2]}"),
         ("train.csv", X.T.assign(S03=np.nan), "no value for any feature: 'S03'"),
         ("labels.csv", Y.replace("AML", "ALL"), "one class, 'ALL'"),
-        ("labels.csv", Y.mask(Y.index == "S01", "T"), r"class\(es\) 'T': each needs 2"),
+        ("labels.csv", Y.mask(Y.index == "S01", "T"), "class 'T'; each needs two"),
     ],
 )
 def test_unusable_data_is_named(run, name, content, message):
