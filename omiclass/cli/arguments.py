@@ -135,6 +135,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     text = "give the specificity at this sensitivity (default: %(default)s)"
     add("--sensitivity", metavar="P", type=probability, default=0.9, help=text)
     _add_output(parser, "the table", "the ranking, and the best method's calls")
+    add("--report", metavar="FILE", type=page, help="write the whole study as one web page")
     add("--predictions", metavar="FILE", type=table, help="write the held-out calls here")
     _add_seed_and_jobs(parser)
     _add_reading_of_two(parser, "MATRIX", "--test")
@@ -150,6 +151,7 @@ def _cluster(parser: ArgumentParser) -> None:
     add("matrix", metavar="MATRIX", type=source, help=_MATRIX)
     add("-k", "--clusters", metavar="N", type=whole(1), help="how many (default: estimated)")
     add("--labels", type=source, help=f"known classes to compare with; {_LABELS}")
+    add("--batches", metavar="COLUMN", help="the sample sheet's column of batches, to take out")
     add("--scale", action="store_true", help="for features in different units")
     text = "take logs and match quantiles (default: auto, where the data call for it)"
     add("--normalize", choices=("auto", "always", "never"), default="auto", help=text)

@@ -2,28 +2,42 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
 import pandas as pd
 
 import omiclass
 from omiclass.cli.inputs import load_unlabelled
 from omiclass.cli.output import deliver
+from omiclass.core.samples import as_samples
 from omiclass.phenotypes.prepare import looks_transposed
+from omiclass.readers.cohort import Cohort
 from rbase_py.plumbing.messages import a_few, warn
 
 
 def run(args: Namespace) -> None:
     """Write each sample's cluster, and say how well the clusters match any known classes."""
-    X, known, _ = load_unlabelled(args)
+    if args.batches is not None and args.labels is None:
+        raise ValueError("--batches names a column of the sample sheet; add --labels FILE.")
+    only_batches = args.batches is not None and args.column is None
+    if only_batches:  # The sheet need have no classes, so the batches are read in their place.
+        args = Namespace(**vars(args) | {"column": args.batches, "batches": None})
+    X, known, sheet = load_unlabelled(args)
     if known is None and looks_transposed(X):
         warn(
             f"{args.matrix} looks transposed: it gives {len(X)} samples ({a_few(X.index, 3)}) "
             f"and {X.shape[1]} genes. If those are the genes, "
             f"{'leave out' if args.transpose else 'add'} --transpose."
         )
+    batches = None
+    if only_batches:
+        batches, known = known, None
+    elif args.batches is not None:
+        batches = Cohort(X, known, sheet).column(args.batches, "batches")
     found = omiclass.gibbs_cluster(
-        X,
+        replace(as_samples(X), sheet=sheet),
         args.clusters,
+        batches=batches,
         normalize=args.normalize,
         scale=args.scale,
         seed=args.seed,

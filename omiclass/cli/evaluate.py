@@ -48,7 +48,13 @@ def run(args: Namespace) -> None:
         seed=args.seed,
         n_jobs=args.jobs,
     )
-    deliver(args, result.summary.reset_index(), result.plot, predictions=result.predictions)
+    deliver(
+        args,
+        result.summary.reset_index(),
+        result.plot,
+        predictions=result.predictions,
+        report=result.report,
+    )
     print(result, result.details(), sep="\n", file=sys.stderr)
     if result.batches is not None:
         table = result.batches.loc[result.overall.index[0]]

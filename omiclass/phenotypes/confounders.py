@@ -47,7 +47,7 @@ def warn_of_confounders(samples: Samples, labels: Ints, used: Bools, mixed_units
     thirds = (3 * totals.rank(pct=True)).apply(np.ceil).astype(str).to_frame()
     if highest > _DEPTH_RATIO * lowest and associated_columns(thirds, codes):
         warn(
-            f"The clusters follow the sequencing depth: their samples' median totals run from "
-            f"{lowest:,.0f} to {highest:,.0f}. Unless those differ for a biological reason, leave "
-            "out the shallow samples, or the genes with few counts."
+            "The clusters follow the sequencing depth, or overall intensity: their samples' median "
+            f"totals run from {lowest:,.0f} to {highest:,.0f}. Unless that has a biological "
+            "reason, leave out the weak samples, or the genes with low values."
         )

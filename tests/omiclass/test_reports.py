@@ -139,7 +139,7 @@ def test_a_description_is_kept_by_saving_and_pickling():
         omiclass.save_model(model, "third.json", description={"tissue": "marrow"})
 
 
-def test_show_prints_what_train_stored(capsys):
+def test_the_commands_pass_on_what_train_stored(capsys):
     X.T.to_csv("all.csv")
     Y.to_csv("labels.csv")
     train = ["train", "all.csv", "labels.csv", "--method", "lps", "--set", "top_n=7"]
@@ -153,6 +153,9 @@ def test_show_prints_what_train_stored(capsys):
     genes = pd.read_csv("genes.csv")
     assert set(genes.feature) == set(model.selected_features_)
     assert genes.importance.is_monotonic_decreasing
+    evaluate = ["evaluate", "all.csv", "labels.csv", "--model", "model.json"]
+    assert main([*evaluate, "--report", "study.html"]) == 0
+    assert "marrow" in Page("study.html").text
 
 
 def drawn_calls(model, X, y):

@@ -61,6 +61,22 @@ def test_gaps_are_filled_and_counted(run):
     assert "are missing" in err
 
 
+def test_a_batch_is_named_and_can_be_taken_out(run):
+    kit = pd.Series(np.tile(["polyA", "total"], 19), X.index, name="Kit")
+    shift = np.random.default_rng(0).normal(size=X.shape[1])
+    (X + np.outer(kit == "total", shift)).T.to_csv("all.csv")
+    pd.concat([Y, kit], axis=1).to_csv("labels.csv")
+    table, err = run("all.csv -k 2 --labels labels.csv --column class")
+    assert omiclass.adjusted_rand_index(table.cluster, kit) == 1
+    assert "The clusters follow 'Kit'" in err
+    table, err = run("all.csv -k 2 --labels labels.csv --column class --batches kit")
+    assert omiclass.adjusted_rand_index(table.cluster, kit) < 0.1
+    assert "follow" not in err
+    kit.to_csv("kits.csv")
+    assert run("all.csv -k 2 --labels kits.csv --batches kit")[0].equals(table)
+    assert "add --labels" in run("all.csv --batches kit", status=1)[1]
+
+
 def test_a_matrix_that_looks_transposed_is_named(run):
     X.to_csv("wide.csv")
     assert "looks transposed" not in run("all.csv -k 2")[1]
