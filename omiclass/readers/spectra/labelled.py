@@ -102,9 +102,8 @@ def with_sheet(spectra: LabelledSpectra, sheet: pd.DataFrame) -> Cohort:
     X, y, _, listed = spectra
     if listed is not None:
         codes, keys = listed.factorize()
-        sheet = sheet.iloc[match_names(keys, sheet.index, None, any_case=True)[codes]].set_axis(
-            X.index
-        )
+        rows = match_names(keys, sheet.index, None, any_case=True)[codes]
+        sheet = sheet.iloc[rows].set_axis(X.index)
     return Cohort(X, y, sheet.reindex(X.index))
 
 
@@ -141,7 +140,7 @@ def _keys(spectra: Sequence[Spectrum], listed: pd.Index) -> list[str]:
 
     def fit(keys: list[str]) -> tuple[int, int, int]:
         codes, distinct = pd.factorize(pd.Index(keys))
-        found = match_names(distinct, listed, None) >= 0
+        found = match_names(distinct, listed, None, any_case=True) >= 0
         return found[codes].sum(), found.sum(), distinct.isin(listed).sum()
 
     return max(ways, key=fit)
