@@ -69,5 +69,6 @@ WORKLOADS = [
         lambda model, new, **_: model.predict(new),
         peer=lambda peer, new, **_: peer.predict(new),
         peer_name="singler",
+        times_peer=2,
     ),
 ]
