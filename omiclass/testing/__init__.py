@@ -168,6 +168,7 @@ def _facts(wrong: list[Finding], pair: Pair, r_version: str) -> set[Any]:
         "quirk": wrong[0].error >= _SLIGHT and session is None,
         "standardized": attrs.get("standardized"),
         "labels": isinstance(ours, pd.Series) and not pd.api.types.is_float_dtype(ours),
+        "EliminationPath": isinstance(ours, pd.DataFrame) and ours.index.nlevels == 2,  # Of pairs.
         "new_r": r_version >= "4.3",
         "old_r": r_version < "3.6",
         "classes": facts & _BY_CLASS_ORDER and "weights" not in facts,

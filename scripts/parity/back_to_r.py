@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1, help="seed of the first case (default 1)")
     parser.add_argument("--rscript", default="Rscript", help="the R to run (default Rscript)")
     given = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # Of the small simulated data.
     with like_r(), tempfile.TemporaryDirectory() as folder:
         cases = [make_case(seed) for seed in range(given.seed, given.seed + given.cases)]
         written, answers = Path(folder, "written.rds"), Path(folder, "answers.rds")

@@ -9,7 +9,8 @@ sink(nullfile())
 use <- function(case) with(case, {
   set.seed(seed)
   ppc.plotcv(ppc$cv)
-  ppc.plotfdr(ppc$fdr)
+  rates <- ppc$fdr$results[, "fdr"]
+  if (any(rates[is.finite(rates)] > 0)) suppressWarnings(ppc.plotfdr(ppc$fdr)) # PPC-23
   print(models$LPS$classCompare)
   testers <- list(LPStesting, PRPStesting, PStesting)
   testers <- c(testers, testers, PRPSSLextension, PSSLextension)

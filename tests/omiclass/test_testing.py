@@ -275,3 +275,9 @@ def test_results_read_from_r_can_be_drawn():
         ppc_py.ppc_plotfdr(r["fdr"]),
     ]
     assert all(figure.axes[0].has_data() for figure in figures)
+
+
+def test_a_selection_for_each_pair_gets_its_hint(inputs):
+    result = read_r(RESULTS, "pls")
+    masks = mpda_py.mEliminator(inputs["y"], inputs["train"].T, max_dim=2, n_seg=3)
+    assert "MPDA-15" in causes(complaint(result | {"masks": ~masks}, "pls"))
