@@ -1,5 +1,6 @@
 """Fit a two-class model."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -189,7 +190,7 @@ def _lda_models(problem: Problem, fit: Components, count: int) -> list[LDAModel]
     means = np.outer([-1 / lda.n0, 1 / lda.n1], _pad(fit.y_loadings * fit.score_squares, count))
     q, precision = _pad(fit.y_loadings[:, None], count), _repeat(lda.precision, count)
     svd = _repeat(np.sqrt(n * lda.prior0 * lda.prior1 * lda.slope * lda.r_squared), count)
-    names, column = _names("Comp {}", count), pd.Index(["LD1"])
+    names, column = _names("Comp {}", count), _names("LD1", 1)
     return [
         LDAModel(
             prior=prior,
@@ -215,4 +216,9 @@ def _repeat(rows: Floats, count: int) -> Floats:
 
 
 def _names(pattern: str, count: int) -> pd.Index:
+    return _cached_names(pattern, count).view()  # A caller may rename the view.
+
+
+@lru_cache(maxsize=256)
+def _cached_names(pattern: str, count: int) -> pd.Index:
     return pd.Index([pattern.format(k + 1) for k in range(count)])

@@ -22,6 +22,8 @@ class Problem(NamedTuple):
     labels: Factor
     prior: Floats | None
     """Sums to 1. With None, each fit takes the class shares of its own training samples."""
+    gram: Floats | None = None
+    """The samples' inner products about any origin, if they are known already."""
 
     @property
     def second(self) -> Bools:
@@ -44,7 +46,7 @@ def two_classes(
     X: Matrix, labels: Factor, prior: Floats | None, columns: Bools | None, rows: Ints | None = None
 ) -> Problem:
     """Pose the problem of the given rows and columns (None for all). `labels` fit those rows."""
-    problem = Problem(_centre(X, rows, columns), labels, prior)
+    problem = Problem(centre(X, rows, columns), labels, prior)
     _require_difference(problem)
     return problem
 
@@ -60,7 +62,7 @@ def one_pair(
     return rows, both, weights / weights.sum()
 
 
-def _centre(X: Matrix, rows: Ints | None, columns: Bools | None) -> Centred:
+def centre(X: Matrix, rows: Ints | None, columns: Bools | None) -> Centred:
     """Some rows and columns, less their means. Only these need to be finite.
 
     Values that are writeable, and so not the caller's, are overwritten.
