@@ -102,7 +102,7 @@ def require_order(labels: Factor, argument: str) -> None:
 
 def _two_orders(labels: Factor) -> str:
     ours, usual = a_few(labels.levels, 10), a_few(sorted(labels.levels, key=dictionary_key), 10)
-    return f"The classes sort as {ours} here and in R's C locale, but as {usual} in most users' R."
+    return f"The labels sort as {ours} here and in R's C locale, but as {usual} in most users' R."
 
 
 def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:

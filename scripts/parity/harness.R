@@ -89,7 +89,7 @@ run_suite <- function(name, packages, stored, random, seconds = 10, older = NULL
   prps <- if ("PRPS" %in% packages) as.character(packageVersion("PRPS"))
   if (!length(given) && (ROUNDING || LOCALE != "C" || identical(prps, "1.0.0"))) {
     if (is.null(older)) return(invisible())
-    stopifnot(ROUNDING, LOCALE == "en_US", prps == "1.0.0")
+    stopifnot(ROUNDING, LOCALE == "en_US", is.null(prps) || prps == "1.0.0")
     name <- paste0("older/", name)
     stored <- older
   }

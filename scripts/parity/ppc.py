@@ -74,29 +74,31 @@ def _steps(case: Case, stream: RandomStream, peaklist: Any = None) -> Iterator[t
     else:
         data = args["data"]
     if "peaklist" in data:
-        data = ppc_py.ppc_subset_and_reshape_peakdata(data, parms, r_quirks=True)
+        data = ppc_py.ppc_subset_and_reshape_peakdata(data, parms)
         yield "ppc_subset_and_reshape_peakdata", data
     else:
         data = ppc_py.ppc_subset_and_reshape(data, parms)
         yield "ppc_subset_and_reshape", data
         data = data | {"peaklist": peaklist or ppc_py.ppc_make_peaklist(data, parms)}
         yield "ppc_make_peaklist", data["peaklist"]
-    as_r: dict[str, Any] = {"seed": stream, "r_quirks": True}
     sites = ppc_py.ppc_make_centroid_list(data, parms)
     yield "ppc_make_centroid_list", sites
-    found = ppc_py.ppc_predict_peaks(sites, data, **as_r)
+    found = ppc_py.ppc_predict_peaks(sites, data, seed=stream)
     yield "ppc_predict_peaks", found
     splits = ppc_py.ppc_find_splits(sites, found, data, parms, seed=stream)
     yield "ppc_find_splits", splits
     spectra = data["peaklist"] + (args["new"] or [])
     model, rule = (sites, splits, data["logmz"], spectra), (args["metric"], args["summ"])
-    fit = ppc_py.ppc_predict(*model, args["n_threshold"], None, *rule, **as_r)
+    fit = ppc_py.ppc_predict(*model, args["n_threshold"], None, *rule, seed=stream)
     yield "ppc_predict", fit
-    yield "ppc_predict1", ppc_py.ppc_predict1(*model, args["threshold"], *rule, **as_r)
-    yield "ppc_predict_peaks1", ppc_py.ppc_predict_peaks1(sites, data["logmz"], spectra[-1], **as_r)
+    yield "ppc_predict1", ppc_py.ppc_predict1(*model, args["threshold"], *rule, seed=stream)
+    yield (
+        "ppc_predict_peaks1",
+        ppc_py.ppc_predict_peaks1(sites, data["logmz"], spectra[-1], seed=stream),
+    )
     if args["n_threshold"] == 30:
-        yield "ppc_cv", ppc_py.ppc_cv(fit, data, parms, **as_r)
-    yield "ppc_fdr", ppc_py.ppc_fdr(data, sites, found, splits, fit, parms, **as_r)
+        yield "ppc_cv", ppc_py.ppc_cv(fit, data, parms, seed=stream)
+    yield "ppc_fdr", ppc_py.ppc_fdr(data, sites, found, splits, fit, parms, seed=stream)
     yield "ppc_peak_summary", ppc_py.ppc_peak_summary(sites, found, data, parms, splits)
 
 

@@ -11,7 +11,8 @@ read_files <- function(reader, paths, texts, folder, batches = NULL, mz = NULL) 
     cat(texts[i], file = path)
   }
   setwd(scratch)
-  Sys.setenv(LC_ALL = "C")  # Three of the readers list their files with the shell's ls.
+  # Three of the readers list their files with the shell's ls.
+  Sys.setenv(LC_ALL = Sys.getlocale("LC_COLLATE"))
   do.call(reader, Filter(Negate(is.null), list(folder, batches = batches, mz = mz)))
 }
 
@@ -119,4 +120,11 @@ random <- function() {
   )
 }
 
-run_suite("ppc_files", "ppc", stored, random)
+# English sorts the files' names otherwise than C does.
+older <- function() {
+  set.seed(1)
+  raw_case("raw batches", function() raw_text(10), files = 5)
+  peak_case("peaks", function() peak_text(6), files = 5)
+}
+
+run_suite("ppc_files", "ppc", stored, random, older = older)

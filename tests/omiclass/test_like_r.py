@@ -14,13 +14,14 @@ import ccm_py
 import lps_py
 import mpda_py
 import omiclass
+import ppc_py
 from omiclass import RDifferenceWarning, like_r
 from tests.lps_py.labelled import GROUPS, W, X, apply, simulated, train, x_with
 from tests.mpda_py.data import simulate
 
 FUNCTIONS = [
     function
-    for port in (ccm_py, lps_py, mpda_py)
+    for port in (ccm_py, lps_py, mpda_py, ppc_py)
     for name in port.__all__
     if inspect.isfunction(function := getattr(port, name))
 ]
@@ -155,6 +156,7 @@ def test_the_order_gives_one_warning_where_it_moves_folds_or_ties():
     [
         pytest.param(function, name, id=f"{function.__name__} {name}")
         for function in FUNCTIONS
+        if function.__name__ not in ("ppc_load", "ppc_train")  # They first need real data.
         for name, parameter in inspect.signature(function).parameters.items()
         if "bool" in str(parameter.annotation) or name == "verbose"
     ],
