@@ -14,7 +14,7 @@ from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.record import Record
-from rbase_py.semantics.session import like_r_session
+from rbase_py.semantics.session import RSession, like_r_session
 
 __all__ = ["assert_matches_r"]
 
@@ -152,13 +152,9 @@ def _facts(wrong: list[Finding], pair: Pair, r_version: str) -> set[Any]:
     (at, ours, _), session = pair, like_r_session()
     facts = {type(ours).__name__, *re.split(r"\W", wrong[0].field.removeprefix(at))}
     facts |= {sign for sign, words in _SIGNS.items() if any(words in str(x.problem) for x in wrong)}
-    facts |= (
-        {f"prps_{session.prps}", f"locale_{session.locale}"}
-        if session
-        else {"prps_1.1.0", "locale_C"}
-    )
+    _, prps, locale = session or RSession(r_version, "1.1.0", "C")
     attrs = getattr(ours, "attrs", {})
-    facts |= {attrs.get("class"), attrs.get("model")}
+    facts |= {attrs.get("class"), attrs.get("model"), f"prps_{prps}", f"locale_{locale}"}
     for pars in ("LPS_pars", "PRPS_pars", "PS_pars"):
         if hasattr(ours, pars):
             facts.add(ours[pars].weights.columns[0].replace("weights", "given"))

@@ -14,6 +14,7 @@ import ppc_py
 from omiclass.readers.r.file import choose, parse_r_file, plain_errors
 from omiclass.readers.r.values import convert
 from ppc_py._for_omiclass import Parms
+from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.files import FilePath, opened
 from rbase_py.plumbing.names import is_named
@@ -51,8 +52,8 @@ def read_r(path: FilePath, name: str | None = None) -> Any:
 
     Examples
     --------
-    >>> import rdata
-    >>> rdata.write_rds("settings.rds", {"method": "ttest", "cut": 0.9})  # Stands in for R.
+    >>> from omiclass import write_r
+    >>> write_r({"method": "ttest", "cut": 0.9}, "settings.rds")  # Stands in for R.
     >>> read_r("settings.rds")
     {'method': 'ttest', 'cut': 0.9}
     """
@@ -137,6 +138,7 @@ def _adjustments(record: type[Record], fields: dict[str, Any]) -> dict[str, Any]
         return {"merge": np.where(merge < 0, -1 - merge, merge + len(merge))}
     if record is ppc_py.CVFit:  # R leaves out the classes that were never predicted (PPC-22).
         tables = fields["confusion"]
+        limits.check(sum(len(table) ** 2 for table in tables), limits.R_ITEMS, "cells", "confusion")
         return {"confusion": [table.reindex(columns=table.index, fill_value=0) for table in tables]}
     return {}
 
@@ -144,7 +146,7 @@ def _adjustments(record: type[Record], fields: dict[str, Any]) -> dict[str, Any]
 def _pls(fields: dict[str, Any]) -> dict[str, Any]:
     """Use the training data's names in place of those that R made up, and drop the one response."""
     samples, variables = fields["model"]["X"].axes
-    counts = [f"{k + 1} comps" for k in range(int(fields["ncomp"]))]
+    counts = [f"{k + 1} comps" for k in range(np.size(fields["Xvar"]))]
     named = {"Xmeans": pd.Series(np.ravel(fields["Xmeans"]), variables)}
     for name in ("loadings", "loading_weights", "projection", "scores", "Yscores"):
         named[name] = fields[name].set_axis(samples if name.endswith("scores") else variables)

@@ -1,6 +1,7 @@
 """The table that an R file holds: a matrix, a data frame, or part of a Bioconductor experiment."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -37,10 +38,7 @@ def r_table(source: Source, sheet: str | None, samples: bool = False) -> pd.Data
     if isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex):
         return table.to_frame("x")
     if not isinstance(table, pd.DataFrame) or isinstance(table.columns, pd.RangeIndex):
-        raise ValueError(
-            f"{path} holds no matrix, data frame or vector with sample names. If it is a trained "
-            "model, use omiclass.read_r in Python."
-        )
+        raise ValueError(f"{path} holds no matrix, data frame or vector with sample names.")
     limits.check(len(table), limits.R_ITEMS, "rows", path)  # Each will be given a name.
     if isinstance(table.index, pd.RangeIndex):
         table.index += 1
@@ -63,9 +61,7 @@ def _members(objects: Iterable[tuple[str, RValue]]) -> Iterator[tuple[str, RValu
             yield name, value
 
 
-def _find(
-    objects: dict[str, RValue], sheet: str | None, path: FilePath
-) -> tuple[RValue, str | None]:
+def _find(objects: dict[str, RValue], sheet: str | None, path: FilePath) -> tuple[RValue, Any]:
     """The object that `sheet` names, whole or by the end of its name, and the part of it."""
     if sheet is not None and sheet not in objects:
         ending = [name for name in objects if name.endswith(f"${sheet}")]
@@ -85,7 +81,7 @@ def _sample_table(experiment: RValue) -> pd.DataFrame:
         return data_frame(frame.items(), row_names(frame), whole=False)
     frame = experiment.slot("colData")
     rows = frame.labels("rownames") or range(frame.slot("nrows").node.value[0])
-    return data_frame(frame.slot("listData").items(), pd.Index(rows), whole=False)
+    return data_frame(frame.slot("listData").items(), rows, whole=False)
 
 
 def _assay(experiment: RValue, name: str | None) -> pd.DataFrame:
@@ -99,10 +95,7 @@ def _assay(experiment: RValue, name: str | None) -> pd.DataFrame:
         name = "exprs" if "exprs" in assays else next(iter(assays))
         if len(assays) > 1:
             warn(f"{path} has the assays {a_few(assays)}; {name!r} was read.")
-    if name is None or name not in assays:
-        raise ValueError(f"{path} has no assay {name!r}; it has {a_few(assays) or 'none'}.")
-    if not isinstance(matrix := convert(assays[name]), pd.DataFrame):
-        raise assays[name].refuse("no matrix")
+    matrix = pd.DataFrame(convert(choose(assays, name, _SHEET, path)))
     if "colData" in slots:  # The assays themselves need have no names, or may have outdated ones.
         matrix.index = _gene_names(experiment) or matrix.index
         matrix.columns = slots["colData"].labels("rownames") or matrix.columns

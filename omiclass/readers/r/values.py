@@ -15,14 +15,7 @@ _CLASSES = {
     *("matrix", "array", "table", "list", "data.frame", "difftime", "DGEList", "EList"),
     *("CCM", "confusionMatrix", "mvr", "scores", "loadings", "lda"),
 }
-_UNREAD = {
-    **dict.fromkeys(("CLO", "BUILTIN", "SPECIAL"), "a function"),
-    **dict.fromkeys(("ENV", "GLOBALENV"), "an environment"),
-    "LANG": "a call or formula",
-    "CPLX": "a vector of complex numbers",
-    "RAW": "a raw vector",
-    "VEC": "a matrix of lists",
-}
+_UNREAD = {"CLO": "a function", "ENV": "an environment", "RAW": "a raw vector", "LANG": "a call"}
 _FOR_S4 = "Use read_matrix and read_labels for an experiment; else save its matrix in R."
 _VECTORS = ("LGL", "INT", "REAL", "STR")
 
@@ -44,24 +37,23 @@ def convert(value: RValue) -> Any:
             return {"pairs": items} | {name: convert(attributes[name]) for name in ("X", "Levels")}
         return items
     if kind not in _VECTORS:
-        raise value.refuse(_UNREAD.get(kind, f"of R's type {kind}"))
+        raise value.refuse(_UNREAD.get(kind, f"no plain vector or matrix, but of R's type {kind}"))
     if "dim" not in attributes:
         return pd.Series(_vector(value), value.labels("names"))
-    array = _array(value, attributes)
+    shape = attributes["dim"].node.value.tolist()
+    array = _labelled(np.asarray(_vector(value)).reshape(shape, order="F"), value, "dimnames")
     if "CCM" in classes:
         array.attrs["class"] = "CCM"
     return array
 
 
-def data_frame(
-    columns: list[tuple[str, RValue]], rows: pd.Index, whole: bool = True
-) -> pd.DataFrame:
+def data_frame(columns: list[tuple[str, RValue]], rows: Any, whole: bool = True) -> pd.DataFrame:
     """A table of named columns. Unless it must be `whole`, the unreadable are left out."""
     vectors = {}
     for at, (name, value) in enumerate(columns):
         try:
-            if not isinstance(column := convert(value), pd.Series):
-                raise value.refuse("a column that holds a matrix or a list")
+            if not isinstance(column := convert(value), pd.Series) or len(column) != len(rows):
+                raise value.refuse("a column that holds a matrix, a list or too few values")
             vectors[at] = column.array
         except ValueError as error:
             if whole:
@@ -79,6 +71,7 @@ def row_names(frame: RValue) -> pd.Index:
     if np.ma.is_masked(numbers):
         # NA, n stands for the names 1 to n. A negative n says that nobody gave them.
         if numbers[1] <= 0:
+            frame.file.spend_items(0 if frame.node.value else int(numbers[1]))  # As in `_labelled`.
             return pd.RangeIndex(-int(numbers[1]))
         numbers = range(1, numbers[1] + 1)
     frame.file.spend_items(len(numbers))
@@ -110,19 +103,18 @@ def _vector(value: RValue) -> Any:
     return pd.to_datetime(values, unit="D") if "Date" in classes else values
 
 
-def _labelled(values: np.ndarray, dimnames: RValue | None) -> pd.Series | pd.DataFrame:
+def _labelled(array: np.ndarray, value: RValue, attribute: str) -> Any:
+    """An array of one or two dimensions with the names in that attribute; a larger one as it is."""
+    if array.size == 0:  # No values in the file vouch for the length of its sides.
+        value.file.spend_items(max(array.shape))
+    if array.ndim > 2:
+        return array
+    dimnames = value.attributes().get(attribute)
     axes = [
         None if names.kind == "NILVALUE" else pd.Index(names.strings(), name=title or None)
         for title, names in (dimnames.items() if dimnames else [])
     ]
-    return (pd.Series if values.ndim == 1 else pd.DataFrame)(values, *axes, copy=False)
-
-
-def _array(value: RValue, attributes: dict[str, RValue]) -> Any:
-    if not isinstance(values := _vector(value), np.ndarray):
-        raise value.refuse("an array of factors or dates")
-    values = values.reshape(attributes["dim"].node.value.tolist(), order="F")
-    return values if values.ndim > 2 else _labelled(values, attributes.get("dimnames"))
+    return (pd.Series if array.ndim == 1 else pd.DataFrame)(array, *axes, copy=False)
 
 
 def _sparse_matrix(value: RValue) -> pd.DataFrame:
@@ -136,18 +128,16 @@ def _sparse_matrix(value: RValue) -> pd.DataFrame:
     else:
         column_of = _vector(slots["p"]).searchsorted(np.arange(len(values)), "right") - 1
     np.add.at(matrix, (_vector(slots["i"]), column_of), values)  # Repeated cells add up, as in R.
-    return _labelled(matrix, slots["Dimnames"])
+    return _labelled(matrix, value, "Dimnames")
 
 
 def _list(value: RValue) -> Any:
+    items = value.items()
     if {"mvr", "lda"} & set(value.classes):
         # The parts of a pda model also hold R's code, and their data in a frame of matrices.
-        return {
-            name: _list(item) if name == "model" else _single(convert(item))
-            for name, item in value.items()
-            if name not in ("call", "terms")
-        }
-    named = [(name, _single(convert(item))) for name, item in value.items()]
+        items = [(name, item) for name, item in items if name not in ("call", "terms")]
+        return {name: _list(x) if name == "model" else _single(convert(x)) for name, x in items}
+    named = [(name, _single(convert(item))) for name, item in items]
     if not any(name for name, _ in named):
         return [item for _, item in named]
     if len(fields := dict(named)) < len(named) or "" in fields:

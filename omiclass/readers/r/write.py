@@ -20,8 +20,8 @@ from rbase_py.semantics.factor import as_character, as_factor
 _MATRICES = ("traitsmeansds", "traits", "traitsmeans", "xtr", "peaklist")
 _TABLES = ("table", "classTable", "confusion", "n_class")
 _COLUMNS = {"cent": ["pos", "diameter", "min", "max"], "results": ["threshold", "npeaks", "fdr"]}
-# R's NA is a NaN with 1954 in its low bits.
-_NA = np.uint64(0x7FF00000000007A2).view(np.float64)
+# R's NA is the lowest integer, or a NaN with 1954 in its low bits.
+_NA_INTEGER, _NA = -(2**31), np.uint64(0x7FF00000000007A2).view(np.float64)
 
 
 @dataclass
@@ -125,11 +125,7 @@ def _data_frame(table: pd.DataFrame, where: str) -> _WithAttributes:
         raise _refuse(where, "a table whose row names are not single and distinct; use reset_index")
     columns = [_vector(x.reset_index(drop=True), f"{where}[{n!r}]") for n, x in table.items()]
     # NA, -n stands for n rows without names.
-    rows = (
-        _names(table.index)
-        if is_named(table.index)
-        else np.ma.array([0, -len(table)], mask=[True, False])
-    )
+    rows = as_texts(table.index) if is_named(table.index) else np.array([_NA_INTEGER, -len(table)])
     names = as_texts(table.columns)
     return _WithAttributes(columns, {"names": names, "class": "data.frame", "row.names": rows})
 

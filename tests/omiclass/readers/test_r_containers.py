@@ -42,7 +42,7 @@ def test_choice_of_assay(saved, small):
     pd.testing.assert_frame_equal(read_matrix(path, sheet="plain$doubled"), small * 2)
     with pytest.warns(UserWarning, match="assays 'counts', 'doubled'; 'counts' was read"):
         pd.testing.assert_frame_equal(read_matrix(path, sheet="plain"), small)
-    with pytest.raises(ValueError, match="no assay 'tpm'; it has 'counts', 'doubled'"):
+    with pytest.raises(ValueError, match=r"'counts', 'doubled'\. None is called 'tpm'"):
         read_matrix(path, sheet="plain$tpm")
     with pytest.raises(ValueError, match=r"None is called 'dated\$seen'"):
         read_matrix(path, sheet="dated$seen")
@@ -152,7 +152,17 @@ def test_a_workspace_of_many_objects(file):
     assert read_r(file(workspace), "x1999").tolist() == [1999]
 
 
+def data_frame(rows, *columns):
+    names = numbers(16, len(columns)) + text(b"x") * len(columns)
+    attributes = {"class": numbers(16, 1) + text(b"data.frame"), "names": names}
+    attributes["row.names"] = numbers(13, 2, -(2**31), -rows)
+    return numbers(787, len(columns)) + b"".join(columns) + pairlist(**attributes)
+
+
 CRAFTED = {
+    "rows without columns": (data_frame(2 * 10**9), "limit of .* items"),
+    "rows without values": (data_frame(2 * 10**9, numbers(13, 1, 7)), "too few values"),
+    "empty matrix": (numbers(526, 0) + pairlist(dim=numbers(13, 2, 10**9, 0)), "limit of .* items"),
     "long list": (numbers(19, 10**4) + NULL * 10**4, "limit of .* items"),
     "many strings": (numbers(16, 10**8), "limit of .* items"),
     "long string": (numbers(16, 1, 262153, 2**31 - 1), "limit of .* text"),
