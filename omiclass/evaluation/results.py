@@ -78,6 +78,8 @@ class Evaluation(Record):
         n, patients = overall[["n", "patients"]].iloc[0]
         groups = f" in {patients} groups" if patients < n else ""
         setting = " of a second cohort" if splits == 1 else f", by {splits} splits"
+        if self.settings and self.settings["design"] == "finished model":
+            setting = " (taken to be new to the model)"
         table = pd.DataFrame({"AUC": overall["auc"], "Log loss": overall["log_loss"]})
         table.insert(0, "Balanced accuracy", _with_interval(overall, "balanced_accuracy"))
         lines = [f"Tested on {n} samples{groups}{setting}, with 95% intervals."]

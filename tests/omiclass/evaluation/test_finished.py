@@ -24,7 +24,7 @@ def test_its_own_calls_are_measured_and_other_classes_counted_apart(model):
     assert result.summary.loc[name, "n"].to_dict() == {"A": 6, "B": 2}
     assert result.other_classes.loc[name].sum(axis=1).to_dict() == {"C": 5}
     assert result.findings[0].startswith("5 sample(s) are of class(es) that the model lacks ('C')")
-    assert result.settings["design"] == "finished model"
+    assert str(result).startswith("Tested on 8 samples (taken to be new to the model)")
 
 
 def test_its_features_are_its_own_in_whatever_order_the_cohort_has_them():
