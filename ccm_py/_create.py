@@ -140,11 +140,7 @@ def _pair_genes(
 
 
 def _advice(test: Matrix, train: Matrix, n_shared: int) -> str:
-    crossed = [
-        (test.columns, train.rows),
-        (test.columns, train.columns),
-        (test.rows, train.columns),
-    ]
+    crossed = (test.columns, train.rows), (test.columns, train.columns), (test.rows, train.columns)
     if n_shared >= SMALLEST_PANEL:
         return f"To use the {n_shared} shared genes alone, subset both to them first."
     if any(names.isin(others).mean() > 0.5 for names, others in crossed):

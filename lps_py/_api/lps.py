@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import LPSModel
-from lps_py._api.steps.prepare import BatchOptions
+from lps_py._api.steps.prepare import SharedArguments
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
 from rbase_py.semantics.session import r_function
@@ -87,9 +87,9 @@ def LPStraining(
     ALL         27    0
     AML          0   11
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
     search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    return train("LPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return train("LPS", trainDat, groupInfo, refGroup, search, how)
 
 
 @r_function
@@ -141,8 +141,8 @@ def LPStrainingWithWeights(
     >>> fit.LPS_pars.meansds.round(2).tolist()
     [6.0, -3.67, 1.95, 2.04]
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    return train("LPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut)
+    return train("LPS", trainDat, groupInfo, refGroup, weights, how)
 
 
 @r_function
@@ -191,5 +191,5 @@ def LPStesting(
     >>> LPStesting(fit, X[1::2].T).LPS_class.value_counts().to_dict()
     {'ALL': 13, 'AML': 6}
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    return classify("LPS", LPStrainObj, "LPStrainObj", newdat, classProbCut, how)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut)
+    return classify("LPS", LPStrainObj, "LPStrainObj", newdat, how)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import PRPSModel
-from lps_py._api.steps.prepare import BatchOptions
+from lps_py._api.steps.prepare import SharedArguments
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
 from rbase_py.semantics.session import r_function
@@ -85,9 +85,9 @@ def PRPStraining(
     ALL          27    0
     AML           0   11
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
     search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    return train("PRPS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return train("PRPS", trainDat, groupInfo, refGroup, search, how)
 
 
 @r_function
@@ -138,8 +138,8 @@ def PRPStrainingWithWeights(
     >>> fit.PRPS_pars.meansds.round(2).tolist()
     [8.73, -9.11, 2.95, 2.81]
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    return train("PRPS", trainDat, groupInfo, refGroup, weights, classProbCut, how)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut)
+    return train("PRPS", trainDat, groupInfo, refGroup, weights, how)
 
 
 @r_function
@@ -187,5 +187,5 @@ def PRPStesting(
     >>> PRPStesting(fit, X[1::2].T).PRPS_class.value_counts().to_dict()
     {'ALL': 12, 'AML': 7}
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    return classify("PRPS", PRPStrainObj, "PRPStrainObj", newdat, classProbCut, how)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut)
+    return classify("PRPS", PRPStrainObj, "PRPStrainObj", newdat, how)

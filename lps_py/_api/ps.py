@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lps_py._api.records import PSModel
-from lps_py._api.steps.prepare import BatchOptions
+from lps_py._api.steps.prepare import SharedArguments
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import FeatureSearch, train
 from rbase_py.semantics.session import r_function
@@ -82,9 +82,9 @@ def PStraining(
     ALL         27    0
     AML          0   11
     """
-    how = BatchOptions(True, imputeNA, byrow, imputeValue)
+    how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
     search = FeatureSearch(selectedTraits, topN, FDRcut, weightMethod, r_version)
-    return train("PS", trainDat, groupInfo, refGroup, search, classProbCut, how, r_quirks)
+    return train("PS", trainDat, groupInfo, refGroup, search, how)
 
 
 @r_function
@@ -137,8 +137,8 @@ def PStrainingWithWeights(
     >>> fit.PS_pars.meansds.round(2).tolist()
     [0.99, -0.96, 0.03, 0.12]
     """
-    how = BatchOptions(True, imputeNA, byrow, imputeValue)
-    return train("PS", trainDat, groupInfo, refGroup, weights, classProbCut, how, r_quirks)
+    how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
+    return train("PS", trainDat, groupInfo, refGroup, weights, how)
 
 
 @r_function
@@ -186,5 +186,5 @@ def PStesting(
     >>> PStesting(fit, X[1::2].T).PS_class.value_counts().to_dict()
     {'ALL': 13, 'AML': 6}
     """
-    how = BatchOptions(True, imputeNA, byrow, imputeValue)
-    return classify("PS", PStrainObj, "PStrainObj", newdat, classProbCut, how, refit=True)
+    how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut)
+    return classify("PS", PStrainObj, "PStrainObj", newdat, how, refit=True)

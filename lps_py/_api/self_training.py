@@ -9,7 +9,7 @@ import pandas as pd
 
 from lps_py._api.records import LPSParameters, PRPSParameters, TrainingData
 from lps_py._api.steps.inputs import as_labels
-from lps_py._api.steps.prepare import BatchOptions
+from lps_py._api.steps.prepare import SharedArguments
 from lps_py._api.steps.self_training import ratio_grid, self_train
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import meansds_names
@@ -121,8 +121,8 @@ def PRPSstableSLwithWeights(
     """
     labels = as_labels(PRPShighGroup, PRPSlowGroup, "PRPShighGroup with PRPSlowGroup")
     ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    fit = self_train("PRPS", newdat, weights, labels, ratios, classProbCut, plot, how, r_quirks)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
+    fit = self_train("PRPS", newdat, weights, labels, ratios, plot, how)
     # R names the columns by the mixture's classes, and puts the high group first.
     columns = [name + k for name in ("means", "sds") for k in ("12" if fit.swapped else "21")]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
@@ -197,8 +197,8 @@ def PSstableSLwithWeights(
     """
     labels = as_labels(PShighGroup, PSlowGroup, "PShighGroup with PSlowGroup")
     ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
-    how = BatchOptions(True, imputeNA, byrow, imputeValue)
-    fit = self_train("PS", newdat, weights, labels, ratios, classProbCut, plot, how)
+    how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut)
+    fit = self_train("PS", newdat, weights, labels, ratios, plot, how)
     meansds = pd.Series(fit.meansds, meansds_names("PS", ("high", "low")))
     columns = ["meanOfGroupMeans", "groupMean1", "groupMean2"]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
@@ -250,8 +250,8 @@ def PRPSSLextension(
     >>> PRPSSLextension(fit, X[:1].T).PRPS_class.tolist()
     ['PRPSlow']
     """
-    how = BatchOptions(standardization, imputeNA, byrow, imputeValue)
-    return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, classProbCut, how)
+    how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut)
+    return classify("PRPS", PRPSSLObj, "PRPSSLObj", newdat, how)
 
 
 @r_function
@@ -298,5 +298,5 @@ def PSSLextension(
     >>> PSSLextension(fit, X[1::2].T).PS_class0.value_counts().to_dict()
     {'PSlow': 13, 'PShigh': 6}
     """
-    how = BatchOptions(True, imputeNA, byrow, imputeValue)
-    return classify("PS", PSSLObj, "PSSLObj", newdat, classProbCut, how)
+    how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut)
+    return classify("PS", PSSLObj, "PSSLObj", newdat, how)

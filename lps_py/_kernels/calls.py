@@ -8,6 +8,8 @@ from rbase_py.plumbing.arrays import Floats, Ints
 
 UNCLASS = "UNCLASS"
 TEST, REF, NEITHER = 0, 1, 2
+Labels = tuple[str, str]
+"""The names of the test and the reference group."""
 _LAST_DENSITY = math.sqrt(2 * 1073 * math.log(2))
 """R's normal density is 0 beyond this many sds, about 38.57."""
 
@@ -29,14 +31,9 @@ def log_odds(scores: Floats, meansds: Floats) -> Floats:
 
     `meansds` is of shape (4,), or (4, n) with a column for each score.
     """
-    test, ref = (
-        np.where(
-            sd == 0,
-            np.where(scores == mean, np.inf, -np.inf),
-            -(((scores - mean) / sd) ** 2) / 2 - np.log(sd),
-        )
-        for mean, sd in zip(meansds[:2], meansds[2:], strict=True)
-    )
+    means, sds = meansds.reshape(2, 2, -1)
+    log_densities = -(((scores - means) / sds) ** 2) / 2 - np.log(sds)
+    test, ref = np.where(sds == 0, np.where(scores == means, np.inf, -np.inf), log_densities)
     return test - ref
 
 
@@ -64,19 +61,13 @@ def call_codes(prob_test: Floats, prob_ref: Floats, cut: float) -> Ints:
     return np.where(prob_ref >= cut, REF, np.where(prob_test >= cut, TEST, NEITHER))
 
 
-def name_calls(codes: Ints, labels: tuple[str, str]) -> np.ndarray:
+def name_calls(codes: Ints, labels: Labels) -> np.ndarray:
     """Turn TEST, REF and NEITHER into the two labels and "UNCLASS"."""
     return np.array([*labels, UNCLASS], dtype=object)[codes]
 
 
 def call_columns(
-    family: str,
-    scores: Floats,
-    meansds: Floats,
-    labels: tuple[str, str],
-    cut: float,
-    *,
-    zero_is_test: bool,
+    family: str, scores: Floats, meansds: Floats, labels: Labels, cut: float, zero_is_test: bool
 ) -> dict[str, np.ndarray]:
     """The columns of a table of calls, in R's order. LPS has no call by the score's sign."""
     prob_test, prob_ref = probabilities(scores, meansds)

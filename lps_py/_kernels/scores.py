@@ -71,12 +71,9 @@ class Signature(NamedTuple):
         return (block - self.traits[:, 0]) * weights
 
     def _log_ratios(self, block: Floats) -> Floats:
-        means, sds = self.traits.T[:2], self.traits.T[2:]
-        test, ref = (
-            log_tail((block - mean + _OFFSET) / (sd + _OFFSET), df)
-            for mean, sd, df in zip(means, sds, self.dfs, strict=True)
-        )
-        return test - ref
+        means, sds = self.traits.T.reshape(2, 2, 1, -1)
+        test, ref = (block - means + _OFFSET) / (sds + _OFFSET)
+        return log_tail(test, self.dfs[0]) - log_tail(ref, self.dfs[1])
 
 
 def fit_signature(

@@ -57,9 +57,8 @@ def split_at(
         # No mixture fits scores that sit on two points, and those points are the two classes.
         second = fit.second if fit else scores[i, scored] > (highest[i] + lowest[i]) / 2
         classes[i, scored] = np.where(second, 2, 1)
-    return [
-        Split(ratios[i], negated[i], scores[i], fits.get(i), classes[i]) for i in range(len(ratios))
-    ]
+    runs = enumerate(zip(ratios, negated, scores, strict=True))
+    return [Split(*run, fits.get(i), classes[i]) for i, run in runs]
 
 
 def stable_groups(splits: list[Split]) -> tuple[Bools, Bools]:

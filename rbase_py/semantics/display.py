@@ -30,10 +30,8 @@ def as_text(record: Mapping[str, Any]) -> str:
 def as_html(record: Mapping[str, Any]) -> str:
     """For notebooks. Large fields unfold on a click, and every name and label is escaped."""
     # Without these classes, a notebook would typeset what stands between two dollar signs.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><b>{type(record).__name__}</b>'
-        f"{_html(record)}</div>"
-    )
+    title = f"<b>{type(record).__name__}</b>"
+    return f'<div class="tex2jax_ignore mathjax_ignore">{title}{_html(record)}</div>'
 
 
 def _html(value: Any) -> str:
@@ -55,10 +53,8 @@ def _html_field(name: Any, value: Any) -> str:
     if not (is_table or is_large or (isinstance(value, Mapping | list) and value)):
         return f'<div style="margin-left: 2em">{title}</div>'
     state = " open" if is_table and _is_small(value) else ""
-    return (
-        f'<details{state} style="margin-left: 1em">'
-        f'<summary style="display: list-item">{title}</summary>{_html(value)}</details>'
-    )
+    summary = f'<summary style="display: list-item">{title}</summary>'
+    return f'<details{state} style="margin-left: 1em">{summary}{_html(value)}</details>'
 
 
 def _is_small(table: pd.Series | pd.DataFrame) -> bool:

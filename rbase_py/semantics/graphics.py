@@ -20,6 +20,7 @@ CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9
 _R_PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 _R_COLOURS = {"tan3": "#CD853F", "slategray3": "#9FB6CD", "slategrey3": "#9FB6CD"}
 _PCH_MARKERS = "so^+xDv" + "s*DoXsos" + "so^Do." + "osD^v"  # Hollow, compound, solid, filled.
+_SETTERS = {"main": "title", "xlab": "xlabel", "ylab": "ylabel", "xlim": "xlim", "ylim": "ylim"}
 _LEGEND_POSITIONS = {
     "topleft": "upper left",
     "top": "upper center",
@@ -51,31 +52,20 @@ def panel(ax: Axes | None, width: float = 6.0, height: float = 4.5) -> tuple[Fig
     return ax.figure.figure, ax
 
 
-def decorate(
-    ax: Axes,
-    *,
-    main: str | None = None,
-    xlab: str | None = None,
-    ylab: str | None = None,
-    xlim: Sequence[float] | None = None,
-    ylim: Sequence[float] | None = None,
-    **unknown: Any,
-) -> None:
-    """Apply R's title, axis labels and limits, and refuse its other graphical parameters."""
-    if unknown:
+def decorate(ax: Axes, **given: Any) -> None:
+    """Apply R's `main`, `xlab`, `ylab`, `xlim` and `ylim`, and refuse its other parameters."""
+    if unknown := [name for name in given if name not in _SETTERS]:
         raise TypeError(
-            f"This plot does not take {a_few(unknown)}. Of R's further arguments it takes main, "
-            "xlab, ylab, xlim and ylim; change anything else on the Figure that it returns."
+            f"This plot does not take {a_few(unknown)}. Of R's further arguments it takes "
+            f"{', '.join(_SETTERS)}; change anything else on the Figure that it returns."
         )
-    texts = {"title": main, "xlabel": xlab, "ylabel": ylab}
-    ax.set(**{key: literal(text) for key, text in texts.items() if text is not None})
-    ax.set(**{key: span for key, span in {"xlim": xlim, "ylim": ylim}.items() if span is not None})
+    for name, value in given.items():
+        if value is not None:
+            ax.set(**{_SETTERS[name]: value if name.endswith("lim") else literal(value)})
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def legend(
-    ax: Axes, handles: Sequence[Any], labels: Sequence[object], position: str | None
-) -> None:
+def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[Any], position: str | None) -> None:
     """Add a legend at one of R's positions, or with None where there is most room."""
     where = "best"
     if position is not None:

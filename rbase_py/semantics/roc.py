@@ -70,13 +70,5 @@ def roc_curve(scores: Floats, is_case: Bools) -> Roc:
     merit = sensitivities + specificities
     youden = np.flatnonzero(merit == merit.max())
     nearest = np.abs(scores).argmin()
-    return Roc(
-        thresholds,
-        specificities,
-        sensitivities,
-        area,
-        interval,
-        youden,
-        float(scores[nearest]),
-        int(level_of[nearest]),
-    )
+    zero = float(scores[nearest]), int(level_of[nearest])
+    return Roc(thresholds, specificities, sensitivities, area, interval, youden, *zero)

@@ -88,7 +88,7 @@ def like_r(r: str = "4.2", prps: str = "1.1.0", locale: str = "C") -> Iterator[N
     if not (isinstance(r, str) and re.fullmatch(r"[1-4]\.[0-9]+(\.[0-9]+)?", r)):
         raise ValueError(f"r is {r!r}; give a version of R as text, such as '3.5' or '4.2.2'.")
     prps = as_choice(prps, ("1.1.0", "1.0.0"), "prps")
-    locale = as_choice(str(locale).removesuffix(".UTF-8"), ("C", "en_US"), "locale")
+    locale = as_choice(str(locale).partition(".")[0], ("C", "en_US"), "locale")
     token = _wish.set(RSession(r, prps, locale))
     try:
         yield

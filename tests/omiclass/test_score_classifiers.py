@@ -40,7 +40,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_training_samples_get_the_results_of_the_r_named_function(family, method):
     X, y = cohort()
     model = CLASSIFIERS[family](10, weight_method=method, **BARE).fit(X, y)
-    fit = r_named(family, X, y, weightMethod=method)
+    fit = r_named(family, X, y, weightMethod=method, r_quirks=False)
     weights, train = fit[f"{family}_pars"].weights, fit[f"{family}_train"]
     assert list(model.selected_features_) == list(model.weights_.index) == list(weights.index)
     assert_allclose(model.weights_["b"], weights.iloc[:, 0], rtol=1e-12)

@@ -79,13 +79,11 @@ def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats,
     given = as_matrix(weights, argument)
     by_position = not is_named(features) and given.values.shape == (len(features), 1)
     if not (is_named(given.rows) or by_position):
-        raise ValueError(
-            f"{argument} has no feature names; give a Series or dict of weights by feature name."
-        )
+        raise ValueError(f"{argument} has no feature names; give a Series or dict by feature name.")
     require_finite(given, argument)
     if not given.rows.is_unique:
         raise ValueError(
-            f"{argument} lists {a_few(repeated(given.rows))} more than once; keep one weight each."
+            f"{argument} lists {a_few(repeated(given.rows))} more than once; keep one."
         )
     if not given.values.any():
         raise ValueError(f"{argument} holds only zeros; give at least one other weight.")

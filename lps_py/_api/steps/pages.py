@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -140,27 +140,22 @@ def draw_roc(ax: Axes, roc: Roc, title: str, xshift: float, yshift: float) -> No
 
 
 def draw_probabilities(
-    ax: Axes,
-    scores: Floats,
-    probabilities: Floats,
-    groups: Sequence[object],
-    name: str,
-    in_first: Bools | None = None,
+    ax: Axes, scores: Floats, chances: Floats, groups: list[Any], name: str, in_first: Bools | None
 ) -> None:
     """Draw two groups' probabilities, of shape (n, 2), and if known each sample's true group."""
     order = np.argsort(scores, kind="stable")
     for level in (0.1, 0.9):
         ax.axhline(level, color="0.6", linestyle=":", linewidth=0.9)
     # The group that scores higher is red, as in the histogram.
-    at_lowest, at_highest = probabilities[order[[0, -1]], 0]
+    at_lowest, at_highest = chances[order[[0, -1]], 0]
     colours = (_BLUE, _RED) if at_lowest > at_highest else (_RED, _BLUE)
     handles, labels = [], [f"P({group})" for group in groups]
-    for column, colour, style in zip(probabilities[order].T, colours, ("-", "--"), strict=True):
+    for column, colour, style in zip(chances[order].T, colours, ("-", "--"), strict=True):
         marker = "o" if in_first is None else ""
         handles += ax.plot(scores[order], column, marker + style, color=colour, markersize=4)
     if in_first is not None:
         for members, colour, marker in zip((in_first, ~in_first), colours, "os", strict=True):
-            x, y = np.repeat(scores[members], 2), probabilities[members].ravel()
+            x, y = np.repeat(scores[members], 2), chances[members].ravel()
             handles += ax.plot(x, y, marker, color=colour, markersize=4)
         labels += [f"True {group}" for group in groups]
     legend(ax, handles, labels, None)

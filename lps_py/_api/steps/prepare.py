@@ -11,16 +11,18 @@ from rbase_py.semantics.quantile import quantile
 from rbase_py.semantics.sums import mean_sd, row_means
 
 
-class BatchOptions(NamedTuple):
-    """The four arguments that say how a batch is prepared, as the caller gave them."""
+class SharedArguments(NamedTuple):
+    """The arguments that training and testing share, as the caller gave them."""
 
     standardization: Any
     imputeNA: Any
     byrow: Any
     imputeValue: Any
+    classProbCut: Any
+    r_quirks: bool = False
 
 
-def prepare(data: Matrix, rows: Ints | None, how: BatchOptions, argument: str) -> Floats:
+def prepare(data: Matrix, rows: Ints | None, how: SharedArguments, argument: str) -> Floats:
     """Check, impute and standardise the given rows, or all. The result may be read-only."""
     statistic = as_choice(how.imputeValue, ("median", "mean"), "imputeValue")
     if how.standardization and len(data.columns) < 2:

@@ -11,7 +11,7 @@ import pandas as pd
 from lps_py._api.records import TrainingData
 from lps_py._api.steps.inputs import as_cut
 from lps_py._api.steps.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
-from lps_py._api.steps.prepare import BatchOptions, standardize
+from lps_py._api.steps.prepare import SharedArguments, standardize
 from lps_py._api.steps.training import check_usable, take_weights
 from lps_py._kernels.calls import NEITHER, REF, TEST, call_columns, name_calls
 from lps_py._kernels.mixture import Normals, two_normals
@@ -53,16 +53,14 @@ def self_train(
     given_weights: Any,
     labels: tuple[str, str],
     ratios: Floats,
-    classProbCut: Any,
     plot: tuple[Any, Any],
-    how: BatchOptions,
-    r_quirks: bool = False,
+    how: SharedArguments,
 ) -> SelfFit:
     """Find the stable groups, train on them, and call every sample.
 
     `plot` holds the caller's `plotName` and `breaks`.
     """
-    path, breaks, cut = as_path(plot[0]), as_breaks(plot[1]), as_cut(classProbCut)
+    path, breaks, cut = as_path(plot[0]), as_breaks(plot[1]), as_cut(how.classProbCut)
     data = as_matrix(newdat, "newdat")
     listed, found, values = take_weights(given_weights, data, how, "newdat")
     used = listed[found]
@@ -83,7 +81,7 @@ def self_train(
         low, high = high, low
 
     signature = fit_signature(family, values, weights, high, low)
-    if r_quirks:
+    if how.r_quirks:
         for column, group in enumerate((high, low)):
             signature.traits[np.isnan(values[:, group]).any(axis=1), column::2] = np.nan
     elif family == "PRPS" and np.isnan(values[signature.usable()][:, high | low]).any():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lps_py._api.steps.inputs import as_cut, find_rows, transposed_hint
-from lps_py._api.steps.prepare import BatchOptions, prepare
+from lps_py._api.steps.prepare import SharedArguments, prepare
 from lps_py._api.steps.read_model import read_labels, read_meansds, read_signature
 from lps_py._api.steps.training import require_usable
 from lps_py._kernels.calls import REF, TEST, call_columns, distances, with_spread
@@ -25,25 +25,18 @@ _ADVICE = "Train again on the shared features, or use omiclass.{}Classifier, whi
 
 
 def classify(
-    family: Family,
-    model: Any,
-    argument: str,
-    newdat: Any,
-    classProbCut: Any,
-    how: BatchOptions,
-    *,
-    refit: bool = False,
+    family: Family, model: Any, name: str, newdat: Any, how: SharedArguments, refit: bool = False
 ) -> pd.DataFrame:
-    """Score and call new samples with `model`, which the caller knows as `argument`.
+    """Score and call new samples with `model`, which the caller knows as `name`.
 
     `refit` gives the rules of `PStesting`: the two normals come from the batch's own scores, and
     a score of 0 counts for the test group.
     """
-    pars = get_field(model, f"{family}_pars", argument)
-    labels = read_labels(model, family, argument)
-    cut = as_cut(classProbCut)
+    pars = get_field(model, f"{family}_pars", name)
+    labels = read_labels(model, family, name)
+    cut = as_cut(how.classProbCut)
     data = as_matrix(newdat, "newdat", convert=False)
-    where = f"{argument}.{family}_pars"
+    where = f"{name}.{family}_pars"
     signature, names = read_signature(pars, family, data.rows, where)
     if (trained_on := model.get("trained_on")) is not None:
         _compare_with_training(data, trained_on)
@@ -93,7 +86,7 @@ def _compare_with_training(data: Matrix, trained_on: Mapping[str, Any]) -> None:
         )
 
 
-def _follow_training(how: BatchOptions, trained_on: Mapping[str, Any] | None) -> BatchOptions:
+def _follow_training(how: SharedArguments, trained_on: Mapping[str, Any] | None) -> SharedArguments:
     """Standardise as training did, unless the caller says otherwise or asks for R's default."""
     if how.standardization is None:
         trained = trained_on is not None and trained_on["standardized"]

@@ -24,7 +24,7 @@ from lps_py._api.steps.inputs import (
     require_unique,
     shared_rows,
 )
-from lps_py._api.steps.prepare import BatchOptions, prepare
+from lps_py._api.steps.prepare import SharedArguments, prepare
 from lps_py._kernels.calls import call_columns
 from lps_py._kernels.mann_whitney import misplaced_rank_biserial
 from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
@@ -51,21 +51,14 @@ class FeatureSearch(NamedTuple):
 
 
 def train(
-    family: Family,
-    trainDat: Any,
-    groupInfo: Any,
-    refGroup: Any,
-    weights: Any,
-    classProbCut: Any,
-    how: BatchOptions,
-    r_quirks: bool = False,
+    family: Family, trainDat: Any, groupInfo: Any, refGroup: Any, weights: Any, how: SharedArguments
 ) -> Any:
     """The family's model. `weights` are the caller's, or a `FeatureSearch` for them."""
     data = as_matrix(trainDat, "trainDat")
     is_test, labels = as_groups(groupInfo, refGroup, data)
-    cut = as_cut(classProbCut)
+    cut = as_cut(how.classProbCut)
     if isinstance(weights, FeatureSearch):
-        table, values = _search(data, is_test, weights, how, r_quirks)
+        table, values = _search(data, is_test, weights, how)
     else:
         listed, found, values = take_weights(weights, data, how, "trainDat")
         table = listed[found]
@@ -75,7 +68,7 @@ def train(
     meansds = group_meansds(scores, is_test, ~is_test)
     _require_two_scores(meansds, labels)
     # PS calls rest on the sign of the score, so the test group must score higher (PRPS-2).
-    if family == "PS" and meansds[0] < meansds[1] and not r_quirks:
+    if family == "PS" and meansds[0] < meansds[1] and not how.r_quirks:
         table.iloc[:, 0], scores, meansds = -signature.weights, -scores, meansds * [-1, -1, 1, 1]
         cause = f"The weights scored the test group {labels[0]!r} lower, and so were negated."
         warn_of_quirk("PRPS-2", cause)
@@ -125,7 +118,7 @@ def _why_idle(signature: Signature) -> str:
 
 
 def _search(
-    data: Matrix, is_test: Bools, search: FeatureSearch, how: BatchOptions, r_quirks: bool
+    data: Matrix, is_test: Bools, search: FeatureSearch, how: SharedArguments
 ) -> tuple[pd.DataFrame, Floats]:
     """The table of the chosen features, and their prepared values."""
     names = "weightMethod", "topN", "FDRcut"
@@ -140,7 +133,7 @@ def _search(
         rows = shared_rows(wanted, "selectedTraits", data, "trainDat")
         rows = pd.unique(rows[rows >= 0])
         values = prepare(data, rows, how, "trainDat")
-    chosen = select(values, is_test, criteria, r_version, r_quirks)
+    chosen = select(values, is_test, criteria, r_version, how.r_quirks)
     untested = data.rows[rows[chosen.untested]]
     cause = f"too few values or too little variation for {criteria.method}"
     if len(untested) == len(rows):
@@ -151,7 +144,7 @@ def _search(
     if len(untested):
         warn(f"{len(untested)} feature(s) were dropped, having {cause}: {a_few(untested)}.")
     values = values[chosen.rows]
-    if r_quirks and criteria.method == "MannWhitneyU":
+    if how.r_quirks and criteria.method == "MannWhitneyU":
         chosen.table[:, 0] = misplaced_rank_biserial(values, is_test)
     elif criteria.method == "MannWhitneyU" and np.isnan(values).any():
         warn_of_quirk("PRPS-1", "Some features have gaps, for which R's weights are wrong.")
@@ -160,7 +153,7 @@ def _search(
 
 
 def take_weights(
-    given: Any, data: Matrix, how: BatchOptions, argument: str
+    given: Any, data: Matrix, how: SharedArguments, argument: str
 ) -> tuple[pd.DataFrame, Bools, Floats]:
     """The table of the caller's weights, which of them the data has, and their prepared values."""
     weights, names = as_weights(given, data.rows, "weights")
