@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -25,8 +25,11 @@ class Roles(NamedTuple):
     annotation: list[int]
 
 
-def assign_roles(table: FileTable, kept: Container[str]) -> Roles:
-    """Sort the columns, unless the format has done so. Those that are `kept` hold numbers."""
+def assign_roles(table: FileTable, kept: Container[str], samples: Collection[str]) -> Roles:
+    """Sort the columns, unless the format has done so. Those that are `kept` hold numbers.
+
+    `samples` are the sheet's names for the rows, if those are samples.
+    """
     header, rows, path = table.header, table.top, table.path
     everything = list(range(len(header)))
     if table.first_sample is not None:
@@ -35,8 +38,11 @@ def assign_roles(table: FileTable, kept: Container[str]) -> Roles:
         header = ["", *header[1:]]
     worded = {at for at in everything if _has_words(rows, at)}
     ids = {at for at in everything if known.GENE_IDS.fullmatch(header[at])}
+    second = {cell for row in rows for cell in row[1:2]}
+    if not header[0] and len(second.intersection(samples)) == len(rows) > 2:
+        ids.add(1)  # Such as the animals' numbers, beside R's row numbers.
     named_next = 1 in worded | ids or any(map(known.NAMES_HEADING.fullmatch, header[1:2]))
-    numbered = named_next and _numbers_the_rows(header, rows)
+    numbered = named_next and _numbers_the_rows(header[0], rows, 1 in ids)
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
     others = [at for at in everything[1 if numbered else 0 :] if at != first]
     unnamed = {at for at in others if not header[at] and at not in worded}
@@ -182,11 +188,11 @@ def _has_words(rows: Rows, at: int) -> bool:
     return 2 * sum(map(is_word, cells)) > len(cells)
 
 
-def _numbers_the_rows(header: list[str], rows: Rows) -> bool:
+def _numbers_the_rows(corner: str, rows: Rows, before_ids: bool) -> bool:
     """Those of a sorted or filtered data frame look like Entrez ids, but stand before the ids."""
     cells = [row[0] for row in rows]
-    before_ids = not header[0] and any(map(known.GENE_IDS.fullmatch, header[1:2]))
-    return known.counts_rows(header[0], cells) or (before_ids and all(map(str.isdigit, cells)))
+    are_shuffled = before_ids and not corner and all(map(str.isdigit, cells))
+    return are_shuffled or known.counts_rows(corner, cells)
 
 
 def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePath) -> int:

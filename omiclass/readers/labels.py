@@ -182,7 +182,8 @@ def _by_sample(file: Sheet, like: Iterable[object] | None) -> pd.DataFrame:
     if heading and heading in others and heading not in names:
         columns = [("", [first, *cells]) for first, cells in columns]  # It has no header.
     names = columns.pop(chosen)[1]
-    frame = pd.DataFrame([cells for _, cells in columns], [name for name, _ in columns], names).T
+    cells = np.array([cells for _, cells in columns], object).reshape(len(columns), len(names))
+    frame = pd.DataFrame(cells.T, names, [heading for heading, _ in columns])
     frame = frame[(frame.index != "") | (frame != "").any(axis=1)]
     if len(frame) and TOTALS.fullmatch(last := frame.index[-1]) and last not in others:
         if frame.iloc[-1].any() and not others:

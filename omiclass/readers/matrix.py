@@ -146,7 +146,7 @@ def as_matrix(
     matrix = leave_out(matrix, described, "that describe the samples")
     matrix = leave_out(matrix, _found_no_symbol(matrix), "gene(s) with no name")
     if not matrix.size:
-        raise ValueError(f"{path} has no row with a name and values; put the names first.")
+        raise ValueError(f"{path} has no genes, only {'; '.join(left_out) or 'empty rows'}.")
     if len(twice := repeated(matrix.columns)):
         raise ValueError(
             f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); give each "
@@ -205,9 +205,9 @@ def _are_tallies(names: pd.Index) -> Bools:
 
 
 def _describe_samples(names: pd.Index) -> Bools:
-    """What stands among the genes, but is a class, an age, or the place of an image's spot."""
+    """What stands among the genes, but is a class, an age, or a spot's place beside m/z values."""
     found = known.fitting(names, known.SAMPLE_PROPERTY.pattern)
-    if {"x", "y"} <= set(names[:4].str.lower()):
+    if {"x", "y"} <= set(names[:4].str.lower()) and known.FRACTION.fullmatch(names[-1]):
         found |= known.fitting(names, "x|y")
     are_few = 2 * found.sum() < len(names)  # Scores may be the features themselves.
     return found if are_few else np.zeros_like(found)

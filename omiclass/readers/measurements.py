@@ -82,9 +82,9 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
         options = options._replace(transpose=transpose, missing=[*options.missing, *table.missing])
         top = [["" if cell in options.missing else cell for cell in row] for row in table.top]
         table, kept = table._replace(top=top), {*options.keep, *options.named()[1]}
-        roles, n_notes = columns.assign_roles(table, kept), 0
+        roles, n_notes = columns.assign_roles(table, kept, options.samples if transpose else ()), 0
         if table.guessed_header is not None:
-            if not kept.issuperset(table.header[at] for at in roles.numbers):
+            if table.header[0] in kept or not kept.issuperset(table.header[1:]):
                 columns.refuse_no_header(table, roles)
             n_notes = columns.leading_notes(top, roles)
         roles, used = _as_asked(table, roles, options, kept)
@@ -181,7 +181,7 @@ def _from_text(
     odd &= ~np.array(pc.is_in(cells, pa.array(options.missing, pa.string())), bool)
     # A row of classes is left out later, whatever it holds.
     odd = odd.reshape(-1, len(names)) & ~fitting(pd.Index(names), SAMPLE_PROPERTY.pattern)
-    for at in np.flatnonzero(odd.any(axis=1)):
+    for at in np.flatnonzero(odd.any(axis=1)).tolist():
         rows = np.flatnonzero(odd[at])
         found = cells.take(rows + at * len(names)).to_pylist()
         line, first, lead = texts.get(at, (batch.lines[rows[0]], found[0], 0))

@@ -77,9 +77,10 @@ def _tables(
     for title in titles:
         member = "xl/" + targets[ids[title]].removeprefix("/").removeprefix("xl/")
         _check_cells(archive, member, path)
-        cells = book.get_sheet_by_name(title, load_merged_cells=True)
+        xml = archive.read(member)
+        cells = book.get_sheet_by_name(title, load_merged_cells=b"mergeCell" in xml)
         if cells.width > 1 and any(len(row) - row.count("") > 1 for row in cells.iter_rows()):
-            yield title, cells, archive.read(member)
+            yield title, cells, xml
 
 
 def _check_cells(archive: zipfile.ZipFile, member: str, path: FilePath) -> None:

@@ -126,10 +126,11 @@ def test_a_transposed_matrix_says_so_though_its_genes_match_a_column_of_numbers(
     assert "looks transposed" in run("train wide.csv sheet.csv --column class -o m.json", 1).err
 
 
-def test_the_sheets_heading_finds_numbered_samples_beside_row_numbers(run):
+@pytest.mark.parametrize("heading", ["animal", "id"])
+def test_the_sheet_finds_numbered_samples_beside_row_numbers(run, heading):
     animals = [2, 1, *range(3, 13)]
     MATRIX.T.set_axis(animals).reset_index(names="animal").to_csv("wide.csv")
-    CLASSES.set_axis(pd.Index(animals, name="animal")).to_csv("sheet.csv")
+    CLASSES.set_axis(pd.Index(animals, name=heading)).to_csv("sheet.csv")
     assert features(run, "wide.csv sheet.csv --transpose") == GENES
     assert calls(run("predict m.json matrix.csv")) == CLASSES.to_dict()
 

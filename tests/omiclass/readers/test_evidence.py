@@ -88,3 +88,12 @@ def test_letter_case_tells_genes_apart_where_the_others_match_as_they_are():
     ours, theirs = pd.Index(["Dl", "wg", "hh", "HLA-A"]), pd.Index(["dl", "wg", "hh", "HLA.A"])
     assert match_names(ours, theirs, None).tolist() == [-1, 1, 2, 3]
     assert match_names(ours, theirs, None, any_case=True).tolist() == [0, 1, 2, 3]
+
+
+def test_x_and_y_are_features_unless_they_stand_beside_masses(file):
+    assert len(read_matrix(file("id,a\nx,1\ny,2\nz,3\nv,4\nw,5\n"))) == 5
+
+
+def test_a_first_gene_that_the_other_file_names_is_no_header(file):
+    with pytest.raises(ValueError, match="no header"):
+        read_matrix(file("7157,15\n15,37\n"), like=["7157", "15"])
