@@ -47,10 +47,7 @@ def assign_roles(table: FileTable, kept: Container[str], samples: Collection[str
     others = [at for at in everything[1 if numbered else 0 :] if at != first]
     unnamed = {at for at in others if not header[at] and at not in worded}
     if shifted := [at + 1 for at in unnamed if any(NUMERAL.fullmatch(row[at]) for row in rows)]:
-        raise ValueError(
-            f"{path} has numbers in column {min(shifted)}, but no name for it. Name it; "
-            "the header may be shifted to the left."
-        )
+        raise ValueError(f"{path} has numbers in column {min(shifted)}, but no name above them.")
     others = [at for at in others if at not in unnamed]
     listed = _listed_annotation(header, others) - ids - worded
     if len(set(others) - ids - worded) == 1:  # A signature's weights, or one sample.

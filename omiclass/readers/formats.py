@@ -33,10 +33,7 @@ def gct_table(text: Text) -> tuple[Table, int, int, pd.DataFrame]:
     top = list(islice(lines, 3))
     stated = top[1].text.split() if len(top) == 3 else []
     if len(stated) not in (2, 4) or not all(re.fullmatch(r"[0-9]{1,9}", n) for n in stated):
-        raise ValueError(
-            f"{text.path} starts as a GCT file, but lacks a line with the numbers of genes and "
-            "samples, or the header below it. It may be cut off."
-        )
+        raise ValueError(f"{text.path} lacks a line with the numbers of genes and samples.")
     genes, samples, gene_notes, sample_notes = [*map(int, stated), 1, 0][:4]
     notes = [cells_of(line, "\t", text.path) for line in islice(lines, sample_notes)]
     table = _table(text, top[2], lines)
@@ -53,10 +50,7 @@ def gct_table(text: Text) -> tuple[Table, int, int, pd.DataFrame]:
 def check_gct_size(path: FilePath, what: str, stated: int, found: int) -> None:
     """Refuse a GCT file whose second line is wrong."""
     if found != stated:
-        raise ValueError(
-            f"{path} states {stated} {what} in line 2, but has {found}. "
-            "It is cut off, or was edited; copy it again, or correct that line."
-        )
+        raise ValueError(f"{path} states {stated} {what} in line 2, but has {found}; is it whole?")
 
 
 def with_star_header(table: Table) -> Table:
@@ -71,10 +65,7 @@ def series_table(text: Text) -> Table:
     lines = dropwhile(lambda line: not line.text.startswith(_BEGIN), text.top())
     inside = first_lines(takewhile(lambda line: not line.text.startswith(_END), lines))[1:]
     if len(inside) < 2:
-        raise ValueError(
-            f"{text.path} is a series matrix with no table of values. For sequencing studies, GEO "
-            "keeps them in the series' supplementary files; read one of those."
-        )
+        raise ValueError(f"{text.path} has no table of values; see GEO's supplementary files.")
     table = _table(text, inside[0], iter(inside[1:]))
 
     def until_the_end() -> Iterator[Block]:

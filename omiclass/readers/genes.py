@@ -63,10 +63,8 @@ def translate(genes: pd.Index, gene_map: GeneMap, like: Sequence[str]) -> pd.Ind
             f"names such as {a_few((column[-1] for column in columns), 3)}."
         )
     if len(kept := genes[found < 0]):
-        warn(
-            f"The gene map has no single translation for {len(kept)} of the {len(genes)} genes "
-            f"({a_few(kept)}). They keep their names."
-        )
+        share = f"{len(kept)} of the {len(genes)} genes ({a_few(kept)})"
+        warn(f"The gene map has no single translation for {share}. They keep their names.")
     return genes.where(found < 0, table["new"].to_numpy()[found])
 
 

@@ -112,12 +112,7 @@ def name_columns(file: Sheet) -> list[int]:
     headings, options = [heading for heading, _ in file.columns], file.options
     if options.samples is not None:
         return [find_heading(headings, options.samples, "samples", file.path)]
-    places = [
-        at
-        for at, (heading, cells) in enumerate(file.columns)
-        if plain(heading) != plain(str(options.column))
-        and (at == 0 or not all(map(FRACTION.fullmatch, cells[:2])))
-    ]
+    places = [at for at, name in enumerate(headings) if plain(name) != plain(str(options.column))]
     # A column headed "sample" may also hold kinds of sample, such as tumour and normal.
     varied = [at for at in places if 2 * len(set(cells := file.columns[at][1])) > len(cells)]
     patterns = (_SAMPLES_HEADING, NAMES_HEADING) if headings[0] else ()
@@ -144,21 +139,17 @@ def take_labels(file: Sheet, like: Iterable[object] | None) -> tuple[pd.Series, 
         )
     spellings = pd.Index(labels.dropna().unique())
     if len(alike := spellings[spellings.map(plain).duplicated(keep=False)]):
-        warn(
-            f"{path} has labels that differ only in case or punctuation ({a_few(alike)}). They "
-            "count as separate classes; spell them alike if they are one."
-        )
+        warn(f"{path} has classes that differ only in case or punctuation ({a_few(alike)}).")
     return _one_row_each(labels), _one_row_each(frame.iloc[:, np.arange(frame.shape[1]) != at])
 
 
 def find_heading(headings: list[str], wanted: str, argument: str, path: FilePath) -> int:
     """The position of a heading, as it is or as people may type it."""
     name = plain(str(wanted))
-    found = (
-        [at for at, heading in enumerate(headings) if heading == wanted]
-        or [at for at, heading in enumerate(headings) if plain(heading) == name]
-        or [at for at, heading in enumerate(headings) if plain(heading).startswith(name + ":")]
-    )
+    exact = [at for at, heading in enumerate(headings) if heading == wanted]
+    alike = [at for at, heading in enumerate(headings) if plain(heading) == name]
+    parts = [at for at, heading in enumerate(headings) if plain(heading).startswith(name + ":")]
+    found = exact or alike or parts
     if len(found) != 1:
         raise ValueError(
             f"{argument} (--{argument}) is {wanted!r}, but {path} has {len(found) or 'no'} columns "
@@ -173,10 +164,7 @@ def _by_sample(file: Sheet, like: Iterable[object] | None) -> pd.DataFrame:
     if file.in_order:
         ((heading, labels),) = columns
         if others and len(others) != len(labels):
-            raise ValueError(
-                f"{file.path} has {len(labels)} labels in the order of the samples, but the matrix "
-                f"has {len(others)} samples. Give the matrix that it was written for."
-            )
+            raise ValueError(f"{file.path} has {len(labels)} labels for {len(others)} samples.")
         return pd.DataFrame({heading: labels}, others or None)
     heading, names = columns[chosen := _names_column(file, others)]
     if heading and heading in others and heading not in names:
@@ -196,18 +184,18 @@ def _names_column(file: Sheet, samples: list[str]) -> int:
     """The column that best matches the samples, unless another gives them other rows."""
     places = name_columns(file)
     chosen = places[best_match([file.columns[at][1] for at in places], samples)]
-    if not samples:
-        return chosen
-    names = {at: pd.Index(file.columns[at][1]) for at in places}
-    rivals = [at for at in places if at == chosen or names[at][names[at] != ""].is_unique]
-    rows = {at: match_names(pd.Index(samples), names[at], None, any_case=True) for at in rivals}
-    heading, matched = file.columns[chosen][0], rows[chosen] >= 0
-    for at, found in rows.items():
-        both = matched & (found >= 0)
-        if 2 * (found >= 0).sum() > matched.sum() and (found != rows[chosen])[both].any():
+    heading, names = file.columns[chosen]
+    rows = match_names(pd.Index(samples), pd.Index(names), None, any_case=True)
+    for rival, cells in (file.columns[at] for at in places if at != chosen):
+        filled = pd.Index(filter(None, cells))
+        if not filled.is_unique or all(map(FRACTION.fullmatch, filled[:2])):
+            continue
+        others = match_names(pd.Index(samples), pd.Index(cells), None, any_case=True)
+        differ = (rows >= 0) & (others >= 0) & (rows != others)
+        if differ.any() and 2 * (others >= 0).sum() > (rows >= 0).sum():
             raise ValueError(
                 f"{file.path} has two columns that could name the samples, {heading!r} and "
-                f"{file.columns[at][0]!r}, in different orders. Name one with samples (--samples)."
+                f"{rival!r}, in different orders. Name one with samples (--samples)."
             )
     return chosen
 
@@ -219,7 +207,8 @@ def _labels_column(frame: pd.DataFrame, file: Sheet) -> int:
         return find_heading(headings, file.options.column, "column", file.path)
     found = [at for at, count in enumerate(kinds) if count > 1] or list(range(len(kinds)))
     grouping = set(map(plain, file.options.grouping))
-    found = [at for at in found if headings[at] and plain(headings[at]) not in grouping] or found
+    named = [at for at in found if headings[at] or kinds[at] < len(frame)]  # No row numbers.
+    found = [at for at in named if plain(headings[at]) not in grouping] or found
     # A column headed "mouse" holds animals, and not strains, if it has too few samples of each.
     others = [at for at in found if not names_patients(headings[at])]
     is_headed = any(CLASSES_HEADING.fullmatch(headings[at]) for at in others)
@@ -228,10 +217,8 @@ def _labels_column(frame: pd.DataFrame, file: Sheet) -> int:
     if not found:
         raise ValueError(f"{file.path} has only sample names; add a column of labels.")
     if len(found) > 1:
-        raise ValueError(
-            f"{file.path} has several columns that could hold the labels: "
-            f"{a_few(frame.columns[found], 30)}. Name one with column (--column)."
-        )
+        choices = a_few(frame.columns[found], 30)
+        raise ValueError(f"{file.path} has several columns: {choices}. Name the labels (--column).")
     return found[0]
 
 

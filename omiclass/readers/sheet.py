@@ -44,15 +44,10 @@ def read_columns(path: FilePath, options: SheetOptions) -> Sheet:
     asked = {known.plain(str(heading)) for heading in wanted if heading is not None}
     with load(path, options.encoding, options.sheet, samples=True) as table:
         is_headed = bool(asked & set(map(known.plain, table.header)))
-        if not is_headed and _lacks_header(table):
-            columns = _read_down(table, asked, has_header=False)
-        elif not is_headed and _has_samples_in_columns(table, asked):
-            columns = _read_across(table, asked)
-        else:
-            columns = _read_down(table, asked, has_header=True)
+        has_header = is_headed or not _lacks_header(table)
+        is_across = has_header and not is_headed and _has_samples_in_columns(table, asked)
+        columns = _read_across(table, asked) if is_across else _read_down(table, asked, has_header)
     columns = [(heading, cells) for heading, cells in columns if heading or any(cells)]
-    if not columns:
-        raise ValueError(f"{path} is empty; export the table again.")
     is_asked = known.plain(columns[0][0]) in asked
     if table.in_order or (len(columns) > 2 and not is_asked and _numbers_the_rows(columns)):
         del columns[0]

@@ -56,11 +56,8 @@ def workbook_text(source: Source, sheet: str | None) -> Text:
 def _archive(content: bytes, path: FilePath) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content))
     if "xl/workbook.xml" not in archive.namelist():
-        raise ValueError(
-            f"{path} is a zip archive or a document such as ods or xlsb "
-            f"({a_few(archive.namelist(), 3)}). That format is not read; unpack it, or save the "
-            "table as xlsx or CSV."
-        )
+        held = a_few(archive.namelist(), 3)
+        raise ValueError(f"{path} is a zip archive ({held}), which is not read; give xlsx or CSV.")
     size = sum(member.file_size for member in archive.infolist())
     limits.check(size, limits.WORKBOOK_BYTES, "bytes when unpacked", path)
     return archive
@@ -131,7 +128,8 @@ def _as_text(cells: Any, xml: bytes, padded: dict[int, int], path: FilePath) -> 
         row, at = rows[int(number) - 1 - top], _column(letters) - 1 - left
         if row[at].isdigit():
             row[at] = row[at].zfill(padded[int(style)])
-    _fill_merged(rows, cells.merged_cell_ranges or [], top, left)
+    if b"mergeCell" in xml:
+        _fill_merged(rows, cells.merged_cell_ranges or [], top, left)
     return ("\n" * top + "\n".join(map("\t".join, rows))).encode()
 
 

@@ -74,9 +74,9 @@ def match_names(
     partners = np.append(pair_forms(distinct, among[places]), -1)
     others = np.append(places, -1)[partners[codes]]
     joined = np.flatnonzero(absent & (others >= 0) & ~taken[others])
-    ours, theirs = (x.astype(str).str.lower() for x in (wanted[joined], among[others[joined]]))
-    if not any_case and np.count_nonzero(ours == theirs) < taken.sum():
-        joined = joined[ours != theirs]
+    if taken.any() and not any_case:
+        ours, theirs = (x.astype(str).str.lower() for x in (wanted[joined], among[others[joined]]))
+        joined = joined[ours != theirs] if (ours == theirs).sum() < taken.sum() else joined
     found[joined] = others[joined]
     if what and len(joined):
         shown = [f"{a_few([wanted[i]])} with {a_few([among[found[i]]])}" for i in joined[:3]]

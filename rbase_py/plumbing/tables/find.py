@@ -59,10 +59,7 @@ def find_table(text: Text, is_header: Callable[[Rows], bool]) -> Table:
     top = first_lines(join_quoted(islice(text.top(), hints, None), separator, path))
     rows = [cells_of(line, separator, path) for line in top]
     if not (width := _usual_width(rows)):
-        raise ValueError(
-            f"{path} has only one column; separate the names from the values with commas, "
-            "semicolons, tabs or spaces."
-        )
+        raise ValueError(f"{path} has only one column; separate the cells with commas or tabs.")
     used = max(used_cells(row) for row in rows if len(row) == width)
     for at, (line, row) in enumerate(zip(top[:-1], rows, strict=False)):
         below = rows[at + 1 :]

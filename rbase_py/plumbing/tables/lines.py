@@ -42,10 +42,7 @@ def join_quoted(lines: Iterator[Line], separator: str, path: FilePath) -> Iterat
             following = next(lines, None)
             found = following and closing.match(following.text)
             if not following or not found or length > _LONGEST_CELL:
-                raise ValueError(
-                    f"{path} has a quote in line {line.number} that is never closed. "
-                    "The file is cut off, or the quote is a stray one; remove it."
-                )
+                raise ValueError(f"{path} has a quote in line {line.number} that is never closed.")
             parts.append(following.text)
             length += found.end()
             is_open = not found[1] or leaves_quote_open(following.text[found.end() :], separator)

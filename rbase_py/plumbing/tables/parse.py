@@ -72,10 +72,8 @@ def parse(
                 continue
             columns = read(content, typed, len(lines)) or read(content, untyped, len(lines))
         if columns is None:
-            raise ValueError(
-                f"{table.text.path} has a stray quote or an overlong row between lines {lines[0]} "
-                f"and {lines[-1]}; remove it."
-            )
+            where = f"between lines {lines[0]} and {lines[-1]}"
+            raise ValueError(f"{table.text.path} has a stray quote or an overlong row {where}.")
         (batch,) = columns.combine_chunks().to_batches()
         cells = batch.select(numbers)
         if not numbers:
