@@ -12,7 +12,7 @@ from omiclass.estimators.auto.linear import MEMBERS, Linear, Members, fit_member
 from omiclass.estimators.pipeline.calibration import fit_slope
 from omiclass.estimators.pipeline.method import HeldOut
 from omiclass.estimators.pipeline.training import FoldMoments, Training
-from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import progress
 
 _KEPT = 2000
@@ -82,10 +82,12 @@ def fit_stack(training: Training, selections: list[Selection], level: float | No
 
     def fit(selection: Selection) -> Members:
         kept = np.flatnonzero(training.folds != selection.fold)
-        values, weights = np.empty((len(kept), len(selection.features))), training.weights(kept)
-        for part in blocks(*values.shape):  # Whole rows first: indexing both axes at once is slow.
-            values[part] = training.samples.read(kept[part]).take(selection.features, axis=1)
-        return fit_members(values, training.codes[kept], weights, selection.signatures, level)
+
+        def read(part: slice) -> Floats:  # Whole rows first: indexing both axes at once is slow.
+            return training.samples.values[kept[part]].take(selection.features, axis=1)
+
+        labels = training.codes[kept], training.weights(kept)
+        return fit_members(read, *labels, selection.signatures, level)
 
     members = fit(selections[0])
     scores = np.zeros((len(MEMBERS), len(rows), len(training.classes)))

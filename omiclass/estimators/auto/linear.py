@@ -1,11 +1,12 @@
 """Three linear classifiers, and the one weight per feature and class that they add up to."""
 
+from collections.abc import Callable, Iterator
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from omiclass.estimators.pipeline.method import Method
-from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks, runs
 
 MEMBERS = ("ridge regression", "ridge LDA", "LPS")
 _RIDGE = 0.25
@@ -52,37 +53,51 @@ class Members(NamedTuple):
 
 
 def fit_members(
-    values: Floats, codes: Ints, weights: Floats, signatures: Floats, level: float | None
+    read: Callable[[slice], Floats],
+    codes: Ints,
+    weights: Floats,
+    signatures: Floats,
+    level: float | None,
 ) -> Members:
-    """Fit to samples x features, which are overwritten. Each class has the same total weight.
+    """Fit to the samples x features that `read` gives. Each class has the same total weight.
 
     A `level` asks for a model that transfers to other studies; it is the mean of a mapped sample.
     Each platform shifts each feature, which a stronger penalty averages out. Another platform also
     reproduces the features' usual levels only in part, so the weights avoid that direction.
     """
-    n_classes = signatures.shape[1]
+    n_samples, (n_features, n_classes) = len(codes), signatures.shape
     targets = np.eye(n_classes)[codes]
-    means = (targets.T * weights * n_classes) @ values
+    # Wide data are one block. Of tall data, only a block at a time is copied.
+    parts = list(runs(n_samples, max(n_features, BULK // n_features)))
+    origin = read(slice(1))[0]
+    means, totals = np.zeros((n_classes, n_features)), np.zeros(n_features)
+    for part in parts:
+        values = read(part)
+        values -= origin
+        means += (targets[part].T * weights[part] * n_classes).astype(values.dtype) @ values
+        totals += weights[part].astype(values.dtype) @ np.square(values, out=values)
     centre = means.mean(axis=0)
-    values -= centre
-    means -= centre
-    totals = np.einsum("i,ij,ij->j", weights, values, values)
+    means, totals, centre = means - centre, totals - centre**2, centre + origin
     sds = _moderated_sds(totals - (means**2).mean(axis=0), totals, centre)
-    values /= sds
     means /= sds
 
-    trace = float(totals @ sds**-2) or 1.0
-    if level is None:
-        penalty, avoided = _RIDGE * trace / len(values), np.zeros(len(sds))
-    else:
-        penalty = _TRANSFER_RIDGE * trace / min(values.shape)
+    trace, avoided = float(totals @ sds**-2) or 1.0, np.zeros(n_features)
+    penalty = _RIDGE * trace / n_samples
+    if level is not None:
+        penalty = _TRANSFER_RIDGE * trace / min(n_samples, n_features)
         avoided = _avoidance((centre - level) / sds, penalty)
-        _shrink_along(values, avoided)
         _shrink_along(means, avoided)
 
-    roots = np.sqrt(weights)[:, None]
-    values *= roots
-    ridge = _ridge(values, (targets - 1 / n_classes) * roots, penalty)
+    def weighted(part: slice) -> tuple[Floats, Floats]:
+        values, roots = read(part), np.sqrt(weights[part])[:, None]
+        values -= centre.astype(values.dtype)
+        values /= sds.astype(values.dtype)
+        if level is not None:
+            _shrink_along(values, avoided)
+        values *= roots.astype(values.dtype)
+        return values, (targets[part] - 1 / n_classes) * roots
+
+    ridge = _ridge(map(weighted, parts), penalty, n_samples < n_features)
     # By the Woodbury identity, the same solution gives LDA's: (within + penalty)^-1 means.
     lda = np.linalg.solve(np.eye(n_classes) - ridge @ means.T, ridge)
     lps = signatures.T
@@ -96,14 +111,21 @@ def fit_members(
     return Members(centre, sds, (members / sds).transpose(0, 2, 1), np.array(intercepts))
 
 
-def _ridge(values: Floats, targets: Floats, penalty: float) -> Floats:
-    """Targets x features, from the smaller Gram matrix. scikit-learn's would copy the values."""
-    wide = len(values) < values.shape[1]
-    gram = values @ values.T if wide else values.T @ values
+def _ridge(parts: Iterator[tuple[Floats, Floats]], penalty: float, wide: bool) -> Floats:
+    """Targets x features, from blocks of values and targets, by the smaller Gram matrix."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    values, targets = next(parts)
+    if wide:
+        # SciPy's solver has its own BLAS, whose waiting threads would slow these small products.
+        gram = values @ values.T + penalty * np.eye(len(values))
+        return np.linalg.solve(gram, targets).T @ values
+    gram, products = values.T @ values, values.T @ targets.astype(values.dtype)
+    for values, targets in parts:
+        gram += values.T @ values
+        products += values.T @ targets.astype(values.dtype)
     gram[np.diag_indices_from(gram)] += penalty
-    # SciPy's Cholesky solver has its own BLAS, whose waiting threads would slow numpy's.
-    solution = np.asarray(np.linalg.solve(gram, targets if wide else values.T @ targets).T, float)
-    return solution @ values if wide else solution
+    return cho_solve(cho_factor(gram.T, overwrite_a=True), products).T.astype(float)
 
 
 def _moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:
@@ -120,6 +142,7 @@ def _avoidance(nuisance: Floats, penalty: float) -> Floats:
 
 
 def _shrink_along(rows: Floats, direction: Floats) -> None:
+    direction = direction.astype(rows.dtype)
     lengths = rows @ direction
     for part in blocks(*rows.shape):
         rows[part] -= np.outer(lengths[part], direction)
