@@ -33,7 +33,7 @@ _FOLDERS = (
     "Folders of spectra may take the place of matrices. LABELS can then be left "
     "out if the labelled spectra lie in CLASS/FILE or CLASS/BATCH/FILE."
 )
-_CALLS = "Writes CSV: sample, class, a probability for each class, and a note."
+_CALLS = "Writes CSV: sample, class, a probability for each class, note, typicality and candidates."
 _CALLS_FIGURE = "a heat map of the signature, and the reasons for one call"
 _WORDS = {"true": True, "false": False, "none": None}
 
@@ -56,6 +56,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     _train(command("train", "train on labelled samples and save the model"))
     _predict(command("predict", "call new samples with a saved model"))
     _show(command("show", "say what a saved model is"))
+    _adapt(command("adapt", "adapt a saved model to your lab, with a few labelled samples"))
     _classify(command("classify", "train and predict in one step"))
     _evaluate(command("evaluate", "compare the methods by cross-validation"))
     _cluster(command("cluster", "find groups among unlabelled samples"))
@@ -92,8 +93,20 @@ def _predict(parser: ArgumentParser) -> None:
     add("model", metavar="MODEL", type=source, help="from 'omiclass train'")
     text = f"the samples to call; {_MATRIX}; or a folder of spectra"
     add("test", metavar="NEW", type=source, help=text)
-    add("--labels", type=source, help=f"known classes, for the figure; {_LABELS}")
-    _add_calling(parser)
+    add("--labels", type=source, help=f"for the figure and --groups; {_LABELS}")
+    _add_calling(parser, "--groups")
+    _add_reading(parser)
+
+
+def _adapt(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL MATRIX LABELS -o MODEL [options]"
+    parser.epilog = (
+        "About three patients of each class are enough, and some classes may be lacking."
+    )
+    parser.add_argument("model", metavar="MODEL", type=source, help="from 'omiclass train'")
+    parser.set_defaults(set=[], ppc=[])
+    _add_cohort(parser, "MATRIX")
+    _add_model_output(parser)
     _add_reading(parser)
 
 
@@ -110,7 +123,7 @@ def _classify(parser: ArgumentParser) -> None:
     parser.epilog = f"{_CALLS} {_FOLDERS}"
     _add_training(parser, "TRAIN")
     parser.add_argument("test", metavar="TEST", type=source, help="the samples to call")
-    _add_calling(parser)
+    _add_calling(parser, "--test-groups")
     _add_seed_and_jobs(parser)
     _add_reading_of_two(parser, "TRAIN", "TEST")
 
@@ -199,11 +212,16 @@ def _add_settings(parser: ArgumentParser) -> None:
     add("--ppc", metavar="NAME=VALUE", type=setting, action="append", default=[], help=text)
 
 
-def _add_calling(parser: ArgumentParser) -> None:
+def _add_calling(parser: ArgumentParser, groups: str) -> None:
     add = parser.add_argument
     text = "leave a sample UNCLASS if no class has this probability, such as 0.9"
     add("--cut", metavar="P", type=probability, default=0.0, help=text)
+    text = "how common each class is among these samples, such as healthy=0.99,ill=0.01"
+    add("--priors", metavar="CLASS=P,...", type=prevalences, help=text)
+    text = "give one call for each value in this column of the sample sheet, such as each patient"
+    add(groups, dest="per", metavar="COLUMN", help=text)
     _add_output(parser, "the calls", _CALLS_FIGURE)
+    add("--report", metavar="FILE", type=page, help="write the model and its calls as one web page")
     text = "the sample whose call the figure explains (default: the first)"
     add("--explain", metavar="SAMPLE", help=text)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from omiclass.cli.inputs import load_labels, load_new
 from omiclass.cli.output import Content, deliver
 from omiclass.core.samples import Samples, as_samples
 from omiclass.estimators.base import Classifier
+from omiclass.estimators.summary import write_calls_page
 from omiclass.readers.align import align_labels
 from omiclass.readers.spectra.read import is_spectra
 from rbase_py.plumbing.messages import quietly
@@ -27,9 +29,15 @@ def run(args: Namespace) -> None:
     model = omiclass.load_model(args.model)
     new = _stream(args, model) or as_samples(load_for(args, model))
     known = None
-    if args.labels is not None:
-        known = align_labels(pd.DataFrame(columns=new.rows), load_labels(args, new.rows)[0])
-    write_calls(args, model, new, None if known is None else known.reindex(new.rows))
+    if args.labels is not None and args.plot is not None:
+        known = sheet_column(args, new.rows, args.column).reindex(new.rows)
+    write_calls(args, model, new, known)
+
+
+def sheet_column(args: Namespace, samples: pd.Index, column: str | None) -> pd.Series:
+    """A column of the sample sheet, by default the classes, for those samples that have a value."""
+    found = load_labels(Namespace(**vars(args) | {"column": column, "groups": None}), samples)[0]
+    return align_labels(pd.DataFrame(columns=samples), found)
 
 
 def load_for(args: Namespace, model: Classifier) -> pd.DataFrame:
@@ -61,16 +69,25 @@ def write_calls(
     """Deliver the table of calls and, if asked for, the figure."""
     if args.explain is not None and args.plot is None:
         raise ValueError("--explain picks the sample for the figure; add --plot FILE.")
-    options = {"scores": True} if isinstance(model, omiclass.CCMClassifier) else {}
-    calls = model.calls(new, args.cut, **options)
+    scores = {"scores": True} if isinstance(model, omiclass.CCMClassifier) else {}
+    new, groups = as_samples(new), args.per
+    if groups is not None and args.labels is not None:
+        with quietly():  # `calls` refuses a sample without a group.
+            groups = sheet_column(args, new.rows, groups).reindex(new.rows)
+    elif groups is not None and new.sheet is None:
+        raise ValueError(f"Give the sample sheet that has the column {groups!r} (--labels).")
+    options = {"cut": args.cut, "priors": args.priors, "groups": groups}
+    calls = model.calls(new, **options, **scores)
 
     @quietly()  # The calls have given every warning.
     def draw() -> Figure:
-        if len(calls) == 1:
+        if len(new.rows) == 1:
             return omiclass.plot_call(model, new, args.explain)
         figure = new_figure(10, 11.5)
         above, below = figure.subfigures(2, height_ratios=[7, 4.5], squeeze=False).flat
         omiclass.plot_signature(model, new, known, figure=above)
         return omiclass.plot_call(model, new, args.explain, figure=below)
 
-    deliver(args, calls.reset_index(names="sample"), draw, **more)
+    report = partial(write_calls_page, model, new, calls, **options)
+    table = calls.reset_index(names="sample" if groups is None else "group")
+    deliver(args, table, draw, report=report, **more)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from omiclass.core.features import Features, Layout
 from omiclass.core.samples import Samples, constant_rows
-from rbase_py.plumbing.arrays import Bools, Floats
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.semantics.record import Record
 
@@ -22,6 +22,7 @@ class Note:
     effect: Literal["none", "unsure", "unclass"] = "none"
     warning: str | None = None
     """What follows "3 sample(s)" in a warning; None if the note is enough."""
+    shown: bool = True
 
 
 Notes = dict[Note, Bools]
@@ -36,9 +37,12 @@ UNMAPPED = Note(
     "unsure",
     "are not on the training scale and have too few features to map, so get no sure call",
 )
+OFF_SCALE = Note("off the training scale", shown=False)
+"""Whether or not it is mapped for that reason."""
+STRAYED = Note("on the scale, but mapped as it lies far from its class", shown=False)
 UNLIKE = Note("does not follow the training samples' profile", "unsure")
 NO_CLASS = Note("resembles no class", "unsure")
-DISTANT = Note("far from the training samples")
+FOREIGN = Note("plainly foreign", "unclass")
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
 BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")
 FAR_OUT = Note("a value far outside all others was taken as missing")
@@ -59,6 +63,12 @@ class Preparation(Record):
     def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
         """Turn samples x features into the values that are scored. Missing ones may stay."""
         return block.values[:, features.used], blank_notes(block.values)
+
+    def shifted(self, values: Floats, features: Ints, offset: Floats) -> Floats:
+        """A copy of prepared values, with a lab's offset taken off these features."""
+        values = values.copy()
+        values[:, features] -= offset
+        return values
 
     def input_columns(self, features: Features) -> pd.Index:
         """The columns of the training data as they were given."""

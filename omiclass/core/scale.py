@@ -10,7 +10,15 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.features import Features
-from omiclass.core.preparation import MAPPED, UNLIKE, UNMAPPED, Notes, Preparation, blank_notes
+from omiclass.core.preparation import (
+    MAPPED,
+    OFF_SCALE,
+    UNLIKE,
+    UNMAPPED,
+    Notes,
+    Preparation,
+    blank_notes,
+)
 from omiclass.core.samples import ALL, Samples, spread_over_classes
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, surely_finite
@@ -58,13 +66,14 @@ class Scale(Preparation):
         values, used = block.values, features.used
         off, unlike, counts = self._inspect(values)
         few = counts < FEWEST_TO_MAP
+        notes = {OFF_SCALE: off, UNLIKE: unlike} | blank_notes(values)
         if self.always:
-            return self.map(values, used), {UNMAPPED: few, UNLIKE: unlike} | blank_notes(values)
+            return self.map(values, used), {UNMAPPED: few} | notes
         mapped = off & ~few
         result = self.map(values, used) if mapped.all() else self.transform(values[:, used])
         if mapped.any() and not mapped.all():
             result[mapped] = self.map(values[mapped], used)
-        return result, {MAPPED: mapped, UNMAPPED: off & few, UNLIKE: unlike} | blank_notes(values)
+        return result, {MAPPED: mapped, UNMAPPED: off & few} | notes
 
     def map(self, values: Floats, used: Ints | None = None) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""

@@ -1,5 +1,6 @@
 """The scikit-learn interface that all the classifiers share."""
 
+import copy
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 import omiclass
 from lps_py._for_omiclass import UNCLASS
+from mpda_py._for_omiclass import as_prior
 from omiclass.core.axis import find_axis
 from omiclass.core.features import Features, Layout, survey
 from omiclass.core.groups import find_groups
@@ -22,17 +24,20 @@ from omiclass.core.samples import Samples, as_samples, is_large_container
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.core.values import check_values
 from omiclass.estimators.migrations import FORMAT_VERSION, as_state, unpickled
+from omiclass.estimators.pipeline.adapting import adapted
 from omiclass.estimators.pipeline.calibration import fit_calibration, signal_kept
 from omiclass.estimators.pipeline.calls import (
     Answer,
     collect,
     contributions,
+    for_table,
     held_out_calls,
     table_of_calls,
 )
-from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.distance import fit_typicality
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline, freeze
 from omiclass.estimators.pipeline.method import Trained
+from omiclass.estimators.pipeline.spectra import Spectra
 from omiclass.estimators.pipeline.training import Training
 from omiclass.estimators.summary import digests, summarise, write_calls_page
 from rbase_py.plumbing.arguments import as_choice, as_number
@@ -40,6 +45,7 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.matrix import as_pandas
 from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.names import match
 from rbase_py.plumbing.stored import blank
 from rbase_py.semantics.factor import align_samples
 
@@ -132,7 +138,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self, training: Training, preparation: Preparation, trained: Trained
     ) -> tuple[Pipeline, pd.DataFrame | None]:
         """The calibrated pipeline around a method, and the training samples' held-out calls."""
-        method, used, held_out = trained
+        method, used, held_out, by_fold = trained
         features = Features(
             training.samples.columns,
             training.samples.is_frame,
@@ -143,13 +149,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self._most_absent,
             training.undetected(used),
         )
+        if isinstance(preparation, Scale):  # Only models of format 1 judge a sample by it.
+            preparation = replace(preparation, likeness=0.0)
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
         if held_out is None:
             return fitted, None
         mapped = 1.0
         if isinstance(preparation, Scale):
             mapped = signal_kept(training, preparation, method, used)
-        centroids = fit_centroids(training, used, method.importances())
+        centroids = fit_typicality(training, used, by_fold, isinstance(preparation, Spectra))
         calibration = fit_calibration(training, held_out, centroids, mapped)
         calls = held_out_calls(training, held_out, calibration)
         return replace(fitted, calibration=calibration), calls
@@ -163,15 +171,54 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The probability of each class (column), if all classes are equally common."""
         return self._answer(X, lambda one: self.fitted_.probabilities(one.log_odds)).values
 
-    def calls(self, X: Any, cut: float = 0.0) -> pd.DataFrame:
-        """A table by sample: its `class`, `prob_CLASS` for each class, and a `note`.
+    def calls(
+        self, X: Any, cut: float = 0.0, *, priors: Any = None, groups: Any = None
+    ) -> pd.DataFrame:
+        """The table of calls, with a row for each sample.
 
-        The class is "UNCLASS" for a sample that carries no information, such as a blank, and for
-        one whose likeliest class has a probability below `cut`.
+        Parameters
+        ----------
+        X : container of shape (n_samples, n_features)
+        cut : float, default 0
+            Leave a sample "UNCLASS" if no class has this probability.
+        priors : mapping or array-like of shape (n_classes,), optional
+            How common each class is among such samples. By default, all are equally common.
+        groups : array-like of shape (n_samples,), or str, optional
+            Give one call for each group, such as a patient's replicates, from their mean
+            probabilities. A string names a column of AnnData's `obs`.
+
+        Returns
+        -------
+        DataFrame
+            `class` is "UNCLASS" for a blank, and for a sample that is plainly none of the classes.
+            `prob_CLASS` is each class's probability, and `note` any remark. `typicality` is about
+            the share of the called class's true members that fit it less well. `candidates` lists
+            the fewest classes whose probabilities reach 0.9 together.
         """
-        cut = as_number(cut, "cut", 0, 1)
-        found = self._answer(X, lambda scored: scored.log_odds, allow_empty=True)
-        return table_of_calls(self.fitted_, found, cut)
+        return self._calls(X, cut, priors, groups)[0]
+
+    def adapt(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """A new model for the lab that measured these labelled samples. This one is not changed.
+
+        How the samples differ from their classes' training means is subtracted from every later
+        sample. Give about three patients of each class, though some of the classes will do. A
+        warning names the samples that contradict their labels. The arguments are those of `fit`.
+        """
+        check_is_fitted(self)
+        samples = self._samples(X).loaded()
+        labels = self._labels(y, samples)
+        codes = match(pd.Index(labels), pd.Index(self.classes_))
+        if (codes < 0).any():
+            raise ValueError(
+                f"y has the class {a_few(pd.unique(labels[codes < 0]))}, but the model knows only "
+                f"{a_few(self.classes_)}; leave those samples out, or train on them too."
+            )
+        patients = self._groups(groups, samples, codes)
+        model = copy.copy(self)
+        model.fitted_ = freeze(
+            adapted(self.fitted_, samples, self._layout(samples), codes, patients)
+        )
+        return model
 
     def class_scores(self, X: Any) -> pd.DataFrame:
         """Score each sample (row) for each class (column). The largest score is the call."""
@@ -280,6 +327,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         samples = self._samples(X)
         return collect(self.fitted_, samples, self._layout(samples), pick, allow_empty)
+
+    def _calls(self, X: Any, cut: float, priors: Any, groups: Any) -> tuple[pd.DataFrame, Floats]:
+        check_is_fitted(self)
+        cut, priors = as_number(cut, "cut", 0, 1), as_prior(priors, pd.Index(self.classes_))
+        samples = self._samples(X)
+        groups = None if groups is None else samples.labels(groups, "groups")
+        found = self._answer(samples, for_table, allow_empty=True)
+        return table_of_calls(self.fitted_, found, cut, priors, groups)
 
     def _layout(self, new: Samples) -> Layout:
         return self.fitted_.preparation.locate(new, self.fitted_.features, type(self).__name__)

@@ -20,14 +20,12 @@ from ccm_py._for_omiclass import (
     warn_of_constant,
 )
 from omiclass.core.moments import GroupMoments, group_moments
-from omiclass.core.preparation import with_effect
 from omiclass.core.samples import ALL, Samples, constant_rows
 from omiclass.estimators.base import ExpressionClassifier
-from omiclass.estimators.pipeline.calls import table_of_calls
 from omiclass.estimators.pipeline.fitted import BlockScores
 from omiclass.estimators.pipeline.method import HeldOut, Method, Trained
 from omiclass.estimators.pipeline.training import FoldMoments, Training
-from rbase_py.plumbing.arguments import as_choice, as_number
+from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 
 Kind = Literal["pearson", "spearman", "kendall"]
@@ -80,16 +78,24 @@ class CCMClassifier(ExpressionClassifier):
         """The probability of each class (column), if all classes are equally common."""
         return super().predict_proba(X)
 
-    def calls(self, X: Any, cut: float = 0.0, scores: bool = False) -> pd.DataFrame:
+    def calls(
+        self,
+        X: Any,
+        cut: float = 0.0,
+        scores: bool = False,
+        *,
+        priors: Any = None,
+        groups: Any = None,
+    ) -> pd.DataFrame:
         """As for every classifier. `scores` adds the correlations, as `score_CLASS`."""
-        if as_number(cut, "cut", 0, 1) and not self.calibrate:
-            raise ValueError("cut needs probabilities, which CCM has only with calibrate=True.")
-        found = self._answer(X, lambda one: np.stack([one.log_odds, one.scores], 1), True)
-        table = table_of_calls(self.fitted_, found._replace(values=found.values[:, 0]), cut)
+        if (cut or priors is not None) and not self.calibrate:
+            raise ValueError(
+                "cut and priors need probabilities, which CCM has only with calibrate=True."
+            )
+        table, correlations = self._calls(X, cut, priors, groups)
         table = table if self.calibrate else table[["class", "note"]].copy()
-        blank = with_effect(found.notes, "unclass", len(table))
         for k, name in enumerate(self.classes_ if scores else []):
-            table.insert(1 + k, f"score_{name}", np.where(blank, np.nan, found.values[:, 1, k]))
+            table.insert(1 + k, f"score_{name}", correlations[:, k])
         return table
 
     def _train(self, training: Training) -> Trained:

@@ -196,12 +196,11 @@ def _plsda_from_release_01(old: State) -> Method:
 def _ppc_from_release_01(old: State) -> tuple[Preparation, Method]:
     from omiclass.estimators.ppc.peaks import split_model
 
-    axis, n_sites = plain_axis(old["_mz"]), len(old["model_"].centroid_fit.cent)
+    axis = plain_axis(old["_mz"])
     return split_model(
         old["model_"],
         mz=axis.mz,
         batch=axis.batch,
         has_mz=old["mz"] is not None or find_axis(old["_features"]) is not None,
         kind_given=old.get("peaks") is not None,
-        references=from_state(_references([np.ones(n_sites)], 0.0, centred=False)),
     )

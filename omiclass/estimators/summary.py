@@ -105,6 +105,9 @@ def _sentences(model: "Classifier") -> list[str]:
         lines.append(f"{which} mapped onto the training quantiles.")
     elif type(scale) is Preparation:
         lines.append("Values are taken as they are, so new ones must be on the training scale.")
+    if fitted.calibration is not None and (local := fitted.calibration.adaptation) is not None:
+        sizes = [f"{name}: {size}" for name, size in zip(fitted.classes, local.sizes, strict=True)]
+        lines.append(f"Adapted to a lab with {local.sizes.sum()} patients ({', '.join(sizes)}).")
     if shares := getattr(model, "choices_", {}).get("shares"):
         lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
     return lines

@@ -175,7 +175,8 @@ def _try_out(model: Classifier) -> None:
             scored = fitted.score_block(saw_teeth, pd.RangeIndex(1), layout, fitted.method)
             log_odds = scored.log_odds
             if (other := fitted.transfer) is not None:
-                scored = fitted.score_prepared(scored.values, {}, other.method, other.calibration)
+                prepared = scored.values, scored.imputed
+                scored = fitted.score_prepared(*prepared, {}, other.method, other.calibration)
                 log_odds = log_odds + scored.log_odds
             model.summary()
         fits = log_odds.shape == (1, len(fitted.classes)) and bool(np.isfinite(log_odds).all())

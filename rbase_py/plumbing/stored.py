@@ -11,8 +11,9 @@ from pkgutil import resolve_name
 from types import ModuleType
 
 CLASSES = {
+    "Adaptation": "omiclass.estimators.pipeline.calibration:Adaptation",
     "Calibration": "omiclass.estimators.pipeline.calibration:Calibration",
-    "Centroids": "omiclass.estimators.pipeline.distance:ClassMeans",
+    "Centroids": "omiclass.estimators.pipeline.format_1:Remoteness",
     "Clustering": "omiclass.phenotypes.gibbs:Clustering",
     "Comparison": "omiclass.evaluation.results:Comparison",
     "Contrast": "omiclass.estimators.lps.signatures:Contrast",
@@ -32,13 +33,14 @@ CLASSES = {
     "Preprocessing": "rbase_py.plumbing.spectra.preprocessing:Preprocessing",
     "Primal": "omiclass.estimators.plsda.models:Primal",
     "RandomStream": "rbase_py.semantics.random:RandomStream",
-    "ReferenceSpectra": "omiclass.estimators.pipeline.spectra:ReferenceSpectra",
+    "ReferenceSpectra": "omiclass.estimators.pipeline.format_1:ReferenceSpectra",
     "Scale": "omiclass.core.scale:Scale",
     "Signature": "lps_py._kernels.scores:Signature",
     "Signatures": "omiclass.estimators.lps.signatures:Signatures",
     "Spectra": "omiclass.estimators.pipeline.spectra:Spectra",
     "SpectrumStep": "omiclass.core.spectra:SpectrumStep",
     "Transfer": "omiclass.estimators.pipeline.fitted:Transfer",
+    "Typicality": "omiclass.estimators.pipeline.distance:Typicality",
     "Undetected": "omiclass.core.features:Undetected",
     "ValueChecks": "omiclass.core.values:ValueChecks",
     "Validation": "omiclass.estimators.pipeline.calibration:HeldOutSummary",

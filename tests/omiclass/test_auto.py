@@ -53,8 +53,12 @@ def test_the_lda_member_solves_its_normal_equations(genes, level):
 
 def test_samples_of_another_platform_get_the_transfer_model():
     assert not MODEL.choices_["normalize"]
-    assert "mapped" not in "".join(MODEL.calls(ELSEWHERE)["note"])
-    assert_allclose(MODEL.predict_proba(ELSEWHERE), MODEL.predict_proba(2**ELSEWHERE))
+    with pytest.warns(UserWarning, match="another lab"):
+        calls, mapped = MODEL.calls(ELSEWHERE), MODEL.calls(2**ELSEWHERE)
+    assert "mapped" not in "".join(calls["note"])
+    assert_allclose(calls["typicality"], mapped["typicality"])
+    passed = calls["note"] == ""
+    assert_allclose(calls.filter(like="prob_")[passed], mapped.filter(like="prob_")[passed])
     assert MODEL.score(ELSEWHERE, TRUTH) > 0.9
 
 
@@ -166,6 +170,7 @@ def test_a_folder_of_spectra_is_read(tmp_path):
     assert model.calls(tmp_path)["class"][known.index].tolist() == y.tolist()
 
 
+@pytest.mark.filterwarnings("ignore:.*another lab")
 @pytest.mark.parametrize("kind", ["expression", "spectra"])
 def test_a_saved_model_gives_the_same_calls(kind, tmp_path):
     known, y = load_spectra() if kind == "spectra" else (X, Y)

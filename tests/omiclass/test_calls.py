@@ -67,7 +67,7 @@ def test_ranks_are_taken_over_the_genes_that_both_sides_have():
     kept = X.columns[(X.mean() > 8) | X.columns.isin(model.selected_features_)]
     assert model.score(2 ** NEW[kept], TRUTH) == 1
     only = model.calls(NEW[model.selected_features_])
-    assert set(only["note"]) == {""}
+    assert only["note"].equals(model.calls(NEW)["note"])
 
 
 @quiet
@@ -94,7 +94,14 @@ def test_a_blank_is_unclass_and_noise_is_not_sure(name):
     blanks = pd.DataFrame([[0.0], [8.0], [np.nan]] * np.ones(200), list("abc"), X.columns)
     calls = model.calls(pd.concat([blanks, NEW]))
     assert calls["class"].tolist() == ["UNCLASS"] * 3 + TRUTH.tolist()
-    assert calls.columns.tolist() == ["class", "prob_A", "prob_B", "note"]
+    assert calls.columns.tolist() == [
+        "class",
+        "prob_A",
+        "prob_B",
+        "note",
+        "typicality",
+        "candidates",
+    ]
     assert calls["note"][:3].str.contains("blank|no value").all()
     assert_allclose(model.predict_proba(blanks[:2]), 0.5, atol=1e-3)
     noise = np.random.default_rng(0).normal(8, 2, (200, 200))
@@ -220,7 +227,7 @@ def test_prps_keeps_a_marker_that_is_zero_throughout_one_class():
 def test_a_distant_sample_gets_a_weaker_probability(name):
     model = make(name, normalize="never").fit(X, Y)
     far = NEW + np.random.default_rng(0).normal(0, 3, 200) * (np.arange(200) % 10 > 1)
-    assert model.calls(far)["note"].str.contains("far from").all()
+    assert model.calls(far)["typicality"].max() < 0.01
     assert model.predict_proba(far).max(axis=1).mean() < model.predict_proba(NEW).max(axis=1).mean()
 
 

@@ -45,7 +45,7 @@ def test_classify_gives_the_estimators_results(run, method):
     out, err = run(f"{CLASSIFY} --method {method}")
     model = getattr(omiclass, CLASSIFIERS[method])().fit(X[::2], Y[::2])
     scores = "score_ALL,score_AML," * (method == "ccm")
-    assert out.startswith(f"sample,class,{scores}prob_ALL,prob_AML,note\nS02,")
+    assert out.startswith(f"sample,class,{scores}prob_ALL,prob_AML,note,typicality,candidates\n")
     assert table(out)["class"].tolist() == model.predict(X[1::2]).tolist()
     assert_matches(table(out).filter(like="prob_"), model.predict_proba(X[1::2]))
     if scores:
@@ -123,7 +123,7 @@ def test_unusable_data_is_named(run, name, content, message):
 def test_a_class_called_na_is_kept_and_pointed_out(run):
     Y.replace("AML", "NA").to_csv("labels.csv")
     out, err = run(CLASSIFY)
-    assert out.startswith("sample,class,prob_ALL,prob_NA,note\n")
+    assert out.startswith("sample,class,prob_ALL,prob_NA,note,")
     assert "'NA' in labels.csv counts as a class" in err
 
 
@@ -180,8 +180,9 @@ def test_formulas_stay_text_and_numbers_stay_numbers(run):
     Y.replace({"ALL": "=cmd|x", "AML": "+"}).to_csv("labels.csv")
     calls = table(run(f"{CLASSIFY} --plot scores.svg").out)
     assert calls.index.tolist() == ["'=1+1", "'@SUM(A1)", "'-2+3", "'+x", "-1", "a=b"]
-    assert calls.columns.tolist() == ["class", "prob_+", "prob_=cmd|x", "note"]
+    assert calls.columns[:4].tolist() == ["class", "prob_+", "prob_=cmd|x", "note"]
     assert calls["class"].iloc[0] == "'=cmd|x"
+    assert calls["candidates"].iloc[0].startswith("'=cmd|x")
 
 
 def test_train_then_predict_is_classify(run):

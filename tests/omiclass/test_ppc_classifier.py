@@ -157,7 +157,8 @@ def test_blanks_and_foreign_spectra_get_no_class(fitted):
     with pytest.warns(UserWarning, match="should get no call"):
         calls = fitted.calls(new)
     assert calls["class"].tolist() == ["UNCLASS"] * 4 + [TRUTH.iloc[4]]
-    assert calls["note"].str.partition(":")[0].tolist() == ["blank"] * 3 + ["foreign", ""]
+    assert calls["note"][:3].str.startswith("blank:").all()
+    assert calls["note"][3:].tolist() == ["resembles no class; plainly foreign", ""]
     assert (calls["prob_c0"][:4] == 0.5).all()
 
 

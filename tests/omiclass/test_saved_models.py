@@ -201,6 +201,21 @@ def test_a_released_model_gives_its_old_calls(file):
     assert_allclose(calls, expected, rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("file", STORED, ids=lambda file: file.name)
+def test_a_model_of_format_1_has_no_typicality_and_adapts_if_it_has_class_means(file):
+    stored = json.loads((file.parent / "expected.json").read_text())[file.name.split(".")[0]]
+    model, new = load_model(file), pd.DataFrame(**stored["new"])
+    calls = model.calls(new)
+    assert calls.reindex(columns=["typicality"]).isna().all(axis=None)
+    known = calls["class"][calls["class"] != "UNCLASS"]
+    if model.calibrate:
+        adapted = model.adapt(new.loc[known.index], known.tolist(), False)
+        assert adapted.score(new.loc[known.index], known.tolist()) > 0.7
+    else:
+        with pytest.raises(ValueError, match="train it again"):
+            model.adapt(new.loc[known.index], known.tolist(), False)
+
+
 def test_every_estimator_has_a_stored_model():
     kinds = {type(load_model(file)).__name__ for file in STORED}
     assert kinds == {name for name in omiclass.__all__ if name.endswith("Classifier")}

@@ -144,7 +144,7 @@ def test_values_missing_below_a_limit_are_low_and_those_missing_at_random_are_no
 
 def test_genes_that_were_filled_in_with_zeros_are_named():
     model, filled = AutoClassifier().fit(X, Y), X.mean().nlargest(2).index.sort_values()
-    with pytest.warns(UserWarning, match="feature|mapped") as said:
+    with pytest.warns(UserWarning, match="feature|mapped|another lab") as said:
         model.calls(NEW.assign(**dict.fromkeys(filled, 0.0)))
     assert all(repr(name) in str(said[0].message) for name in filled)
     assert "write NA" in str(said[0].message)

@@ -12,12 +12,12 @@ from omiclass.core.features import fill_gaps
 from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
-from omiclass.estimators.auto.fit import fit_stack, screen
+from omiclass.estimators.auto.fit import Selection, fit_stack, screen
 from omiclass.estimators.auto.linear import MEMBERS, Linear
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.calibration import Calibration, fit_calibration
 from omiclass.estimators.pipeline.calls import held_out_calls
-from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.distance import fit_typicality
 from omiclass.estimators.pipeline.fitted import Pipeline, Transfer
 from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.spectra import fit_spectra
@@ -106,7 +106,9 @@ class AutoClassifier(Classifier):
     ) -> tuple[Pipeline, pd.DataFrame | None]:
         union, selections = screen(training)
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
-        trained = Trained(own.method, union[selections[0].features], own.held_out)
+        trained = Trained(
+            own.method, union[selections[0].features], own.held_out, _by_fold(union, selections)
+        )
         return self._assemble(training, preparation, trained)
 
     def _fit_expression(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
@@ -121,7 +123,7 @@ class AutoClassifier(Classifier):
 
         blocks = ((at, scale.transform(block)) for at, block in given.blocks(columns=union))
         own = fit_stack(_held(training, union, blocks), selections)
-        trained = Trained(own.method, union[chosen], own.held_out)
+        trained = Trained(own.method, union[chosen], own.held_out, _by_fold(union, selections))
         fitted, calls = self._assemble(training, scale, trained)
         if len(given.columns) < FEWEST_TO_MAP:
             return fitted, calls
@@ -129,13 +131,18 @@ class AutoClassifier(Classifier):
         blocks = ((at, scale.map(block, union)) for at, block in given.blocks())
         mapped = _held(training, union, blocks)
         method, held_out, information = fit_stack(mapped, selections, scale.profile.mean())
-        calibration = fit_calibration(mapped, held_out, fit_centroids(mapped, chosen))
+        test = fit_typicality(mapped, chosen, _by_fold(np.arange(len(union)), selections))
+        calibration = fit_calibration(mapped, held_out, test)
         if information > own.information + _CLEARLY_BETTER:
-            scale = replace(scale, always=True)
+            scale = replace(cast(Scale, fitted.preparation), always=True)
             fitted = replace(fitted, preparation=scale, method=method, calibration=calibration)
             return fitted, held_out_calls(mapped, held_out, calibration)
         ranks_suffice = information >= _MOST_OF_THE_SIGNAL * own.information
         return replace(fitted, transfer=Transfer(method, calibration, ranks_suffice)), calls
+
+
+def _by_fold(union: Ints, selections: list[Selection]) -> dict[int, Ints]:
+    return {one.fold: union[one.features] for one in selections if one.fold is not None}
 
 
 def _subset(training: Training, rows: Ints) -> Training:

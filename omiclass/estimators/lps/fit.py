@@ -77,7 +77,8 @@ def fit_signatures(training: Training, settings: SignatureSettings) -> Trained:
         tested = training.folds[rows] >= 0
         model = _deflated(model, relative[tested], codes[tested])
         held_out = HeldOut(rows[tested], model.from_raw(relative[tested]))
-    return Trained(*_on_used_features(_oriented(model)), held_out)
+    by_fold = {fold: _on_used_features(one)[1] for fold, one in zip(folds, models[1:], strict=True)}
+    return Trained(*_on_used_features(_oriented(model)), held_out, by_fold)
 
 
 def _rescaled(raw: Floats, source: Signatures, target: Signatures) -> Floats:

@@ -7,32 +7,18 @@ from typing import Annotated
 
 import numpy as np
 
-from omiclass.core.preparation import (
-    DISTANT,
-    MAPPED,
-    NO_CLASS,
-    SMALL_CLASS,
-    UNLIKE,
-    Notes,
-    with_effect,
-)
+from omiclass.core.preparation import MAPPED, SMALL_CLASS, Notes, with_effect
 from omiclass.core.scale import FEWEST_TO_MAP, Scale
-from omiclass.estimators.pipeline.distance import ClassMeans
+from omiclass.estimators.pipeline.distance import ClassMeans, Verdict
 from omiclass.estimators.pipeline.method import HeldOut, Method
 from omiclass.estimators.pipeline.training import Training
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.record import Record
 
-_UNSURE = np.log(7)
-"""The most that an unsure call may lead by. Its probability then stays below 0.875."""
 _FAINT = 1e-6
 """What is left of log-odds that mean nothing. They still name the same class as the scores."""
 _FEWEST_FOR_SURE = 3
 """With fewer, a fold trains on one sample of the class, which shows nothing of its spread."""
-_DISTANCE_POWER = 0.25
-"""Log-odds fall with this power of the remoteness; chosen on public cohorts."""
-_FAR = 4
-"""The remoteness of a sample that lies twice as far from its class as is usual."""
 _KEPT = 100
 """The held-out scores of each class that are kept for figures."""
 
@@ -49,42 +35,47 @@ class HeldOutSummary(Record):
     codes: Annotated[Ints, "kept < classes"]
 
 
+class Adaptation(Record):
+    """What a few labelled samples showed of the user's own lab."""
+
+    sizes: Annotated[Ints, "classes"]
+    """The local patients of each class."""
+    offset: Annotated[Floats, "strongest"]
+    """What is subtracted from the prepared values of the class means' features."""
+    damping: float
+
+
 class Calibration(Record):
     """Log-odds are `slope * scores`, weakened where a sample gives cause."""
 
     slope: float
     mapped: float
     """The share of the class signal that survives mapping onto the training quantiles."""
-    centroids: ClassMeans | None
+    centroids: ClassMeans
     validation: HeldOutSummary
+    adaptation: Adaptation | None = None
 
     def apply(
-        self, scores: Floats, values: Floats, notes: Notes, sizes: Ints
-    ) -> tuple[Floats, Floats, Notes]:
-        """The log-odds, each sample's factor from scores to them, and any further notes."""
-        factor = np.full(len(scores), self.slope)
+        self, scores: Floats, values: Floats, imputed: Bools, notes: Notes, sizes: Ints
+    ) -> tuple[Floats, Verdict, Notes]:
+        """Each sample's factor from scores to log-odds, its test, and the notes with any more."""
+        codes, reliable = scores.argmax(axis=1), sizes >= _FEWEST_FOR_SURE
+        verdict, added = self.centroids.judge(values, imputed, codes, notes)
+        added[SMALL_CLASS] = ~reliable[codes] | (reliable.sum() < 2)
+        usable = ~with_effect(notes, "unclass", len(scores))
+        notes = notes | {note: marks & usable for note, marks in added.items()}
+        factor = self.slope / verdict.damping
         factor[notes.get(MAPPED, [])] *= self.mapped
-        reliable = sizes >= _FEWEST_FOR_SURE
-        codes, called = scores.argmax(axis=1), ~with_effect(notes, "unclass", len(scores))
-        added = {SMALL_CLASS: called & (~reliable[codes] | (reliable.sum() < 2))}
-        if self.centroids is not None:
-            remoteness = np.maximum(self.centroids.remoteness(values), 1)
-            factor /= remoteness**_DISTANCE_POWER
-            added[DISTANT] = (remoteness > _FAR) & called
-            unlike = notes.get(UNLIKE, np.False_)
-            added[NO_CLASS] = called & ~unlike & ~self.centroids.resemble(values, codes)
-        unsure = with_effect(notes | added, "unsure", len(scores))
-        second, first = np.partition(scores[unsure], -2, axis=1)[:, -2:].T
-        factor[unsure] /= np.hypot(1, factor[unsure] * (first - second) / _UNSURE)
-        factor[~called] *= _FAINT
-        return factor[:, None] * (scores - scores.mean(axis=1, keepdims=True)), factor, added
+        if self.adaptation is not None:
+            factor /= self.adaptation.damping
+        unsure = with_effect(notes, "unsure", len(scores))
+        factor[unsure] /= self.centroids.restraint(factor[unsure, None] * scores[unsure])
+        factor[with_effect(notes, "unclass", len(scores))] *= _FAINT
+        return factor, verdict, notes
 
 
 def fit_calibration(
-    training: Training,
-    held_out: HeldOut,
-    centroids: ClassMeans | None,
-    mapped: float = 1.0,
+    training: Training, held_out: HeldOut, centroids: ClassMeans, mapped: float = 1.0
 ) -> Calibration:
     """Fit the slope, and note how the held-out samples fared."""
     rows, scores = held_out

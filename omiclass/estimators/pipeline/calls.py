@@ -1,21 +1,30 @@
 """From scored blocks to what users get: arrays, warnings, calls and explanations."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from lps_py._for_omiclass import UNCLASS
 from omiclass.core.features import Layout, refuse_empty
-from omiclass.core.preparation import EMPTY, Note, Notes, fault_notes, with_effect
+from omiclass.core.preparation import EMPTY, FOREIGN, Note, Notes, fault_notes, with_effect
 from omiclass.core.samples import Samples
 from omiclass.estimators.pipeline.calibration import Calibration
+from omiclass.estimators.pipeline.distance import UNSURE_ODDS, ClassMeans
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
 from omiclass.estimators.pipeline.method import HeldOut, Method
 from omiclass.estimators.pipeline.training import Training
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.semantics.factor import Factor
+
+_SURE = 0.9
+_ROUNDING = 1e-9
+_FEWEST_FOR_A_LAB = 4
+_SAME_DIRECTION = 0.2
+"""The mean cosine between residuals. Within public studies, those of outliers stay near 0."""
 
 
 class Answer(NamedTuple):
@@ -31,7 +40,8 @@ def collect(
     samples: Samples,
     layout: Layout,
     pick: Callable[[BlockScores], np.ndarray],
-    allow_empty: bool,
+    allow_empty: bool = False,
+    quiet: bool = False,
 ) -> Answer:
     """Score samples a block at a time, and warn once of each note that calls for it."""
     if fitted.checks is not None:
@@ -54,26 +64,97 @@ def collect(
     if EMPTY in notes and not allow_empty:
         refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
     for note, marks in notes.items():
-        if note.warning and marks.any():
+        if note.warning and marks.any() and not quiet:
             warn(f"{marks.sum()} sample(s) ({a_few(samples.rows[marks])}) {note.warning}.")
     return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
 
 
-def table_of_calls(fitted: Pipeline, log_odds: Answer, cut: float) -> pd.DataFrame:
-    """The table of `Classifier.calls`."""
-    scores, samples, notes = log_odds
-    chances = fitted.probabilities(scores)
-    blank = with_effect(notes, "unclass", len(samples))
-    chances[blank] = 1 / len(fitted.classes)
-    doubtful = with_effect(notes, "unsure", len(samples)) & (fitted.calibration is None) & (cut > 0)
+def for_table(scored: BlockScores) -> Floats:
+    """What `table_of_calls` needs of each sample, side by side."""
+    found = [scored.log_odds, scored.scores, np.full(scored.scores.shape, np.nan)]
+    if (verdict := scored.verdict) is not None:
+        found[2:] = verdict.typicality, verdict.probes * verdict.distant[:, None]
+    return np.hstack(found)
+
+
+def table_of_calls(
+    fitted: Pipeline, found: Answer, cut: float, priors: Floats | None, groups: Factor | None
+) -> tuple[pd.DataFrame, Floats]:
+    """The table of `Classifier.calls`, and the method's own scores for its rows."""
+    columns, rows, notes = found
+    n_classes = len(fitted.classes)
+    log_odds, scores, typicality, shifts = np.hsplit(columns, n_classes * np.arange(1, 4))
+    blank = with_effect(notes, "unclass", len(rows))
+    faulty = blank & ~notes.get(FOREIGN, np.False_)
+    _warn_of_another_lab(shifts[~blank])
+    chances = fitted.probabilities(log_odds)
+    chances[blank] = 1 / n_classes
+    if groups is not None:
+        rows, mean = groups.levels.rename("group"), _averager(groups.codes, faulty)
+        chances, scores, typicality = mean @ chances, mean @ scores, mean @ typicality
+        notes = {note: mean @ marks > 0.5 - _ROUNDING for note, marks in notes.items()}
+        blank, faulty = with_effect(notes, "unclass", len(rows)), mean @ faulty > 0
+    unsure = with_effect(notes, "unsure", len(rows))
+    if groups is not None or priors is not None:
+        log_odds = _revised(fitted, chances if priors is None else chances * priors, unsure)
+        chances = Method.probabilities(log_odds)
+        chances[blank] = 1 / n_classes
+    codes = log_odds.argmax(axis=1)
+    doubtful = unsure & (fitted.calibration is None) & (cut > 0)
     below = ~blank & ((chances.max(axis=1) < cut) | doubtful)
     notes = notes | {Note(f"no class reaches {cut:g}"): below & ~doubtful}
-    texts = np.full(len(samples), "", dtype=object)
-    for note, marks in notes.items():
-        texts[marks] += np.where(texts[marks] == "", note.text, "; " + note.text).astype(object)
-    table = pd.DataFrame(chances, samples, [f"prob_{name}" for name in fitted.classes])
-    table.insert(0, "class", name_calls(fitted.classes, scores.argmax(axis=1), blank | below))
-    return table.assign(note=texts)
+
+    table = pd.DataFrame(chances, rows, [f"prob_{name}" for name in fitted.classes])
+    table.insert(0, "class", name_calls(fitted.classes, codes, blank | below))
+    table["note"] = _listed(
+        [(note.text, marks) for note, marks in notes.items() if note.shown], rows
+    )
+    table["typicality"] = np.where(faulty, np.nan, typicality[np.arange(len(rows)), codes])
+    order = np.argsort(-log_odds, axis=1, kind="stable")
+    reached = np.take_along_axis(chances, order, axis=1).cumsum(axis=1) > _SURE - _ROUNDING
+    needed = np.c_[~blank, ~reached[:, :-1] & ~blank[:, None]]
+    names = np.array(list(map(str, fitted.classes)), dtype=object)[order]
+    ranks = zip(names.T, needed.T, strict=True)
+    table["candidates"] = _listed([(name[marks], marks) for name, marks in ranks], rows)
+    return table, np.where(faulty[:, None], np.nan, scores)
+
+
+def _averager(groups: Ints, faulty: Bools) -> csr_array:
+    """Groups x samples: the weights of a mean, which leaves out blanks if others are there."""
+    counted = np.flatnonzero(~faulty | (np.bincount(groups, ~faulty) == 0)[groups])
+    weights = 1 / np.bincount(groups[counted])[groups[counted]]
+    return csr_array((weights, (groups[counted], counted)), (groups.max() + 1, len(groups)))
+
+
+def _revised(fitted: Pipeline, odds: Floats, unsure: Bools) -> Floats:
+    """The logs of the odds. Neither priors nor replicates may make an unsure call sure."""
+    log_odds = np.log(np.maximum(odds, np.finfo(float).tiny))
+    if fitted.calibration is not None:
+        unsure = unsure & (odds.max(axis=1) / odds.sum(axis=1) > UNSURE_ODDS / (UNSURE_ODDS + 1))
+        log_odds[unsure] /= ClassMeans.restraint(log_odds[unsure])[:, None]
+    return log_odds
+
+
+def _listed(items: list[tuple[Any, Bools]], rows: pd.Index) -> np.ndarray:
+    """Join texts by semicolons, each for the rows that are marked."""
+    texts = np.full(len(rows), "", dtype=object)
+    for text, marks in items:
+        texts[marks] += np.where(texts[marks] == "", "", "; ").astype(object) + text
+    return texts
+
+
+def _warn_of_another_lab(shifts: Floats) -> None:
+    """`shifts` holds the residuals of the samples that are distant, and 0 for the others."""
+    distant = shifts[shifts.any(axis=1)]
+    if (count := len(distant)) < max(_FEWEST_FOR_A_LAB, len(shifts) / 2):
+        return
+    total = (distant / np.linalg.norm(distant, axis=1, keepdims=True)).sum(axis=0)
+    if (total @ total - count) / (count * (count - 1)) > _SAME_DIRECTION:
+        warn(
+            f"{count} of the {len(shifts)} samples lie off the training data in the same "
+            "direction, so they seem to come from another lab. A few labelled samples from it "
+            "give better calls: see `adapt` (omiclass adapt)."
+        )
 
 
 def held_out_calls(training: Training, held_out: HeldOut, calibration: Calibration) -> pd.DataFrame:

@@ -1,18 +1,64 @@
-"""How far a sample lies from the training samples."""
+"""The one test of whether a sample belongs to a class, calibrated on held-out training samples.
 
-from typing import Annotated
+It joins two measures. The Mahalanobis distance from the class's mean is raised as much by another
+platform as by another tissue. How far the class's markers are on tells the two apart. Constants
+without a source were set on public cohorts and spectra, where little depends on their exact value.
+"""
+
+from dataclasses import replace
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtr
 
-from omiclass.core.moments import group_means
-from omiclass.core.samples import as_samples
-from omiclass.estimators.pipeline.training import Training
-from rbase_py.plumbing.arrays import Bools, Floats, Ints, blocks
+from omiclass.core.preparation import FOREIGN, NO_CLASS, OFF_SCALE, STRAYED, Note, Notes
+from omiclass.estimators.pipeline.training import N_FOLDS, Training
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.record import Record
 
-_MOST_FEATURES = 2000
+UNSURE_ODDS = 7
+"""The most that an unsure call may reach, so that its probability stays below 0.875."""
+_LEVEL = 0.05
+"""The share of a class's true members that fail the test."""
+_PLAINLY, _PLAINLY_BY_DISTANCE = 2.5, 6
+"""In standard deviations: the misfit of a plainly foreign sample, with and without markers."""
+_ON, _ON_ELSEWHERE, _OVERSHOT = 0.9, 0.75, 3
+"""Markers count as on from this place, or from this on another scale, and up to this."""
+_OFF, _OFF_ELSEWHERE = 0.5, 0
+"""Markers count as off if they are nearer the other classes; on another scale, if no higher."""
+_POWER, _POWER_OF_MARKERS = 0.15, 0.5
+"""Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
 _CHANCE = 2.33
-"""In standard errors: what one sample of noise in a hundred reaches."""
+"""In standard errors: the correlation that one sample of noise in a hundred reaches."""
+_NEAREST = 0.01
+"""Added to the mean squared distance, so that a copy of a class's mean has a finite log."""
+_FEWEST_FOR_MARKERS = 10
+_MOST_FEATURES = 2000
+_MOST_DIRECTIONS = 10
+_SHARED = 3
+"""A direction is kept only if it holds more than this many patients' worth of variance."""
+_PRIOR_SAMPLES = 3
+"""A class's usual measures are drawn towards those of all classes, as by this many samples."""
+_PROBES = 100
+"""The features on which the samples of a table are compared for a common shift."""
+_FAR_OFF = Note(
+    "far off",
+    shown=False,
+    warning="lie far from every class, so seem foreign, and should get no call",
+)
+
+
+class Verdict(NamedTuple):
+    """What the test finds of each sample."""
+
+    damping: Floats
+    """By which its log-odds are divided."""
+    distant: Bools
+    """Whether it lies further from its class than samples of the training study do."""
+    typicality: Floats
+    """Samples x classes."""
+    probes: Floats
+    """Its residuals on a few features."""
 
 
 class ClassMeans(Record):
@@ -22,55 +68,227 @@ class ClassMeans(Record):
     means: Annotated[Floats, "classes strongest"]
     sds: Annotated[Floats, "strongest"]
     """Within classes, and moderated so that a feature that hardly varies cannot decide alone."""
-    usual: float
-    """The squared distance from its own centroid that most training samples stay within."""
-    least_likeness: float
-    """The correlation with a centroid that chance reaches; -1 if training samples fall short."""
 
-    def remoteness(self, values: Floats) -> Floats:
-        """Each sample's squared distance from the nearest centroid, as a multiple of `usual`."""
+    def judge(
+        self, values: Floats, imputed: Bools, called: Ints, notes: Notes
+    ) -> tuple[Verdict, Notes]:
+        """Test samples x scored features, given the class that each scores best for."""
+        raise NotImplementedError
+
+    def recentred(self, values: Floats, imputed: Bools, codes: Ints) -> Self:
+        """The test for a lab whose held-out samples of known classes these are."""
+        return self
+
+    @staticmethod
+    def restraint(log_odds: Floats) -> Floats:
+        """What each row must be divided by to make an unsure call. The order of calls is kept."""
+        gaps = np.sort(log_odds.max(axis=1, keepdims=True) - log_odds)[:, 1:]
+        rivals = np.arange(1, gaps.shape[1] + 1)
+        # By Jensen's inequality, the mean gap to any number of the nearest rivals bounds the odds.
+        excess = (gaps.cumsum(axis=1) / rivals / np.log(UNSURE_ODDS * rivals)).min(axis=1)
+        return np.sqrt(np.hypot(1, excess**2))
+
+    def likeness(self, values: Floats, called: Ints) -> Floats:
+        """Each sample's correlation with its class's mean."""
+        samples, means = unit_rows(values[:, self.features], True), unit_rows(self.means, True)
+        return np.vecdot(samples, means[called]).clip(-1, 1)
+
+    def probes(self, values: Floats, called: Ints) -> Floats:
+        """The standardised residuals of a few evenly spread features."""
+        few = slice(None, None, 1 + len(self.features) // _PROBES)
+        return (values[:, self.features[few]] - self.means[:, few][called]) / self.sds[few]
+
+
+class Typicality(ClassMeans):
+    """The shape of the classes, and what the two measures come to in held-out samples."""
+
+    directions: Annotated[Floats, "directions strongest"]
+    """The leading axes within classes. A squared length is the share of distance forgiven."""
+    markers: Annotated[Floats, "classes strongest"]
+    """Weights that place a sample between the other classes (0) and each class (1); or all 0."""
+    centres: Annotated[Floats, "2 classes"]
+    """The median of each measure: the log distance, and the markers' shortfall from 1."""
+    spreads: Annotated[Floats, "2"]
+    misfit: Annotated[Floats, "2"]
+    """The median and spread of the sum of the standardised measures."""
+    tested: bool
+    """False if no class had a sample to spare."""
+    local: Annotated[Floats, "2"]
+    """How much greater the measures are in the lab to which the model was adapted."""
+
+    def judge(
+        self, values: Floats, imputed: Bools, called: Ints, notes: Notes
+    ) -> tuple[Verdict, Notes]:
+        measures = self._measured(values, imputed, called) - self.local[:, None, None]
+        excess, own = measures - self.centres[:, None], (np.arange(len(values)), called)
+        misfit = (_joined(excess, self.spreads) - self.misfit[0]) / self.misfit[1]
+        typicality = ndtr(-misfit) if self.tested else np.full(misfit.shape, np.nan)
+        distance, shortfall = excess[:, *own] / self.spreads[:, None]
+        place, least = 1 - measures[1][own], misfit.min(axis=1)
+        fails, distant = typicality[own] < _LEVEL, ndtr(-distance) < _LEVEL
+        elsewhere, noise = notes.get(OFF_SCALE, np.False_), np.zeros(len(values), dtype=bool)
+        if len(self.sds) >= _FEWEST_FOR_MARKERS:
+            # Noise can have markers by chance, and mapping gives it the training samples' spread.
+            at = fails | elsewhere | notes.get(STRAYED, False)
+            noise[at] = self.likeness(values[at], called[at]) < _CHANCE / np.sqrt(len(self.sds))
+        if self.markers.any():
+            fails &= (place < np.where(elsewhere, _ON_ELSEWHERE, _ON)) | (place > _OVERSHOT)
+            off = (place < np.where(elsewhere, _OFF_ELSEWHERE, _OFF)) & (shortfall > _PLAINLY)
+            added = {FOREIGN: fails & off & distant & (least > _PLAINLY)}
+        else:
+            foreign = fails & (least > np.where(noise, _PLAINLY, _PLAINLY_BY_DISTANCE))
+            added = {FOREIGN: foreign, _FAR_OFF: foreign}
+        power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
+        damping = np.exp(power * np.maximum(excess[0][own], 0))
+        verdict = Verdict(damping, distant, typicality, self.probes(values, called))
+        return verdict, {NO_CLASS: fails | noise} | added
+
+    def recentred(self, values: Floats, imputed: Bools, codes: Ints) -> Self:
+        excess = self._measured(values, imputed, codes) - self.centres[:, None]
+        usual = np.median(excess[:, np.arange(len(codes)), codes], axis=1)
+        return replace(self, local=np.maximum(usual, 0))
+
+    def measures(self, strongest: Floats) -> Floats:
+        """2 x samples x classes: the log mean squared distance, and the markers' shortfall."""
         origin = self.means.mean(axis=0)
-        samples, centroids = values[:, self.features], (self.means - origin) / self.sds
-        samples -= origin
+        samples, means = strongest - origin, (self.means - origin) / self.sds
         samples /= self.sds
-        rest = np.vecdot(centroids, centroids) - 2 * samples @ centroids.T
-        return (np.einsum("ij,ij->i", samples, samples) + rest.min(axis=1)) / self.usual
+        along = samples @ self.directions.T
+        distances = squared_distances(samples, means) - squared_distances(
+            along, means @ self.directions.T
+        )
+        shortfall = np.vecdot(means, self.markers) - samples @ self.markers.T
+        return np.array([np.log(np.maximum(distances, 0) / len(origin) + _NEAREST), shortfall])
 
-    def resemble(self, values: Floats, called: Ints) -> Bools:
-        """Whether each sample correlates with its class's centroid more than noise would."""
-        found = np.empty(len(values))
-        for part in blocks(len(values), len(self.features), least=16):
-            found[part] = likeness(values[part, self.features], self.means[called[part]])
-        return found >= self.least_likeness
+    def _measured(self, values: Floats, imputed: Bools, codes: Ints) -> Floats:
+        """A missing value counts neither for nor against the sample's class."""
+        if len(self.features) < values.shape[1]:
+            values, imputed = values[:, self.features], imputed[:, self.features]
+        if not imputed.any():
+            return self.measures(values)
+        measures = self.measures(np.where(imputed, self.means[codes], values))
+        present = np.maximum(1 - imputed.mean(axis=1, keepdims=True), 1 / len(self.features))
+        return np.array([measures[0] - np.log(present), measures[1] / present])
 
 
-def fit_centroids(training: Training, used: Ints, importances: Floats | None = None) -> ClassMeans:
-    """Describe the training samples on the used features: the most important, if they are many."""
-    features = np.arange(len(used))
-    if importances is not None:
-        features = np.sort(np.argsort(-importances, kind="stable")[:_MOST_FEATURES])
+def fit_typicality(
+    training: Training, used: Ints, by_fold: dict[int, Ints] | None = None, spectra: bool = False
+) -> Typicality:
+    """Describe the training samples on the method's features, and test each fold on the others.
+
+    Spectra are judged by their distance alone, as one stray peak can pass for a class's markers.
+    """
     rows, n_classes = training.checked, len(training.classes)
-    codes = training.codes[rows]
-    counts = np.bincount(codes, minlength=n_classes)
-    values = np.concatenate([block for _, block in training.samples.blocks(rows, used[features])])
-    means = group_means(as_samples(values), codes)
-    # Without the sample's own share in its centroid, which would make noise look alike.
-    alike = likeness(values, (means * counts[:, None])[codes] - values)
-    chance = _CHANCE / np.sqrt(len(features))
-    squares = np.square(np.subtract(values, means[codes], out=values), out=values)
-    variances = squares.sum(axis=0) / max(len(rows) - n_classes, 1)
+    codes, groups, folds = training.codes[rows], training.groups[rows], training.folds[rows]
+    held, tested = folds >= 0, np.unique(folds[folds >= 0]).tolist()
+    # Features that were chosen with a sample's help would make it look too typical.
+    chosen = {fold: (by_fold or {}).get(fold, used) for fold in [N_FOLDS, *tested]}
+    if len(used) > _MOST_FEATURES:
+        chosen = _strongest(training, chosen)
+    union = np.unique(np.concatenate(list(chosen.values())))
+    values = np.concatenate([block for _, block in training.samples.blocks(rows, union)])
+
+    def describe(without: int) -> Typicality:
+        kept, features = folds != without, union.searchsorted(chosen[without])
+        shape = _shape(values[kept].take(features, axis=1), codes[kept], groups[kept], n_classes)
+        markers = _markers(*shape[:2])
+        if spectra or len(used) < _FEWEST_FOR_MARKERS:
+            markers[:] = 0
+        untested = np.zeros((2, len(markers))), np.ones(2), np.array([0.0, 1]), False, np.zeros(2)
+        return Typicality(features, *shape, markers, *untested)
+
+    test = replace(describe(N_FOLDS), features=np.flatnonzero(np.isin(used, chosen[N_FOLDS])))
+    if not tested:
+        return test
+    measures = np.zeros((2, len(rows)))
+    for fold in tested:
+        out, others = np.flatnonzero(folds == fold), describe(fold)
+        found = others.measures(values[out].take(others.features, axis=1))
+        measures[:, out] = found[:, np.arange(len(out)), codes[out]]
+    measures, codes = measures[:, held], codes[held]
+    centres = np.repeat(np.median(measures, axis=1, keepdims=True), len(test.means), axis=1)
+    for code, count in zip(*np.unique(codes, return_counts=True), strict=True):
+        own = np.median(measures[:, codes == code], axis=1)
+        centres[:, code] += (own - centres[:, code]) * count / (count + _PRIOR_SAMPLES)
+    excess = measures - centres[:, codes]
+    # Independent normal features would give the first of these spreads.
+    spreads = np.maximum(_upper_spread(excess), [min(np.sqrt(2 / len(test.sds)), 0.1), 0.01])
+    misfits = _joined(excess, spreads)
+    misfit = np.array([np.median(misfits), max(_upper_spread(misfits - np.median(misfits)), 1)])
+    return replace(test, centres=centres, spreads=spreads, misfit=misfit, tested=True)
+
+
+def _strongest(training: Training, chosen: dict[int, Ints]) -> dict[int, Ints]:
+    """Of the features chosen without each fold, those whose class means then differ most."""
+    rows = training.checked
+    kept = [np.where(training.folds == fold, -1, training.codes)[rows] for fold in chosen]
+    weights = np.vstack([_averaging(codes, len(training.classes)) for codes in kept])
+    means = sum(weights[:, part] @ block for part, block in training.samples.blocks(rows))
+    ranks = np.ptp(np.split(means, len(chosen)), axis=1)
+    return {
+        fold: features[np.sort(np.argsort(-rank[features], kind="stable")[:_MOST_FEATURES])]
+        for (fold, features), rank in zip(chosen.items(), ranks, strict=True)
+    }
+
+
+def _averaging(codes: Ints, n_classes: int) -> Floats:
+    """Classes x samples: the weights that give class means."""
+    members = codes == np.c_[:n_classes]
+    return members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+
+
+def _shape(
+    values: Floats, codes: Ints, groups: Ints, n_classes: int
+) -> tuple[Floats, Floats, Floats]:
+    """The means, sds and directions of samples x features, which are overwritten."""
+    means = _averaging(codes, n_classes) @ values
+    values -= means[codes]
+    variances = np.einsum("ij,ij->j", values, values) / max(len(values) - n_classes, 1)
     varying = variances[variances > 1e-20 * (means**2).max()]
     sds = np.sqrt(variances + (np.median(varying) if len(varying) else means.var() or 1))
-    # A sample draws its class's centroid towards itself; a new one does not.
-    own = squares @ sds**-2 * (counts / np.maximum(counts - 1, 1))[codes] ** 2
-    usual = float(np.quantile(own, 0.75)) or float(len(features))
-    return ClassMeans(features, means, sds, usual, chance if np.median(alike) > chance else -1.0)
+    values /= sds
+    # Every patient weighs 1, however far out or often measured, so no direction is one patient's.
+    weights = np.einsum("ij,ij->i", values, values) * np.bincount(groups)[groups]
+    values /= np.sqrt(np.where(weights > 1e-12, weights, np.inf))[:, None]
+    patients = len(np.unique(groups))
+    count = min(_MOST_DIRECTIONS, len(sds) // 2, patients // _SHARED)
+    # The randomised SVD of Halko, Martinsson and Tropp (2011).
+    basis = np.random.default_rng(0).standard_normal((len(values), count))
+    for _ in range(2):
+        basis = np.linalg.qr(values @ (basis.T @ values).T)[0]
+    _, lengths, axes = np.linalg.svd(basis.T @ values, full_matrices=False)
+    # The other axes get their mean variance, as in probabilistic PCA (Tipping and Bishop 1999).
+    rest = max(patients - lengths @ lengths, 0) / (min(patients, len(sds)) - count)
+    kept = lengths**2 > max(_SHARED, rest)
+    return means, sds, axes[kept] * np.sqrt(1 - rest / lengths[kept, None] ** 2)
 
 
-def likeness(first: Floats, second: Floats) -> Floats:
-    """The correlation of each row with its partner; 0 if either is constant."""
-    first, second = (rows - rows.mean(axis=1, keepdims=True) for rows in (first, second))
-    lengths = np.sqrt(np.einsum("ij,ij->i", first, first) * np.einsum("ij,ij->i", second, second))
-    return (np.einsum("ij,ij->i", first, second) / np.where(lengths > 0, lengths, np.inf)).clip(
-        -1, 1
-    )
+def _markers(means: Floats, sds: Floats) -> Floats:
+    """The strongest up-regulated features count most, and a shift of all features not at all."""
+    lead = (means - means.mean(axis=0)) / sds * len(means) / (len(means) - 1)
+    weights, shift = np.maximum(lead, 0) ** 3, 1 / sds
+    weights /= np.maximum(np.vecdot(weights, lead), 1e-12)[:, None]
+    return weights - np.outer(weights @ shift / (shift @ shift), shift)
+
+
+def squared_distances(rows: Floats, others: Floats) -> Floats:
+    """Rows x others: their squared distances."""
+    return np.vecdot(rows, rows)[:, None] - 2 * rows @ others.T + np.vecdot(others, others)
+
+
+def unit_rows(rows: Floats, centred: bool, least_lengths: Floats | float = 0) -> Floats:
+    """Rows of length 1, whose products are cosines. A row of zeros stays so."""
+    if centred:
+        rows = rows - rows.mean(axis=1, keepdims=True)
+    lengths = np.maximum(np.linalg.norm(rows, axis=1), least_lengths)
+    return rows / np.where(lengths > 0, lengths, 1)[:, None]
+
+
+def _joined(excess: Floats, spreads: Floats) -> Floats:
+    """Markers that overshoot make up for little of the distance."""
+    return excess[0] / spreads[0] + np.maximum(excess[1] / spreads[1], -1)
+
+
+def _upper_spread(excess: Floats) -> Floats:
+    """The sd of a normal with the same mean excess over its median. Outliers hardly move it."""
+    return np.sqrt(2 * np.pi) * np.maximum(excess, 0).mean(axis=-1)

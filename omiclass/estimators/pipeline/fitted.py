@@ -14,7 +14,7 @@ from omiclass.core.preparation import (
     EMPTY,
     FAR_OUT,
     MAPPED,
-    UNLIKE,
+    STRAYED,
     Notes,
     Preparation,
     lacking,
@@ -23,13 +23,11 @@ from omiclass.core.preparation import (
 from omiclass.core.scale import Scale
 from omiclass.core.values import ValueChecks
 from omiclass.estimators.pipeline.calibration import Calibration
+from omiclass.estimators.pipeline.distance import Verdict
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.semantics.record import Record
-
-_UNUSUAL = 1.5
-"""A remoteness that few samples of the training study exceed, as seen in public cohorts."""
 
 
 class BlockScores(NamedTuple):
@@ -45,8 +43,14 @@ class BlockScores(NamedTuple):
     factor: Floats
     """From a difference of scores to one of log-odds."""
     notes: Notes
-    imputed: Bools = np.zeros((0, 0), dtype=bool)
+    imputed: Bools
     """Which of the values were missing."""
+    verdict: Verdict | None = None
+    """None without calibration."""
+
+    def measured(self) -> Floats:
+        """The values, with gaps where they were missing."""
+        return np.where(self.imputed, np.nan, self.values)
 
 
 class Transfer(Record):
@@ -97,20 +101,37 @@ class Pipeline(Record):
         for note, marks in notes.items():
             if note.effect != "unclass":
                 notes[note] = marks & called
-        scored = self.score_prepared(values, notes, method, self.calibration)
-        if self.transfer is not None:
-            scored = self._transferred(self.transfer, matched, notes, scored)
-        return scored._replace(imputed=imputed)
+        transfer = self.transfer
+        if transfer is not None and notes[MAPPED].all():
+            return self.score_prepared(
+                values, imputed, notes, transfer.method, transfer.calibration
+            )
+        scored = self.score_prepared(values, imputed, notes, method, self.calibration)
+        return (
+            scored
+            if transfer is None
+            else self._transferred(transfer, matched, values, notes, scored)
+        )
 
     def score_prepared(
-        self, values: Floats, notes: Notes, method: Method, calibration: Calibration | None
+        self,
+        values: Floats,
+        imputed: Bools,
+        notes: Notes,
+        method: Method,
+        calibration: Calibration | None,
     ) -> BlockScores:
         """Score samples that are prepared and have no missing values."""
-        scores = method.scores(values)
         if calibration is None:
-            return BlockScores(values, method, scores, scores, np.ones(len(scores)), notes)
-        log_odds, factor, more = calibration.apply(scores, values, notes, self.sizes)
-        return BlockScores(values, method, scores, log_odds, factor, notes | more)
+            scores = method.scores(values)
+            return BlockScores(values, method, scores, scores, np.ones(len(scores)), notes, imputed)
+        if (local := calibration.adaptation) is not None:
+            shifted = self.preparation.shifted(values, calibration.centroids.features, local.offset)
+            values = np.where(imputed, values, shifted)
+        scores = method.scores(values)
+        factor, verdict, notes = calibration.apply(scores, values, imputed, notes, self.sizes)
+        log_odds = factor[:, None] * (scores - scores.mean(axis=1, keepdims=True))
+        return BlockScores(values, method, scores, log_odds, factor, notes, imputed, verdict)
 
     def probabilities(self, log_odds: Floats) -> Floats:
         """Samples x classes."""
@@ -118,29 +139,38 @@ class Pipeline(Record):
         return rule(log_odds)
 
     def _transferred(
-        self, transfer: Transfer, matched: Matrix, notes: Notes, own: BlockScores
+        self, transfer: Transfer, matched: Matrix, values: Floats, notes: Notes, own: BlockScores
     ) -> BlockScores:
         """Let the second model score the samples that seem to be from another study."""
         assert isinstance(self.preparation, Scale)
-        assert self.calibration is not None
-        values, elsewhere, centroids = own.values, notes[MAPPED], self.calibration.centroids
-        if transfer.ranks_suffice and centroids is not None:
+        assert own.verdict is not None
+        elsewhere = notes[MAPPED]
+        if transfer.ranks_suffice:
             # Another study may have the same quantiles, and yet other levels feature by feature.
-            elsewhere = elsewhere | notes[UNLIKE] | (centroids.remoteness(values) > _UNUSUAL)
-            if (unmapped := elsewhere & ~notes[MAPPED]).any():
-                mapped = self.preparation.map(matched.values[unmapped], self.features.used)
-                values[unmapped] = np.where(np.isnan(mapped), values[unmapped], mapped)
-        if not elsewhere.any():
+            elsewhere = elsewhere | own.verdict.distant
+        if not len(rows := np.flatnonzero(elsewhere)):
             return own
-        other = self.score_prepared(values, notes, transfer.method, transfer.calibration)
-        return BlockScores(
+        values, notes = values[rows], {note: marks[rows] for note, marks in notes.items()}
+        if (unmapped := ~notes[MAPPED]).any():
+            mapped = self.preparation.map(matched.values[rows[unmapped]], self.features.used)
+            values[unmapped] = np.where(np.isnan(mapped), values[unmapped], mapped)
+        other = self.score_prepared(
             values,
-            _Either(own.method, transfer.method, elsewhere),
-            np.where(elsewhere[:, None], other.scores, own.scores),
-            np.where(elsewhere[:, None], other.log_odds, own.log_odds),
-            np.where(elsewhere, other.factor, own.factor),
-            {note: np.where(elsewhere, other.notes[note], own.notes[note]) for note in own.notes},
+            own.imputed[rows],
+            notes | {STRAYED: unmapped},
+            transfer.method,
+            transfer.calibration,
         )
+        for ours, theirs in zip(_by_sample(own), _by_sample(other), strict=True):
+            ours[rows] = theirs
+        for note, marks in own.notes.items():
+            marks[rows] = other.notes[note]
+        return own._replace(method=_Either(own.method, transfer.method, elsewhere))
+
+
+def _by_sample(scored: BlockScores) -> list[np.ndarray]:
+    """The arrays that depend on the model, each with a row for every sample."""
+    return [scored.values, scored.scores, scored.log_odds, scored.factor, *(scored.verdict or ())]
 
 
 class _Either(Method):

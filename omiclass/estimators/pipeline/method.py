@@ -62,3 +62,5 @@ class Trained(NamedTuple):
     """The positions of the features that it scores."""
     held_out: HeldOut | None
     """Needed if `Training.validate` is on."""
+    by_fold: dict[int, Ints] | None = None
+    """The features that were chosen without each fold, if the method chooses any."""

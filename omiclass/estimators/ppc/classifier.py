@@ -14,11 +14,11 @@ from omiclass.core.spectra import are_joined_lists
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.calibration import fit_calibration
 from omiclass.estimators.pipeline.calls import contributions, held_out_calls
-from omiclass.estimators.pipeline.distance import fit_centroids
+from omiclass.estimators.pipeline.distance import fit_typicality
 from omiclass.estimators.pipeline.fitted import Pipeline
 from omiclass.estimators.pipeline.method import HeldOut
 from omiclass.estimators.pipeline.training import Training
-from omiclass.estimators.ppc.peaks import PeakRule, PeakSites, class_spectra, split_model
+from omiclass.estimators.ppc.peaks import PeakRule, PeakSites, split_model
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, peak_table, report_left_out, validate
 from rbase_py.plumbing.arrays import Floats, Ints
@@ -26,6 +26,9 @@ from rbase_py.plumbing.messages import quietly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_MOSTLY = 0.95
+"""If this share of the training spectra has a peak, one without any is a blank."""
 
 
 class PPCClassifier(Classifier):
@@ -84,7 +87,7 @@ class PPCClassifier(Classifier):
     >>> list(classifier.peaks_.columns)
     ['mz', 'cut', 'share_cancer', 'share_control']
     >>> list(classifier.calls(X).columns)
-    ['class', 'prob_cancer', 'prob_control', 'note']
+    ['class', 'prob_cancer', 'prob_control', 'note', 'typicality', 'candidates']
     """
 
     _takes_spectra = True
@@ -226,15 +229,13 @@ class PPCClassifier(Classifier):
             batch=axis.batch,
             has_mz=labelled is not None,
             kind_given=self.peaks is not None,
-            references=class_spectra(
-                by_site, model.data["peaklist"], self.calibrate and not numbered
-            ),
+            needs_peak=bool(heights.read().any(axis=1).mean() >= _MOSTLY),
         )
         fitted = Pipeline(training.classes, by_site.sizes, features, sites, rule, None)
         if not self.calibrate:
             return fitted, None
         held_out = self._held_out(model, by_site)
-        centroids = fit_centroids(by_site, np.arange(heights.shape[1]))
+        centroids = fit_typicality(by_site, np.arange(heights.shape[1]), spectra=True)
         calibration = fit_calibration(by_site, held_out, centroids)
         calls = held_out_calls(by_site, held_out, calibration)
         return replace(fitted, calibration=calibration), calls

@@ -7,13 +7,11 @@ import pandas as pd
 
 from omiclass.core.axis import Axis, all_numbers, as_data, find_axis
 from omiclass.core.features import Features, Layout
-from omiclass.core.moments import group_means
 from omiclass.core.preparation import Notes, Preparation, fault_notes
 from omiclass.core.samples import Samples
 from omiclass.core.spectra import FOREIGN, NO_PEAK, require_columns, require_kind
+from omiclass.estimators.pipeline.format_1 import ReferenceSpectra
 from omiclass.estimators.pipeline.method import Method
-from omiclass.estimators.pipeline.spectra import RARE, ReferenceSpectra, unit_rows
-from omiclass.estimators.pipeline.training import Training
 from ppc_py import PPCModel
 from ppc_py._for_omiclass import (
     Candidates,
@@ -28,10 +26,6 @@ from ppc_py._for_omiclass import (
 )
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.matrix import Matrix
-
-_FOREIGN = 0.6
-"""Times the likeness that all but the rare training spectra reach; set on public spectra."""
-_ANY_PEAK = 1e-12
 
 
 class PeakSites(Preparation):
@@ -53,7 +47,10 @@ class PeakSites(Preparation):
     """False if the columns were only numbered."""
     kind_given: bool
     """Whether the user said if the data are raw spectra or peak heights."""
-    references: ReferenceSpectra
+    references: ReferenceSpectra | None = None
+    """Only in models of format 1."""
+    needs_peak: bool = False
+    """Whether a spectrum without a peak at any site is a blank."""
 
     def scored_features(self, features: Features) -> pd.Index:
         if not self.finder.batches:
@@ -96,9 +93,17 @@ class PeakSites(Preparation):
         peaklist, found = self.finder.find(data)
         matched = match_sites(self.sites, self.peak_gap, Candidates(self.grid), peaklist)
         heights, faults = np.where(matched.ind, matched.ht, 0.0).T, found.to_numpy(copy=True)
-        foreign = (faults == "") & self.references.foreign(heights, _lengths(peaklist))
+        foreign = ~heights.any(axis=1) & self.needs_peak
+        if self.references is not None:
+            lengths = np.array([np.linalg.norm(peaks[:, 1]) for peaks in peaklist])
+            foreign = self.references.foreign(heights, lengths)
+        foreign &= faults == ""
         faults[foreign] = np.where(heights[foreign].any(axis=1), FOREIGN, NO_PEAK)
         return heights, fault_notes(faults)
+
+    def shifted(self, values: Floats, features: Ints, offset: Floats) -> Floats:
+        """An offset changes the heights of peaks, but makes none."""
+        return np.where(values > 0, super().shifted(values, features, offset).clip(0), 0)
 
     @property
     def _as_measured(self) -> bool:
@@ -155,27 +160,3 @@ def split_model(model: PPCModel, **fields: Any) -> tuple[PeakSites, PeakRule]:
     mz, batch = true_positions(sites, model.data, model.user_parms)
     finder, grid, gap = peak_finder(model), model.data["logmz"], model.centroid_fit.peak_gap
     return PeakSites(finder, grid, sites, gap, mz, batch, rule.chosen(), **fields), rule
-
-
-def class_spectra(training: Training, peaklist: list[Floats], judged: bool) -> ReferenceSpectra:
-    """The limit for a foreign spectrum, from each one's likeness to the rest of its class.
-
-    Unless it is `judged`, only a spectrum without a peak falls below it, if those are rare.
-    """
-    heights, codes = training.samples.read(), training.codes
-    rows, least = np.flatnonzero(training.sizes[codes] > 1), _ANY_PEAK
-    if heights.any(axis=1).mean() < 1 - RARE:
-        least = 0.0
-    elif judged and len(rows):
-        table = pd.DataFrame(heights)
-        in_class = table.groupby(codes).transform("sum")
-        others = in_class - table.groupby([codes, training.groups]).transform("sum")
-        own = unit_rows(heights, False, _lengths(peaklist))
-        alike = np.vecdot(own, unit_rows(others.to_numpy(), False))
-        least = max(_FOREIGN * float(np.quantile(alike[rows], RARE)), _ANY_PEAK)
-    return ReferenceSpectra(group_means(training.samples, codes), least, centred=False)
-
-
-def _lengths(peaklist: list[Floats]) -> Floats:
-    """Of all a spectrum's peaks, also those that are at no site."""
-    return np.array([np.linalg.norm(peaks[:, 1]) for peaks in peaklist])

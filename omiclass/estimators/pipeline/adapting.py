@@ -1,0 +1,91 @@
+"""Adapting a model to a lab, by subtracting how that lab's samples differ from their classes."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from omiclass.core.features import Layout
+from omiclass.core.preparation import MAPPED, with_effect
+from omiclass.core.samples import Samples
+from omiclass.estimators.pipeline.calibration import Adaptation, Calibration
+from omiclass.estimators.pipeline.calls import collect
+from omiclass.estimators.pipeline.distance import Verdict
+from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.messages import a_few, warn
+
+_ENOUGH = 3
+"""Classes with this many local patients weigh the same. In a smaller one, no patient stands out."""
+_CONTRADICTS = np.log(9)
+"""The lead of another class that contradicts a label: that of a sure call."""
+
+
+def adapted(
+    fitted: Pipeline, samples: Samples, layout: Layout, codes: Ints, groups: Ints
+) -> Pipeline:
+    """The pipeline for the lab that measured these samples, whose classes are known."""
+    if fitted.calibration is None:
+        raise ValueError("An uncalibrated model holds too little to adapt; train it again.")
+    calibration = replace(fitted.calibration, adaptation=None)
+    fitted = replace(fitted, calibration=calibration)
+    if (transfer := fitted.transfer) is not None:
+        own = replace(fitted, transfer=None)
+        distant, _, notes = collect(own, samples, layout, _distant, quiet=True)
+        if np.mean(notes[MAPPED] | (distant & transfer.ranks_suffice)) >= 0.5:
+            calibration, scale = transfer.calibration, replace(fitted.preparation, always=True)
+            fitted = replace(own, preparation=scale, method=transfer.method)
+    own = replace(fitted, calibration=None, transfer=None)
+    values, _, notes = collect(own, samples, layout, BlockScores.measured, quiet=True)
+    if (unusable := with_effect(notes, "unclass", len(values))).any():
+        raise ValueError(
+            f"Sample(s) {a_few(samples.rows[unusable])} are blank or unusable, as `calls` shows; "
+            "leave them out."
+        )
+    if len(np.unique(groups)) < 2:
+        raise ValueError(
+            "Adapting needs at least two patients: one cannot show what is the lab's, and the "
+            "model would hold that patient's profile."
+        )
+    calibration, leads = _adapted(fitted, calibration, values, codes, groups)
+    if (wrong := leads > _CONTRADICTS).any():
+        warn(
+            f"{wrong.sum()} sample(s) ({a_few(samples.rows[wrong], 20)}) contradict their labels; "
+            "check them, and adapt again."
+        )
+    return replace(fitted, calibration=calibration)
+
+
+def _distant(scored: BlockScores) -> Bools:
+    return cast(Verdict, scored.verdict).distant
+
+
+def _adapted(
+    fitted: Pipeline, calibration: Calibration, values: Floats, codes: Ints, groups: Ints
+) -> tuple[Calibration, Floats]:
+    """Also give how far another class leads each sample's own, when its patient is left out."""
+    test, n_classes = calibration.centroids, len(fitted.classes)
+    cells = groups * n_classes + codes
+    sizes = np.bincount(np.unique(cells) % n_classes, minlength=n_classes)
+    weights = 1 / np.bincount(cells)[cells] / np.maximum(sizes, _ENOUGH)[codes]
+    weights /= weights.sum()
+    residuals = np.nan_to_num((values[:, test.features] - test.means[codes]) / test.sds)
+    if not sizes.all():
+        # Along this line, the lab's shift cannot be told from classes that lie closer together.
+        line = (weights @ test.means[codes] - test.means.mean(axis=0)) / test.sds
+        residuals -= np.outer(residuals @ line / (line @ line or 1), line) / 2
+    offset, shares = weights @ residuals, np.bincount(groups, weights)
+    own = (groups == np.c_[: len(shares)]) * weights @ residuals
+    others = ((offset - own) / (1 - shares[:, None]))[groups]
+    # The offset is shrunk to the share of it that one patient has in common with the others.
+    kept = np.clip(weights @ np.vecdot(residuals, others) / (offset @ offset or 1), 0, 1)
+
+    shifted = fitted.preparation.shifted(values, test.features, kept * others * test.sds)
+    imputed = np.isnan(shifted)
+    shifted = fitted.features.impute(shifted) if imputed.any() else shifted
+    log_odds = calibration.slope * fitted.method.scores(shifted)
+    leads = log_odds.max(axis=1) - log_odds[np.arange(len(codes)), codes]
+    # The offset's own error adds to the variance of every score.
+    adaptation = Adaptation(sizes, kept * offset * test.sds, float(np.sqrt(1 + shares @ shares)))
+    test = test.recentred(shifted, imputed, codes)
+    return replace(calibration, centroids=test, adaptation=adaptation), leads
