@@ -50,12 +50,12 @@ class Undetected(Record):
     """The used features whose missing values mean "too low to detect", and their low values."""
 
     features: Annotated[Ints, "undetected < used"]
-    values: Annotated[Floats, "undetected"]
+    lows: Annotated[Floats, "undetected"]
 
     def impute(self, values: Floats, present: Bools) -> Floats:
         """A copy of samples x used features. One that is not `present` was not measured at all."""
         lows = np.full(values.shape[1], np.nan)
-        lows[self.features] = self.values
+        lows[self.features] = self.lows
         return np.where(np.isnan(values) & present, lows, values)
 
 

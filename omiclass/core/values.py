@@ -185,8 +185,8 @@ def _ordinary_range(values: Floats) -> tuple[float, Floats]:
     for side, distances in enumerate([-offsets[::-1], offsets]):
         distances = np.r_[least, distances[distances > least]]
         gaps = np.flatnonzero(distances[1:] > _FAR * distances[:-1])
-        gaps = [at for at in gaps if _are_few(distances[at + 1 :], len(values) / 4)]
-        reach[side] = distances[gaps[0] if gaps else -1]
+        wide = [at for at in gaps if _are_few(distances[at + 1 :], len(values) / 4)]
+        reach[side] = distances[wide[0] if wide else -1]
     step = 10 ** np.floor(np.log10(reach.min() / 10))  # Rounded, they are no sample's own values.
     return float(np.rint(centre / step) * step), np.ceil(reach / step) * step
 

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import omiclass
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import opened
 from rbase_py.plumbing.tables.find import find_table
@@ -91,3 +92,10 @@ def test_several_threads_keep_the_rows_and_their_line_numbers(monkeypatch):
     values = np.concatenate([part.numbers[:, 0] for part in parts])
     np.testing.assert_array_equal(values, range(200_000))
     np.testing.assert_array_equal(np.concatenate([part.lines for part in parts]), values + 2)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_an_accent_may_come_late_in_a_large_file(encoding, tmp_path):
+    rows = "".join(f"{'g' * 1000}{number},1,2\n" for number in range(9000))
+    (tmp_path / "m.csv").write_text(f"gene,a,b\n{rows}protéine,3,4\n", encoding)
+    assert omiclass.read_matrix(tmp_path / "m.csv").index[-1] == "protéine"

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import dropwhile, islice
 from typing import BinaryIO, NamedTuple, Self, TextIO
 
 import numpy as np
@@ -14,8 +15,7 @@ from rbase_py.plumbing.tables.lines import Line, has_content
 
 LARGEST_BLOCK = 128 * MEGABYTE
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SAMPLE_BYTES = 8 * MEGABYTE
-_NOT_ASCII = bytes(range(128, 256))
+_MEGABYTES_SEARCHED = 256
 _TOP_LINES = 10_000
 
 
@@ -36,7 +36,7 @@ class Text(NamedTuple):
     @classmethod
     def of(cls, source: Source, encoding: str | None = None) -> Self:
         """The text of a file. Without `encoding`: UTF-8, UTF-16 or Windows-1252."""
-        return cls(source.path, source.open, encoding or _encoding(source.start(_SAMPLE_BYTES)))
+        return cls(source.path, source.open, encoding or _encoding(source))
 
     @classmethod
     def holding(cls, path: FilePath, content: bytes) -> Self:
@@ -100,13 +100,16 @@ def _count(content: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
-def _encoding(start: bytes) -> str:
-    """The first of the usual encodings that fits the start of a file."""
-    if start.isascii():
+def _encoding(source: Source) -> str:
+    """The first of the usual encodings that fits the first piece of a file that is not ASCII."""
+    with source.open() as stream:
+        pieces = iter(lambda: stream.read(MEGABYTE) + stream.readline(MEGABYTE), b"")
+        piece = next(dropwhile(bytes.isascii, islice(pieces, _MEGABYTES_SEARCHED)), None)
+    if piece is None:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    # The cut may have split a character. A table is no prose, so plausibility is no guide.
-    whole = start.rstrip(_NOT_ASCII) if len(start) == _SAMPLE_BYTES else start
+    # The cut may have split a unit of UTF-16. A table is no prose, so plausibility is no guide.
+    whole = piece[: len(piece) // 2 * 2] if len(piece) > MEGABYTE else piece
     readings = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=math.inf)
     return min((each.encoding for each in readings), key=_ENCODINGS.index, default="utf_8")
