@@ -107,10 +107,15 @@ def _normalised(samples: Samples, always: bool) -> tuple[Samples, Bools]:
     # Any sample may be a class of its own, so only a mix of logs and amounts counts as two scales.
     samples = on_one_scale(samples, np.arange(len(samples.rows)))
     constant = np.concatenate([constant_rows(block) for _, block in samples.blocks()])
-    fitted = fit_scale(samples, None if constant.all() else np.flatnonzero(~constant), log=True)
+    rows = None if constant.all() else np.flatnonzero(~constant)
+    fitted = fit_scale(samples, rows, log=True)
     # Samples that share no profile of high and low genes are centred already, or are not
     # expression. A shift of a whole sample is then a signal, which ranks would erase.
     is_expression = fitted.unlogged or fitted.likeness > _SHARED_PROFILE
+    if fitted.unlogged and all(np.nanmin(block) > 0 for _, block in samples.blocks(rows)):
+        # Without zeros no pseudocount is needed, and it would flatten the weak genes.
+        samples = samples.map(lambda block: np.log2(block.clip(np.finfo(float).tiny)))
+        fitted = fit_scale(samples, rows)
     if always or (is_expression and samples.shape[1] >= FEWEST_GENES):
         return samples.map(fitted.map), constant
     return samples.map(fitted.transform), np.zeros_like(constant)
