@@ -157,14 +157,11 @@ def gibbs_cluster(
         effective_dim = as_number(effective_dim, "effective_dim", 0, 1e9, ends=False)
 
     samples = samples.loaded()
-    data = prepare(samples, normalize, scale, batch_codes(samples, batches))
-    outlier, shrinkage, stand_in = find_outliers(data.values, data.blank)
-    values = data.values
+    values, unit, blank = prepare(samples, normalize, scale, batch_codes(samples, batches))
+    outlier, shrinkage, stand_in = find_outliers(values, blank)
     if outlier.any():
-        warn(
-            f"{outlier.sum()} sample(s) are blank or far from all others, so are outliers: "
-            f"{a_few(samples.rows[outlier])}."
-        )
+        names = a_few(samples.rows[outlier])
+        warn(f"{outlier.sum()} sample(s) are blank or far from all others, so outliers: {names}.")
         values = values[~outlier]
         values -= values.mean(axis=0, dtype=float)
         if not np.ptp(values, axis=0).any():
@@ -198,7 +195,7 @@ def gibbs_cluster(
         effective_dim=float(np.mean([points.shape[1] for points in seen])),
         firmness=_firmness(pairwise, labels).mask(outlier, 0),
         outlier=pd.Series(outlier, samples.rows, name="outlier"),
-        markers=_markers(values, data.unit, samples.columns, labels.to_numpy()[~outlier]),
+        markers=_markers(values, unit, samples.columns, labels.to_numpy()[~outlier]),
         evidence=evidence,
         cdf=cdf,
     )

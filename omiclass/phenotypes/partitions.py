@@ -43,10 +43,7 @@ def pairwise_posterior(partitions: Any) -> pd.DataFrame:
     """
     partitions = _as_table(partitions)
     if partitions.ndim != 2 or partitions.size == 0:
-        raise ValueError(
-            f"partitions is empty or no table: its shape is {partitions.shape}; "
-            "give rows of equal length, each with one label per sample."
-        )
+        raise ValueError("partitions is empty or no table; give rows of labels, of equal length.")
     samples = getattr(partitions, "columns", pd.RangeIndex(partitions.shape[1]))
     require_few_samples(len(samples), "partitions")
     codes = np.array([pd.factorize(row)[0].astype(np.int16) for row in np.asarray(partitions)])
@@ -130,10 +127,8 @@ def adjusted_rand_index(u: Any, v: Any) -> float:
 def require_few_samples(n: int, argument: str) -> None:
     """Refuse more samples than a samples x samples matrix should have."""
     if n > MAX_SAMPLES:
-        raise ValueError(
-            f"{argument} has {n} samples, over the limit of {MAX_SAMPLES}; "
-            "check that it is not transposed, or take a subset."
-        )
+        advice = "check that it is not transposed, or take a subset"
+        raise ValueError(f"{argument} has {n} samples, over the limit of {MAX_SAMPLES}; {advice}.")
 
 
 def as_pairwise(pairwise: Any) -> Matrix:

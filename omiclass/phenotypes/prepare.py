@@ -1,7 +1,6 @@
 """From a user's matrix to values that can be clustered, and the outliers among its samples."""
 
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,19 +26,14 @@ _OUTLIER_RADII = 1.5
 and so many median distances from the centre. Both were chosen on public cohorts."""
 
 
-class CentredData(NamedTuple):
-    """Samples x genes in single precision, each gene centred, in multiples of `unit`."""
-
-    values: Singles
-    unit: float
-    blank: Bools
-    """The samples of expression data that have one value throughout, as failed libraries do."""
-
-
 def prepare(
     samples: Samples, normalize: str, scale: bool, batches: Ints | None = None
-) -> CentredData:
-    """Check and normalise, impute, centre within each batch, and with `scale` standardise."""
+) -> tuple[Singles, float, Bools]:
+    """Check and normalise, impute, centre within each batch, and with `scale` standardise.
+
+    Returns samples x genes in single precision, the unit that they are multiples of, and which
+    samples are blank: expression data with one value throughout, as failed libraries have.
+    """
     most_missing = survey(samples)[2]  # It refuses infinite values, and samples with no value.
     given = samples
     samples, checks = check_values(given)
@@ -67,7 +61,7 @@ def prepare(
         _centre(values[:, genes], members, scale)
     if not values.any():
         raise ValueError("X has only constant genes, so nothing tells its samples apart.")
-    return CentredData(values, 1.0 if scale else unit, blank)
+    return values, 1.0 if scale else unit, blank
 
 
 def find_outliers(values: Singles, blank: Bools) -> tuple[Bools, Singles, Ints]:

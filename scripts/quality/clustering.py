@@ -83,7 +83,7 @@ def _peers(values: np.ndarray, k: int, seed: int) -> dict[str, np.ndarray]:
 
 def _on_bimodal_genes(X: pd.DataFrame, k: int, seed: int) -> np.ndarray:
     """Normalise first, so that only the choice of genes differs."""
-    values = prepare(as_samples(X), "auto", scale=False).values
+    values = prepare(as_samples(X), "auto", scale=False)[0]
     bimodal = bimodal_genes(values).bimodal.to_numpy()
     chosen = values[:, bimodal] if bimodal.any() else values
     return gibbs_cluster(chosen, k, normalize="never", seed=seed).labels.to_numpy()
