@@ -8,11 +8,13 @@ import pandas as pd
 from omiclass.core.batches import associated_columns, find_batches
 from omiclass.core.samples import Samples
 from omiclass.phenotypes.prepare import FEWEST_GENES
-from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
 
 _DEPTH_RATIO = 2
 """Libraries that were meant to be equally deep commonly differ by up to this factor."""
+_MOST_DETECTED = 0.95
+"""A few undetected genes are usual at any depth."""
 
 
 def batch_codes(samples: Samples, batches: Any) -> Ints | None:
@@ -39,15 +41,19 @@ def warn_of_confounders(samples: Samples, labels: Ints, used: Bools, mixed_units
         )
     if mixed_units or samples.shape[1] < FEWEST_GENES:
         return
-    sums = [(np.nansum(block, axis=1), np.nanmin(block)) for _, block in samples.blocks()]
-    if min(least for _, least in sums) < 0:  # These are no counts, and their total means nothing.
-        return
-    totals = pd.Series(np.concatenate([total for total, _ in sums])[used])
-    lowest, highest = totals.groupby(codes).median().agg(["min", "max"])
-    thirds = (3 * totals.rank(pct=True)).apply(np.ceil).astype(str).to_frame()
-    if highest > _DEPTH_RATIO * lowest and associated_columns(thirds, codes):
+    depths = pd.concat([_depths(block) for _, block in samples.blocks()], ignore_index=True)[used]
+    medians, thirds = depths.groupby(codes).median(), np.ceil(3 * depths.rank(pct=True))
+    uneven = medians.columns[medians.max() > _DEPTH_RATIO * medians.min()]
+    if signs := associated_columns(thirds[uneven].astype(str), codes):
         warn(
-            "The clusters follow the sequencing depth, or overall intensity: their samples' median "
-            f"totals run from {lowest:,.0f} to {highest:,.0f}. Unless that has a biological "
-            "reason, leave out the weak samples, or the genes with low values."
+            f"The clusters follow the sequencing depth or overall intensity: their {signs[0]} "
+            "differ widely. Unless that is biology, leave out the weak samples or weak genes."
         )
+
+
+def _depths(block: Floats) -> pd.DataFrame:
+    """Two measures of each sample's depth. The second, as odds, survives CPM and logs."""
+    floor = np.nanmin(block, axis=1, keepdims=True)
+    detected = (block > floor).mean(axis=1).clip(max=_MOST_DETECTED)
+    totals = np.nansum(block, axis=1) if floor.min() >= 0 else np.nan
+    return pd.DataFrame({"totals": totals, "shares of detected genes": detected / (1 - detected)})

@@ -90,11 +90,15 @@ def test_a_batch_of_one_sample_is_refused():
         gibbs_cluster(T, batches=["usual"] * 5 + ["odd"])
 
 
-def test_clusters_that_follow_the_depth_say_so():
+@pytest.mark.parametrize("as_log_cpm", [False, True])
+def test_clusters_that_follow_the_depth_say_so(as_log_cpm):
     stream = np.random.default_rng(0)
     depth = np.repeat([0.02, 1], [18, 12])[:, None]
+    X = stream.poisson(depth * 2 ** stream.normal(6, 2, 300))
+    if as_log_cpm:
+        X = np.log2(1e6 * (X + 0.5) / X.sum(axis=1, keepdims=True))
     with pytest.warns(UserWarning, match="follow the sequencing depth"):
-        gibbs_cluster(stream.poisson(depth * 2 ** stream.normal(6, 2, 300)), 2)
+        gibbs_cluster(X, 2)
 
 
 def test_gaps_are_filled_and_counted():
