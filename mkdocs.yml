@@ -29,7 +29,7 @@ nav:
       [from-r.md, ccm.md, lps.md, self-training.md, mpda.md, ppc.md, ppc-steps.md, r-objects.md]
   - Check against R: [checking.md, differences.md, parity.md]
   - Classify your samples:
-      [tutorial.md, accuracy.md, estimators.md, evaluation.md, models.md, spectra.md, phenotypes.md,
+      [tutorial.md, accuracy.md, estimators.md, evaluation.md, models.md, panels.md, spectra.md, phenotypes.md,
        files.md, command-line.md]
   - performance.md
   - Reference:

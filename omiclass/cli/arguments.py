@@ -136,6 +136,8 @@ def _evaluate(parser: ArgumentParser) -> None:
     text = "may be repeated (default: all that suit the data)"
     add("--method", choices=CLASSIFIERS, action="append", type=str.lower, help=text)
     _add_settings(parser)
+    text = "compare panels of these sizes, such as 5,10,25; the table then has a row for each"
+    add("--top-n", metavar="N,...", type=sizes, help=text)
     text = "rounded up to whole rounds of folds (default: 20, or 5 for over 500 patients)"
     add("--splits", metavar="N", type=whole(1), help=text)
     add("--test", metavar="MATRIX", type=source, help="a second cohort to test on, without splits")
@@ -199,13 +201,17 @@ def _add_training(parser: ArgumentParser, matrix: str) -> None:
     _add_cohort(parser, matrix)
     add("--method", choices=CLASSIFIERS, type=str.lower, help="default: auto; lps with --weights")
     _add_settings(parser)
-    add("--features", metavar="FILE", type=source, help="train only on the genes in this list")
+    text = "choose a panel of at most N genes; short for --set top_n=N"
+    add("--top-n", metavar="N", dest="set", type=_top_n, action="append", help=text)
+    text = "with --top-n, write the panel here, with each gene's direction by class"
+    add("--chosen", metavar="FILE", type=table, help=text)
     add("--weights", metavar="FILE", type=source, help="a published signature: genes and weights")
     add("--peaks", metavar="FILE", type=table, help="with --method ppc, write its peaks here")
 
 
 def _add_settings(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add("--features", metavar="FILE", type=source, help="train only on the genes in this list")
     text = "a setting of the method, such as top_n=50 or normalize=always; may be repeated"
     add("--set", metavar="NAME=VALUE", type=setting, action="append", default=[], help=text)
     text = "a setting of --method ppc alone, such as mz_min=1500; may be repeated"
@@ -365,6 +371,15 @@ def whole(least: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def sizes(text: str) -> list[int]:
+    """Sizes of panel, with commas between."""
+    return [whole(2)(size.strip()) for size in text.split(",")]
+
+
+def _top_n(text: str) -> tuple[str, object]:
+    return "top_n", whole(1)(text)
 
 
 def _jobs(text: str) -> int:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from omiclass.cli.predict import load_for, write_calls
-from omiclass.cli.train import choose_classifier, peaks, train
+from omiclass.cli.train import choose_classifier, listings, train
 
 
 def run(args: Namespace) -> None:
@@ -13,6 +13,4 @@ def run(args: Namespace) -> None:
     _, _, new, findings = train(args, model)
     for finding in findings:
         print(finding, file=sys.stderr)
-    write_calls(
-        args, model, load_for(args, model) if new is None else new, peaks=peaks(args, model)
-    )
+    write_calls(args, model, load_for(args, model) if new is None else new, **listings(args, model))

@@ -13,6 +13,7 @@ from omiclass.cli.methods import make_classifiers
 from omiclass.cli.output import deliver
 from omiclass.cli.spectra import load_labelled_spectra
 from omiclass.readers.cohort import Cohort
+from omiclass.readers.genes import on_panel
 from omiclass.readers.spectra.read import is_spectra
 
 
@@ -20,19 +21,21 @@ def run(args: Namespace) -> None:
     """Write each method's measures, class by class, and report the ranking on stderr."""
     if args.test is None and args.test_labels is not None:
         raise ValueError("--test-labels needs --test, the matrix of the second cohort.")
-    if args.model and (args.method or args.set or args.ppc or args.test):
+    if args.model and (args.method or args.set or args.ppc or args.test or args.features):
         raise ValueError(
-            "--model is tested as it is, on MATRIX; leave out --method, --set and --test."
+            "--model is tested as it is, on MATRIX; leave out the options for training."
         )
     models: dict[str, Any]
     if finished := args.model and omiclass.load_model(args.model):
         models = {"model": FrozenEstimator(finished)}
     else:
-        methods = args.method or (
-            ["auto", "ppc"] if is_spectra(args.matrix) else EXPRESSION_METHODS
-        )
+        suited = ["auto", "ppc"] if is_spectra(args.matrix) else EXPRESSION_METHODS
+        methods = args.method or (["auto"] if args.top_n else suited)
         models = make_classifiers(list(dict.fromkeys(methods)), args)
     cohorts = _load(args, finished)
+    if args.features:
+        first, groups = cohorts[0]
+        cohorts[0] = first._replace(X=on_panel(first.X, args.features)), groups
     (X, y, groups), *test = [(*labelled(args, cohort)[:2], groups) for cohort, groups in cohorts]
     result = omiclass.evaluate(
         X,
@@ -41,6 +44,7 @@ def run(args: Namespace) -> None:
         False if args.no_groups else groups,
         batches=args.batches and cohorts[-1][0].column(args.batches, "batches"),
         test=test[0] if test else None,
+        top_n=args.top_n,
         priors=args.priors,
         cut=args.cut,
         sensitivity=args.sensitivity,
@@ -48,9 +52,10 @@ def run(args: Namespace) -> None:
         seed=args.seed,
         n_jobs=args.jobs,
     )
+    table = result.summary if result.sizes is None else result.sizes
     deliver(
         args,
-        result.summary.reset_index(),
+        table.reset_index(),
         result.plot,
         predictions=result.predictions,
         report=result.report,

@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
         args,
         lambda path: omiclass.save_model(model, path, include_samples=args.include_samples),
         lambda: draw(X, y),
-        peaks=peaks(args, model),
+        **listings(args, model),
     )
     write_stdout("\n".join([model.summary(), *findings, ""]))
 
@@ -45,6 +45,8 @@ def choose_classifier(args: Namespace) -> Classifier:
         raise ValueError(f"--weights is for --method lps, prps or ps, not {method}.")
     if args.peaks and method != "ppc":
         raise ValueError("--peaks is for --method ppc; add that, or leave it out.")
+    if args.chosen and not (method == "auto" and dict(args.set).get("top_n")):
+        raise ValueError("--chosen writes the panel of --method auto; add --top-n N.")
     return make_classifiers([method], args)[method]
 
 
@@ -69,6 +71,8 @@ def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, 
     return X, y, new, training_findings(model, labelled(args, cohort)[0], y, groups, batches)
 
 
-def peaks(args: Namespace, model: Classifier) -> pd.DataFrame:
-    """The table for --peaks."""
-    return model.peaks_ if args.peaks else pd.DataFrame()
+def listings(args: Namespace, model: Classifier) -> dict[str, Any]:
+    """The table for --peaks or --chosen."""
+    if args.chosen:
+        return {"chosen": model.panel_.reset_index()}
+    return {"peaks": model.peaks_} if args.peaks else {}

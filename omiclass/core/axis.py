@@ -8,7 +8,7 @@ import pandas as pd
 
 from omiclass.core.samples import Samples
 from ppc_py._for_omiclass import as_vector, labels_as_mz
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.spectra.spectrum import MZ_HEADING, are_even
 
@@ -17,6 +17,9 @@ _FEWEST_RAW_POINTS = 50
 _SURELY_RAW_POINTS = 202  # One more than the default window of ppc's peak finder.
 _SPECTRA_TO_JUDGE = 100
 _MOST_NEGATIVE = 0.05
+
+_PEAK_WIDTH = 0.0025
+"""On either side, as a share of the m/z: half of ppc's least gap between peaks."""
 
 
 class Axis(NamedTuple):
@@ -140,3 +143,13 @@ def _neighbours_agree(values: Floats, axis: Axis | None) -> bool:
     means = means if axis is None else means[np.lexsort((axis.mz, axis.batch))]
     means -= means.mean()
     return bool(means[1:] @ means[:-1] >= 0.5 * (means @ means))
+
+
+def summits(columns: pd.Index, heights: Floats) -> Bools:
+    """Which columns are the highest of their peak. Without an m/z axis, all are."""
+    if (axis := find_axis(columns)) is None:
+        return np.ones(len(columns), dtype=bool)
+    places = np.log(np.maximum(axis.mz, 1e-9)) + 100 * axis.batch
+    order = np.argsort(places)
+    windows = places[order].searchsorted(places[:, None] + [-_PEAK_WIDTH, _PEAK_WIDTH])
+    return heights >= np.maximum.reduceat(np.append(heights[order], 0), windows.ravel())[::2]

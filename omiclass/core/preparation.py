@@ -41,6 +41,19 @@ OFF_SCALE = Note("off the training scale", shown=False)
 """Whether or not it is mapped for that reason."""
 STRAYED = Note("on the scale, but mapped as it lies far from its class", shown=False)
 UNLIKE = Note("does not follow the training samples' profile", "unsure")
+REVERSED = Note(
+    "runs against the training samples, as Ct values do",
+    "unclass",
+    "run against the training samples, so get no call; if they are Ct values, which fall as "
+    "expression rises, reverse their sign or use --ct",
+)
+UNPLACED = Note(
+    "off the training scale, with too few features to place",
+    "unclass",
+    "are not on the training scale, and ranks among their few features would erase what tells the "
+    "classes apart, so get no call; give all genes, or train for this panel with "
+    "AutoClassifier(top_n=N) on its genes (--features FILE --set top_n=N)",
+)
 NO_CLASS = Note("resembles no class", "unsure")
 FOREIGN = Note("plainly foreign", "unclass")
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")

@@ -22,7 +22,7 @@ from omiclass.core.groups import find_groups
 from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples, as_samples, is_large_container
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
-from omiclass.core.values import check_values
+from omiclass.core.values import ValueChecks, check_values
 from omiclass.estimators.migrations import FORMAT_VERSION, as_state, unpickled
 from omiclass.estimators.pipeline.adapting import adapted
 from omiclass.estimators.pipeline.calibration import fit_calibration, signal_kept
@@ -114,6 +114,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             default they are sought as `evaluate` seeks them, among up to 5000 samples.
         """
         self.__dict__.pop("fitted_", None)  # A fit that fails leaves no model.
+        training, checks = self._training(X, y, groups)
+        return self._keep(checks, *self._fit(training))
+
+    def _training(self, X: Any, y: Any, groups: Any) -> tuple[Training, ValueChecks]:
         if not isinstance(self.calibrate, bool | np.bool_):
             raise TypeError(f"calibrate is {self.calibrate!r}; give True or False.")
         samples = self._samples(X).loaded()
@@ -128,10 +132,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         training = Training(
             samples, *labels, bool(self.calibrate), *survey(samples), checks.discrete
         )
-        fitted, self.cv_calls_ = self._fit(training)
+        return training, checks
+
+    def _keep(self, checks: ValueChecks, fitted: Pipeline, calls: pd.DataFrame | None) -> Self:
         if not isinstance(fitted.preparation, Scale):  # A spectrum may well have zeros.
             checks = replace(checks, expressed=checks.expressed[:0])
-        self.fitted_ = freeze(replace(fitted, checks=checks))
+        self.fitted_, self.cv_calls_ = freeze(replace(fitted, checks=checks)), calls
         return self
 
     def _assemble(
@@ -152,6 +158,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if isinstance(preparation, Scale):  # Only models of format 1 judge a sample by it.
             preparation = replace(preparation, likeness=0.0)
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
+        if isinstance(preparation, Scale):
+            fitted = replace(fitted, class_means=training.class_means(used))
         if held_out is None:
             return fitted, None
         mapped = 1.0

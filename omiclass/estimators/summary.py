@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lps_py._for_omiclass import UNCLASS
+from omiclass.core.axis import summits
 from omiclass.core.preparation import MAPPED, Preparation
 from omiclass.core.samples import Samples
 from omiclass.core.scale import Scale
+from omiclass.estimators.auto.panel import Panel
+from omiclass.estimators.pipeline.spectra import Spectra
 from rbase_py.plumbing.arrays import Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, quietly
@@ -93,9 +96,12 @@ def strongest_parts(parts: pd.Series, top: int) -> pd.Series:
 def _sentences(model: "Classifier") -> list[str]:
     """The method, its features, and the scale of values that it takes."""
     fitted, used = model.fitted_, signature(model).index
+    strongest = used
+    if isinstance(fitted.preparation, Spectra):
+        strongest = used[summits(used, signature(model).to_numpy())]
     lines = [
         f"{type(model).__name__}, using {len(used)} of {model.n_features_in_} features.",
-        f"Strongest: {a_few(map(_rounded, used))}",
+        f"Strongest: {a_few(map(_rounded, strongest))}",
     ]
     if isinstance(scale := fitted.preparation, Scale):
         low, high = np.quantile(scale.profile, [0.01, 0.99])
@@ -105,6 +111,8 @@ def _sentences(model: "Classifier") -> list[str]:
         lines.append(f"{which} mapped onto the training quantiles.")
     elif type(scale) is Preparation:
         lines.append("Values are taken as they are, so new ones must be on the training scale.")
+    elif isinstance(scale, Panel):
+        lines.append("Each gene counts relative to the panel: give counts, logs, -Ct or -dCt.")
     if fitted.calibration is not None and (local := fitted.calibration.adaptation) is not None:
         sizes = [f"{name}: {size}" for name, size in zip(fitted.classes, local.sizes, strict=True)]
         lines.append(f"Adapted to a lab with {local.sizes.sum()} patients ({', '.join(sizes)}).")

@@ -53,7 +53,10 @@ def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
 
 
 def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
-    """Each method's balanced accuracy with its 95% interval, and the level of chance."""
+    """Each method's balanced accuracy with its 95% interval, and the level of chance.
+
+    Panels are drawn against their size.
+    """
     table = result.overall
     figure, ax = panel(ax, height=1.5 + 0.45 * len(table))
     name, label = "balanced_accuracy", "Balanced accuracy"
@@ -62,6 +65,16 @@ def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
         name, label = "within_batches", "Balanced accuracy within batches"
         chance = table["within_batches_chance"].iloc[0]
     middle, low, high = (table[f"{name}{end}"] for end in ("", "_low", "_high"))
+    if (size := result.smallest_size) is not None:
+        ax.plot(middle.sort_index(), "o-", color=CLASS_COLOURS[0])
+        ax.vlines(table.index, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
+        ring = ax.plot(size, middle.loc[size], "o", color="black", fillstyle="none", markersize=13)
+        guide = ax.axhline(chance, **_GUIDE)
+        legend(ax, [*ring, guide], ["Smallest not clearly behind", "Chance"], "bottomright")
+        ax.set(xscale="log", xlabel="Features in the panel", ylabel=f"{label} (95% interval)")
+        ax.set_xticks(table.index, table.index)
+        ax.minorticks_off()
+        return figure
     rows = np.arange(len(table))
     ax.hlines(rows, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
     ax.plot(middle, rows, "o", color=CLASS_COLOURS[0])

@@ -16,6 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from omiclass.core.samples import Samples
 from omiclass.estimators.base import Classifier
+from omiclass.evaluation.sizes import Sizes
 from omiclass.evaluation.splits import Study
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import quietly
@@ -37,9 +38,9 @@ class Calls(NamedTuple):
 
 
 def run_split(
-    values: Any, study: Study, name: Any, model: Any, split: int, seed: int, config: dict[str, Any]
-) -> tuple[Calls, list[str]]:
-    """Train on a split's training rows, and call its test rows. Also give the warnings.
+    values: Any, study: Study, models: dict[Any, Any], split: int, seed: int, config: dict[str, Any]
+) -> list[tuple[Calls, list[str]]]:
+    """Train one model, or all `Sizes` of one, and call a split's test rows. Also give the warnings.
 
     The samples' `values` come apart from the `study`, so that Dask sends them to each worker only
     once. `config` holds scikit-learn's settings, which workers do not inherit.
@@ -47,22 +48,30 @@ def run_split(
     samples, levels = replace(study.samples, values=values), study.classes.levels
     train, test = study.splits[split]
     y, groups = levels.to_numpy()[study.classes.codes[train]], study.groups[train]
+    name, model = next(iter(models.items()))
     try:
         with config_context(**config), quietly() as warnings:
             if isinstance(model, FrozenEstimator):
-                model = model.estimator
+                fits = [model.estimator]
+            elif isinstance(models, Sizes):
+                name, fits = "A panel", model._fit_sizes(samples.take(train), y, groups, [*models])
             else:
-                model = fit_clone(model, _as_given_to(model, samples.take(train)), y, groups, seed)
-            answers = _call(model, _as_given_to(model, (study.new or samples).take(test)), levels)
+                fits = [fit_clone(model, _as_given_to(model, samples.take(train)), y, groups, seed)]
+            new = _as_given_to(fits[0], (study.new or samples).take(test))
+            found = [Calls(*_call(x, new, levels), _features(x, samples, train)) for x in fits]
     except ValueError as error:
         where = "a split" if len(train) else "the samples"
         raise ValueError(f"{name} failed on {where}: {error}") from error
+    return [(calls, warnings) for calls in found]
+
+
+def _features(model: Any, samples: Samples, train: Ints) -> pd.DataFrame:
     names = samples.columns
     if isinstance(model, Classifier) and not len(train):  # A finished model has its own features.
         names = model.fitted_.features.names
     features = pd.DataFrame({"chosen": chosen_features(model, len(names))}, names, dtype=float)
     features["importance"] = getattr(model, "feature_importances_", np.nan)
-    return Calls(*answers, features), warnings
+    return features
 
 
 def require_classifier(classifier: Any, argument: str) -> None:

@@ -72,6 +72,14 @@ class Evaluation(Record):
     """Features x methods: the mean `feature_importances_` over the splits, or NaN."""
     settings: dict[str, Any] | None = None
     """How the test was run, for a methods paragraph."""
+    sizes: pd.DataFrame | None = None
+    """By `top_n`, smallest first: the `balanced_accuracy`, how far it is `behind` the best's, the
+    `_low` and `_high` ends of both 95% intervals, and whether it is `clearly_behind`."""
+
+    @property
+    def smallest_size(self) -> int | None:
+        """The smallest of the `sizes` that is not clearly behind the best."""
+        return None if self.sizes is None else int(self.sizes["clearly_behind"].idxmin())
 
     def __str__(self) -> str:
         overall, splits = self.overall, self.predictions["split"].nunique()
@@ -86,8 +94,12 @@ class Evaluation(Record):
         if self.batches is not None:
             table.insert(0, "Within batches", _with_interval(overall, "within_batches"))
             lines.insert(0, self.verdict())
+        closing: object = self.comparison
+        if self.sizes is not None:
+            table = table.sort_index().rename("{} features".format)
+            closing = f"The smallest size not clearly behind the best is {self.smallest_size}."
         lines.append(table.rename_axis(None).to_string(float_format="%.3f", na_rep="-"))
-        return "\n".join(str(line) for line in [*lines, self.comparison, *self.findings] if line)
+        return "\n".join(str(line) for line in [*lines, closing, *self.findings] if line)
 
     def verdict(self) -> str:
         """How the best method stands to chance, in words; within batches, if there are any."""

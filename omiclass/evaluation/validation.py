@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from omiclass.core.samples import as_samples
 from omiclass.evaluation.findings import findings
 from omiclass.evaluation.fitting import Calls, require_classifier, run_split
 from omiclass.evaluation.results import Evaluation
+from omiclass.evaluation.sizes import Sizes, by_size, size_table
 from omiclass.evaluation.splits import (
     Study,
     between_cohorts,
@@ -40,6 +42,7 @@ def evaluate(
     *,
     batches: Any = None,
     test: tuple[Any, ...] | None = None,
+    top_n: Sequence[int] | None = None,
     priors: Any = None,
     cut: float = 0.9,
     sensitivity: float = 0.9,
@@ -73,6 +76,8 @@ def evaluate(
     test : (X, y) or (X, y, groups), optional
         A second cohort. The models are then trained once, on the features that both cohorts have.
         Test samples that share a group with a training sample are left out.
+    top_n : list of int, optional
+        The sizes of panel to compare, for one `AutoClassifier`. They name the methods.
     priors : mapping of class to number, optional
         The classes' prevalences, for `ppv` and `npv`. By default those of the cohort.
     cut : float, default 0.9
@@ -103,7 +108,7 @@ def evaluate(
     >>> result.comparison.ahead
     False
     """
-    models = _by_name(models)
+    models = _by_name(models) if top_n is None else by_size(_by_name(models), top_n)
     cut, sensitivity = as_number(cut, "cut", 0, 1), as_number(sensitivity, "sensitivity", 0, 1)
     finished = [model.estimator for model in models.values() if isinstance(model, FrozenEstimator)]
     if n_splits is not None and (finished or test is not None):
@@ -134,6 +139,8 @@ def evaluate(
     }
     calls = _run(study, models, seed, n_jobs)
     result = tabulate(truth, calls, settings)
+    if top_n is not None:
+        result = replace(result, sizes=size_table(result.overall, truth, calls))
     probabilities = calls[result.overall.index[0]].probabilities.mean(axis=0)
     result = replace(result, findings=findings(truth, probabilities, samples))
     with quietly():  # The models have given their warnings once.
@@ -159,12 +166,13 @@ def _run(study: Study, models: dict[Any, Any], seed: Any, n_jobs: Any) -> ByMeth
     """Each model's calls over all the splits."""
     values, truth = study.samples.values, study.truth._replace(sheet=None)
     study = study._replace(samples=replace(study.samples, values=None, sheet=None), truth=truth)
+    together = [models] if isinstance(models, Sizes) else [{x: models[x]} for x in models]
     jobs = [
-        (values, study, name, model, at, int(one.generate_state(1)[0] >> 1), get_config())
+        (values, study, some, at, int(one.generate_state(1)[0] >> 1), get_config())
         for at, one in enumerate(spawn_seeds(seed, len(study.splits)))
-        for name, model in models.items()
+        for some in together
     ]
-    calls, warnings = zip(*run_jobs(run_split, jobs, n_jobs, "Fits"), strict=True)
+    calls, warnings = zip(*chain(*run_jobs(run_split, jobs, n_jobs, "Fits")), strict=True)
     _pass_on_warnings({name: warnings[at :: len(models)] for at, name in enumerate(models)})
     return {
         name: _by_round(calls[at :: len(models)], truth.splits) for at, name in enumerate(models)

@@ -24,6 +24,7 @@ CLASSES = {
     "Holdout": "omiclass.evaluation.holdout:Holdout",
     "Linear": "omiclass.estimators.auto.linear:Linear",
     "PairModels": "omiclass.estimators.plsda.models:PairModels",
+    "Panel": "omiclass.estimators.auto.panel:Panel",
     "PeakBins": "omiclass.core.spectra:PeakBins",
     "PeakFinder": "ppc_py._workflow.peak_finder:PeakFinder",
     "PeakRule": "omiclass.estimators.ppc.peaks:PeakRule",

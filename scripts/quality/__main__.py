@@ -1,10 +1,10 @@
-"""Run `python -m scripts.quality {classifying,clustering,spectra} FOLDER`."""
+"""Run `python -m scripts.quality {classifying,clustering,panels,spectra} FOLDER`."""
 
 import argparse
 import importlib
 import sys
 
-TASKS = ["classifying", "clustering", "spectra"]
+TASKS = ["classifying", "clustering", "panels", "spectra"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

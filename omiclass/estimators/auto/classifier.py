@@ -1,19 +1,21 @@
 """The classifier to use when unsure which to use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from omiclass.core.axis import holds_spectra
 from omiclass.core.features import fill_gaps
 from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples
-from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
+from omiclass.core.scale import Scale, fit_scale
 from omiclass.estimators.auto.fit import Selection, fit_stack, screen
 from omiclass.estimators.auto.linear import MEMBERS, Linear
+from omiclass.estimators.auto.panel_fit import fit_panels
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.calibration import Calibration, fit_calibration
 from omiclass.estimators.pipeline.calls import held_out_calls
@@ -22,8 +24,11 @@ from omiclass.estimators.pipeline.fitted import Pipeline, Transfer
 from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.spectra import fit_spectra
 from omiclass.estimators.pipeline.training import Training
+from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
 
+_SMALLEST_PANEL = 2
+"""A panel compares its genes with each other."""
 _MOST_SAMPLES = 20_000
 _FOR_THE_SCALE = 200
 _CLEARLY_BETTER = 0.02
@@ -47,6 +52,10 @@ class AutoClassifier(Classifier):
 
     Parameters
     ----------
+    top_n : int, optional
+        Choose a panel of at most this many features for all classes together, in every inner fold.
+        Ridge LDA then scores a sample's logs relative to the panel's, so that counts, -Ct and -dCt
+        of those features alone can be called. Of spectra, it takes distinct peaks.
     layer : str, optional
         The layer to read, if `X` is AnnData or an h5ad file.
 
@@ -58,6 +67,8 @@ class AutoClassifier(Classifier):
     choices_ : dict
         "log" and "normalize" say whether the data were logged, and whether every sample is mapped.
         "shares" gives each classifier's part in the score.
+    panel_ : DataFrame of shape (n_selected_features, n_classes)
+        With `top_n`: whether each feature is "up" or "down" in each class, the strongest first.
     weights_ : DataFrame of shape (n_selected_features, n_classes)
         What a unit of each prepared feature adds to each class's log-odds, for a typical sample.
 
@@ -75,7 +86,8 @@ class AutoClassifier(Classifier):
     _most_absent = 0.5
     _takes_spectra = True
 
-    def __init__(self, *, layer: str | None = None) -> None:
+    def __init__(self, *, top_n: int | None = None, layer: str | None = None) -> None:
+        self.top_n = top_n
         self.layer = layer
 
     @property
@@ -94,16 +106,38 @@ class AutoClassifier(Classifier):
         weights -= weights.mean(axis=1, keepdims=True)
         return pd.DataFrame(weights, self.selected_features_, self.classes_)
 
-    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
-        if len(training.codes) > _MOST_SAMPLES:
-            training = _subset(training, training.subsample(_MOST_SAMPLES))
-        if holds_spectra(training.samples):
-            return self._fit_prepared(*fit_spectra(training))
-        return self._fit_expression(training)
+    @property
+    def panel_(self) -> pd.DataFrame:
+        if not self.top_n or (means := self.fitted_.class_means) is None:
+            raise AttributeError("Only a model that was trained with top_n has a panel.")
+        directions = np.where(means > means.mean(axis=0), "up", "down")
+        names = self.selected_features_.to_flat_index().rename("feature")
+        table = pd.DataFrame(directions.T, names, self.classes_)
+        return table.iloc[np.argsort(-self.fitted_.method.importances(), kind="stable")]
 
-    def _fit_prepared(
-        self, preparation: Preparation, training: Training
-    ) -> tuple[Pipeline, pd.DataFrame | None]:
+    def _fit_sizes(self, X: Any, y: Any, groups: Any, sizes: Sequence[int]) -> list[Self]:
+        """A fitted copy for each `top_n`, from one search."""
+        training, checks = self._training(X, y, groups)
+        fits = zip(sizes, self._fit_panels(training, sizes), strict=True)
+        return [clone(self).set_params(top_n=size)._keep(checks, *fit) for size, fit in fits]
+
+    def _fit_panels(
+        self, training: Training, sizes: Sequence[int]
+    ) -> Iterator[tuple[Pipeline, pd.DataFrame | None]]:
+        sizes = [as_count(size, "top_n", _SMALLEST_PANEL) for size in sizes]
+        given, preparation, training = _prepared(training)
+        for used, parts in fit_panels(given, preparation, training, sizes):
+            fitted, calls = self._assemble(*parts)
+            names, from_frame = training.samples.columns, training.samples.is_frame
+            features = replace(fitted.features, names=names, from_frame=from_frame, used=used)
+            yield replace(fitted, features=features, class_means=training.class_means(used)), calls
+
+    def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
+        if self.top_n is not None:
+            return next(self._fit_panels(training, [self.top_n]))
+        given, preparation, training = _prepared(training)
+        if isinstance(preparation, Scale):
+            return self._fit_expression(given, preparation, training)
         union, selections = screen(training)
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(
@@ -111,13 +145,9 @@ class AutoClassifier(Classifier):
         )
         return self._assemble(training, preparation, trained)
 
-    def _fit_expression(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
-        if training.discrete:
-            return self._fit_prepared(Preparation(), training.imputed())
-        training = training.on_one_scale()
-        given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
-        scale = fit_scale(given, rows, training.codes[rows], log=True)
-        training = (training.transformed(scale.transform) if scale.log else training).imputed()
+    def _fit_expression(
+        self, given: Samples, scale: Scale, training: Training
+    ) -> tuple[Pipeline, pd.DataFrame | None]:
         union, selections = screen(training)
         chosen = selections[0].features
 
@@ -125,8 +155,6 @@ class AutoClassifier(Classifier):
         own = fit_stack(_held(training, union, blocks), selections)
         trained = Trained(own.method, union[chosen], own.held_out, _by_fold(union, selections))
         fitted, calls = self._assemble(training, scale, trained)
-        if len(given.columns) < FEWEST_TO_MAP:
-            return fitted, calls
 
         blocks = ((at, scale.map(block, union)) for at, block in given.blocks())
         mapped = _held(training, union, blocks)
@@ -136,9 +164,25 @@ class AutoClassifier(Classifier):
         if information > own.information + _CLEARLY_BETTER:
             scale = replace(cast(Scale, fitted.preparation), always=True)
             fitted = replace(fitted, preparation=scale, method=method, calibration=calibration)
+            fitted = replace(fitted, class_means=mapped.class_means(chosen))
             return fitted, held_out_calls(mapped, held_out, calibration)
         ranks_suffice = information >= _MOST_OF_THE_SIGNAL * own.information
         return replace(fitted, transfer=Transfer(method, calibration, ranks_suffice)), calls
+
+
+def _prepared(training: Training) -> tuple[Samples, Preparation, Training]:
+    """The samples before they are prepared, the preparation that suits them, and its result."""
+    if len(training.codes) > _MOST_SAMPLES:
+        training = _subset(training, training.subsample(_MOST_SAMPLES))
+    if holds_spectra(training.samples):
+        return training.samples, *fit_spectra(training)
+    if training.discrete:
+        return training.samples, Preparation(), training.imputed()
+    training = training.on_one_scale()
+    given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
+    scale = fit_scale(given, rows, training.codes[rows], log=True)
+    training = training.transformed(scale.transform) if scale.log else training
+    return given, scale, training.imputed()
 
 
 def _by_fold(union: Ints, selections: list[Selection]) -> dict[int, Ints]:

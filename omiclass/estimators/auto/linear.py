@@ -78,7 +78,7 @@ def fit_members(
         totals += weights[part].astype(values.dtype) @ np.square(values, out=values)
     centre = means.mean(axis=0)
     means, totals, centre = means - centre, totals - centre**2, centre + origin
-    sds = _moderated_sds(totals - (means**2).mean(axis=0), totals, centre)
+    sds = moderated_sds(totals - (means**2).mean(axis=0), totals, centre)
     means /= sds
 
     trace, avoided = float(totals @ sds**-2) or 1.0, np.zeros(n_features)
@@ -128,7 +128,7 @@ def _ridge(parts: Iterator[tuple[Floats, Floats]], penalty: float, wide: bool) -
     return cho_solve(cho_factor(gram.T, overwrite_a=True), products).T.astype(float)
 
 
-def _moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:
+def moderated_sds(within: Floats, totals: Floats, centre: Floats) -> Floats:
     """Adding the median variance keeps features that hardly vary from being blown up."""
     varying = within > 1e-12 * totals + 1e-24 * centre**2
     usual = np.median(within[varying]) if varying.any() else max(totals.max(), 1e-12)

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.core.preparation import MAPPED, SMALL_CLASS, Notes, with_effect
-from omiclass.core.scale import FEWEST_TO_MAP, Scale
+from omiclass.core.scale import Scale
 from omiclass.estimators.pipeline.distance import ClassMeans, Verdict
 from omiclass.estimators.pipeline.method import HeldOut, Method
 from omiclass.estimators.pipeline.training import Training
@@ -96,7 +96,7 @@ def signal_kept(training: Training, scale: Scale, method: Method, used: Ints) ->
 
     Ranks erase a signal in which most features move the same way, as on a small panel.
     """
-    if scale.always or len(scale.profile) < FEWEST_TO_MAP:
+    if scale.always:
         return 1.0
     rows = training.subsample(10, least=3)
     codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)

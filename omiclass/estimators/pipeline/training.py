@@ -117,6 +117,13 @@ class Training:
         weights, parts = self.weights(self.checked), self.samples.blocks(self.checked, features)
         return np.sum([weights[part] @ block for part, block in parts], axis=0)
 
+    def class_means(self, features: Ints) -> Floats:
+        """Classes x features, from up to a few hundred samples."""
+        rows = self.subsample(200)
+        members = self.codes[rows] == np.c_[: len(self.classes)]
+        shares, parts = members / members.sum(axis=1)[:, None], self.samples.blocks(rows, features)
+        return np.sum([shares[:, part] @ block for part, block in parts], axis=0)
+
     def weights(self, rows: Ints) -> Floats:
         """Weights that sum to 1, and are equal for each class and for each group within it."""
         codes = self.codes[rows]

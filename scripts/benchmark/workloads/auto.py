@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from omiclass import AutoClassifier
+from omiclass import AutoClassifier, evaluate
 from scripts.benchmark.workload import Size, Workload, expression
 from scripts.quality.methods import SingleR
 
@@ -46,6 +48,13 @@ def _calibrated_logistic(x: pd.DataFrame, y: pd.Series) -> Any:
     return CalibratedClassifierCV(model, cv=5).fit(x.to_numpy(), y)
 
 
+def _eliminate(x: pd.DataFrame, y: pd.Series) -> Any:
+    """In five folds, and once on all the samples."""
+    model = RFE(LogisticRegression(), n_features_to_select=25, step=0.2)
+    cross_val_predict(model, x.to_numpy(), y, cv=5)
+    return model.fit(x.to_numpy(), y)
+
+
 WORKLOADS = [
     Workload(
         "`AutoClassifier.fit`, 500 x 20,000, 5 classes",
@@ -54,6 +63,23 @@ WORKLOADS = [
         peer=_calibrated_logistic,
         peer_name="calibrated logistic regression",
         times_peer=2,
+    ),
+    Workload(
+        "`AutoClassifier(top_n=25).fit`, the same",
+        _cohort,
+        lambda x, y: AutoClassifier(top_n=25).fit(x, y),
+        peer=_eliminate,
+        peer_name="`RFE` of logistic regression",
+        times_peer=3,
+    ),
+    Workload(
+        "`evaluate`, the same, panels of 5, 10, 25, 50 and 100",
+        _cohort,
+        lambda x, y: evaluate(x, y, AutoClassifier(), top_n=[5, 10, 25, 50, 100], n_splits=5),
+        peer=lambda x, y: evaluate(x, y, AutoClassifier(top_n=25), n_splits=5),
+        peer_name="one panel of 25",
+        times_peer=2,
+        grows=False,
     ),
     Workload(
         "`AutoClassifier.predict`, 2000 x 20,000",

@@ -1,0 +1,47 @@
+"""Whether a sample with few features can be put on the training scale by its ranks.
+
+Ranks among a few genes erase a signal in which most of them move the same way. The class means
+show how much is lost, when they are mapped on just the features that the sample has.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from omiclass.core.scale import Scale, gap_patterns
+from omiclass.estimators.pipeline.method import Method
+from rbase_py.plumbing.arrays import Bools, Floats
+
+if TYPE_CHECKING:
+    from omiclass.estimators.pipeline.fitted import Pipeline
+
+_LEAST_KEPT = 0.5
+"""The share of its lead that each class must keep. In public cohorts, accuracy falls below it."""
+_MANY = 1000
+"""So many features are no signature, and need no test."""
+
+
+def cannot_place(fitted: Pipeline, method: Method, values: Floats, mapped: Bools) -> Bools:
+    """Which of the `mapped` samples x features have features whose ranks say too little."""
+    scale, used = fitted.preparation, fitted.features.used
+    lost = np.zeros(len(values), dtype=bool)
+    if fitted.class_means is None or not isinstance(scale, Scale):
+        return lost
+    few = np.flatnonzero(mapped)
+    few = few[np.count_nonzero(~np.isnan(values[few]), axis=1) < _MANY]
+    for rows, present in gap_patterns(values[few]) if len(few) else []:
+        means = np.tile(scale.profile, (len(fitted.classes), 1))
+        means[:, used] = fitted.class_means
+        means[:, ~present] = np.nan
+        before = _leads(method, fitted.features.impute(means[:, used]))
+        after = _leads(method, fitted.features.impute(scale.map(means, used)))
+        lost[few[rows]] = (after < _LEAST_KEPT * before)[before > 0].any()
+    return lost
+
+
+def _leads(method: Method, class_means: Floats) -> Floats:
+    """How far each class's own score lies above its mean score."""
+    scores = method.scores(class_means)
+    return scores.diagonal() - scores.mean(axis=1)
