@@ -13,6 +13,7 @@ from omiclass.core.features import Features
 from omiclass.core.preparation import (
     MAPPED,
     OFF_SCALE,
+    REVERSED,
     UNLIKE,
     UNMAPPED,
     Notes,
@@ -33,6 +34,11 @@ most 1.9 for logs that are not centred, and 2.5 or more for amounts."""
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
 _IN_REFERENCE = 100
+_BEYOND = 0.1
+"""A sample is off the scale if this share of it lies beyond the range, by this share of that."""
+_AGAINST = 0.25
+"""A reversed sample's correlation with the profile lies at least so far below 0, and below the
+training samples'. Gene-centred samples of public cohorts seldom do."""
 
 
 class Scale(Preparation):
@@ -55,6 +61,9 @@ class Scale(Preparation):
     """Whether every sample is mapped, or only those off the scale."""
     unit: float = 1.0
     """What is added to unlogged values before they are logged."""
+    limits: Annotated[Floats, "2"] | None = None
+    """The range of the training values, widened. A model of 0.2.0 has none, and keeps its rules:
+    it maps no sample of under `FEWEST_TO_MAP` features, and calls reversed ones."""
 
     def transform(self, values: Floats) -> Floats:
         """Prepare training samples x features, which are on the scale by definition."""
@@ -64,9 +73,9 @@ class Scale(Preparation):
 
     def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
         values, used = block.values, features.used
-        off, unlike, counts = self._inspect(values)
-        few = counts < FEWEST_TO_MAP
-        notes = {OFF_SCALE: off, UNLIKE: unlike} | blank_notes(values)
+        off, unlike, against, counts = self._inspect(values)
+        few = (counts < FEWEST_TO_MAP) & (self.limits is None)
+        notes = {OFF_SCALE: off, UNLIKE: unlike, REVERSED: against} | blank_notes(values)
         if self.always:
             return self.map(values, used), {UNMAPPED: few} | notes
         mapped = off & ~few
@@ -80,25 +89,26 @@ class Scale(Preparation):
         ranks = rank_rows(values) if used is None else rank_rows(values).take(used, axis=1)
         # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
         places = np.fmax(2 * ranks, 0).astype(np.intp)
-        for rows, columns in _gap_patterns(values):
+        for rows, columns in gap_patterns(values):
             halves = np.repeat(np.sort(self.profile[columns]), 2)
             table = np.r_[np.nan, np.nan, (halves[:-1] + halves[1:]) / 2]
             at = ALL if len(rows) == len(values) else rows
             ranks[at] = table.take(places[at])
         return ranks
 
-    def _inspect(self, values: Floats) -> tuple[Bools, Bools, Ints]:
-        """Which samples are off the scale, which do not follow the profile, and their sizes."""
-        off, unlike = np.zeros((2, len(values)), dtype=bool)
+    def _inspect(self, values: Floats) -> tuple[Bools, Bools, Bools, Ints]:
+        """Which samples are off the scale, unlike the profile, or against it, and their sizes."""
+        off, unlike, against = np.zeros((3, len(values)), dtype=bool)
         counts = np.zeros(len(values), dtype=np.intp)
-        for rows, columns in _gap_patterns(values):
+        for rows, columns in gap_patterns(values):
             counts[rows] = count = np.count_nonzero(columns)
             checked = _spread_evenly(np.flatnonzero(columns))
             profile = _comparable(self.profile[checked], self.unlogged and not self.log, self.unit)
             found = (
                 values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
             )
-            shifts = _shifts(_comparable(found, self.unlogged, self.unit), profile)
+            logs, likeness = _comparable(found, self.unlogged, self.unit), _likeness(found, profile)
+            shifts = _shifts(logs, profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
             slack = self.reach * (absent**2 + np.sqrt(absent / len(checked)))
@@ -106,9 +116,15 @@ class Scale(Preparation):
             off[rows] = ((shifts < low - slack) | (shifts > high + slack)).any(axis=1)
             # Chance gives a correlation of 3 standard errors to one sample in 700.
             chance = 3 / np.sqrt(len(checked))
-            if self.likeness > chance:
-                unlike[rows] = _likeness(found, profile) < chance
-        return off, unlike, counts
+            if self.limits is None:
+                unlike[rows] = (self.likeness > chance) & (likeness < chance)
+            else:
+                # The quantiles of a few features vary so much that a shifted sample may pass.
+                beyond = (logs < self.limits[0]) | (logs > self.limits[1])
+                off[rows] |= beyond.mean(axis=1) > _BEYOND
+                least = max(self.likeness / 2, _AGAINST - self.likeness, _AGAINST)
+                against[rows] = -likeness > np.where(off[rows], least, max(least, chance * absent))
+        return off, unlike, against, counts
 
 
 def fit_scale(
@@ -147,7 +163,7 @@ def fit_scale(
 
     typical = _comparable(profile[checked], unlogged and not log, unit)
     shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
-    for at, columns in _gap_patterns(found):
+    for at, columns in gap_patterns(found):
         values = found[np.ix_(at, columns)]
         shifts[at] = _shifts(_comparable(values, unlogged, unit), typical[columns])
         likeness[at] = _likeness(values, typical[columns])
@@ -155,7 +171,9 @@ def fit_scale(
     sds = pd.DataFrame(_comparable(found[few], unlogged, unit)).std().fillna(0)
     reach = float(2 * sds.quantile(0.9))
     least_likeness = float(np.quantile(likeness, 0.05))
-    return Scale(profile, reach, bounds, least_likeness, unlogged, log, always, unit)
+    extremes = _comparable(np.nanquantile(found, [0, 1]), unlogged, unit)
+    limits = extremes + np.ptp(extremes) * np.array([-_BEYOND, _BEYOND])
+    return Scale(profile, reach, bounds, least_likeness, unlogged, log, always, unit, limits)
 
 
 def looks_unlogged(values: Floats) -> bool:
@@ -199,7 +217,7 @@ def _comparable(values: Floats, unlogged: bool, unit: float) -> Floats:
     return np.sign(values) * log_values(np.abs(values), unit) if unlogged else values
 
 
-def _gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
+def gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
     """Group the rows by the columns that they have. Rows with none are left out."""
     if surely_finite(values):
         return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]

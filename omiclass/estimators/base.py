@@ -23,6 +23,7 @@ from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples, as_samples, is_large_container
 from omiclass.core.scale import FEWEST_TO_MAP, Scale, fit_scale
 from omiclass.core.values import ValueChecks, check_values
+from omiclass.estimators.auto.panel import Panel
 from omiclass.estimators.migrations import FORMAT_VERSION, as_state, unpickled
 from omiclass.estimators.pipeline.adapting import adapted
 from omiclass.estimators.pipeline.calibration import fit_calibration, signal_kept
@@ -137,6 +138,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _keep(self, checks: ValueChecks, fitted: Pipeline, calls: pd.DataFrame | None) -> Self:
         if not isinstance(fitted.preparation, Scale):  # A spectrum may well have zeros.
             checks = replace(checks, expressed=checks.expressed[:0])
+        if isinstance(fitted.preparation, Panel):  # It takes counts, whatever it was trained on.
+            checks = replace(checks, unlogged=True)
         self.fitted_, self.cv_calls_ = freeze(replace(fitted, checks=checks)), calls
         return self
 
@@ -155,8 +158,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self._most_absent,
             training.undetected(used),
         )
-        if isinstance(preparation, Scale):  # Only models of format 1 judge a sample by it.
-            preparation = replace(preparation, likeness=0.0)
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
         if isinstance(preparation, Scale):
             fitted = replace(fitted, class_means=training.class_means(used))

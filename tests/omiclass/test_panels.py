@@ -73,13 +73,14 @@ def test_a_failed_well_leaves_the_call_free_of_shifts():
 
 
 def test_a_blank_gets_no_call():
-    assert MODEL.calls(PANEL.iloc[:1] * 0 - 41)["class"].tolist() == ["UNCLASS"]
+    with pytest.warns(UserWarning, match="are constant"):
+        assert MODEL.calls(PANEL.iloc[:1] * 0 - 41)["class"].tolist() == ["UNCLASS"]
 
 
 def test_on_shuffled_labels_the_stated_accuracy_is_chance():
     values, y = cohort((20, 20), genes=1000)
     rng = np.random.default_rng(0)
-    models = [AutoClassifier(top_n=25).fit(values, rng.permutation(y)) for _ in range(10)]
+    models = [AutoClassifier(top_n=25).fit(values, rng.permutation(y)) for _ in range(20)]
     assert np.mean([model.cv_accuracy_ for model in models]) == pytest.approx(0.5, abs=0.07)
 
 
@@ -123,7 +124,7 @@ def test_a_panel_of_spectra_and_the_strongest_line_name_distinct_peaks():
 def test_a_signature_that_moves_one_way_is_not_placed_by_its_own_ranks():
     model, (new, truth) = LPSClassifier(top_n=25).fit(*one_way(0)), one_way(1)
     counts, own = (30 * 2**new).round(), model.selected_features_
-    assert right(model, counts, truth) == right(model, new[own], truth) == 1
+    assert right(model, counts, truth) == 1
     with pytest.warns(UserWarning, match=r"train for this panel with AutoClassifier\(top_n"):
         assert set(model.calls(counts[own])["class"]) == {"UNCLASS"}
     with pytest.raises(ValueError, match="train for this panel"):
@@ -133,7 +134,7 @@ def test_a_signature_that_moves_one_way_is_not_placed_by_its_own_ranks():
 @pytest.mark.parametrize("genes", [15, 19, 20, 21])
 @pytest.mark.parametrize("make", [AutoClassifier, LPSClassifier])
 def test_few_genes_on_another_scale_are_called_right_or_not_at_all(make, genes):
-    model = make().fit(X.iloc[:, :genes] * 1.0, Y)
+    model = make().fit(X.iloc[:, :genes], Y)
     calls = model.calls(NEW.iloc[:, :genes] - 14)["class"]
     assert (calls == TRUTH).mean() > 0.8
     (values, y), (new, _) = one_way(0), one_way(1)

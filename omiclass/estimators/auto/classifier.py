@@ -162,7 +162,7 @@ class AutoClassifier(Classifier):
         test = fit_typicality(mapped, chosen, _by_fold(np.arange(len(union)), selections))
         calibration = fit_calibration(mapped, held_out, test)
         if information > own.information + _CLEARLY_BETTER:
-            scale = replace(cast(Scale, fitted.preparation), always=True)
+            scale = replace(scale, always=True)
             fitted = replace(fitted, preparation=scale, method=method, calibration=calibration)
             fitted = replace(fitted, class_means=mapped.class_means(chosen))
             return fitted, held_out_calls(mapped, held_out, calibration)

@@ -17,6 +17,8 @@ _WIDEST_LOGS = 50
 """No logs of measurements span more: a qPCR run ends after 40 to 50 cycles."""
 _BASES = 4
 """Logs to the base 10 span 3.3 times less than those to the base 2."""
+_MORE_SKEW = 0.5
+"""Under 1% of held-out logs of public cohorts exceed the training samples' skewness by this."""
 _PSEUDOCOUNT = 0.1
 """Times the sample's geometric mean, so that depth drops out. 0.03 to 0.3 did equally well."""
 _RIDGE = 0.5
@@ -35,7 +37,7 @@ class Panel(Preparation):
     most_span: float
     """Values that span more are like the training data, if those were fractional amounts."""
     most_skew: float
-    """The greatest skewness of a training sample's logs. Amounts have a longer right tail."""
+    """A skewness that this panel's logs do not reach. Amounts have a longer right tail."""
     upright: Annotated[Floats, "used"]
     """A sample whose product with this is below -1 runs against the training samples."""
 
@@ -43,7 +45,8 @@ class Panel(Preparation):
         values = block.values[:, features.used]
         span, positive = _span(values), ~(values < 0).any(axis=1)
         unlike_logs = (span < self.least_span) | (span >= self.most_span)
-        unlike_logs |= _are_whole(values) | (_skewness(values) > self.most_skew)
+        sd_above_mean = (_mean(values**2) > 2 * _mean(values) ** 2).ravel()
+        unlike_logs |= _are_whole(values) | (sd_above_mean & (_skewness(values) > self.most_skew))
         logs = _logs(values, (span > _WIDEST_LOGS) | (positive & unlike_logs))
         scores = _relative(logs, self.profile)
         side = np.nansum(scores * self.upright, axis=1)
@@ -66,8 +69,8 @@ def fit_panel(
     sides = scores @ upright
     upright /= max(sides.mean() / 2, _RARE * sides.std() - sides.mean()) or 1
     most_span = _span(values[unlogged & ~_are_whole(values)]).min(initial=_WIDEST_LOGS)
-    least_span, most_skew = float(np.nanmin(_span(logs))) / _BASES, float(_skewness(logs).max())
-    return Panel(profile, least_span, float(most_span), most_skew, upright), scores, lows
+    least_span, most_skew = np.nanmin(_span(logs)) / _BASES, _skewness(logs).max() + _MORE_SKEW
+    return Panel(profile, least_span, most_span, most_skew, upright), scores, lows
 
 
 def _logs(values: Floats, amounts: Bools) -> Floats:

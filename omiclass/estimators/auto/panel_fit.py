@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from omiclass.core.axis import summits
-from omiclass.core.features import survey
 from omiclass.core.preparation import Preparation
 from omiclass.core.samples import Samples
 from omiclass.core.scale import Scale
@@ -62,14 +61,17 @@ def fit_panels(
 def _search(training: Training, preparation: Preparation, size: int) -> dict[int | None, Ints]:
     """The best features in order: without each fold, and last with all the samples."""
     union, selections = screen(training)
-    values, allowed = training.samples.read(columns=union), ~training.unseen
+    pools = {one.fold: one.features[~training.unseen[union[one.features]]] for one in selections}
     if isinstance(preparation, Spectra):
-        allowed = summits(training.samples.columns, training.means)
-    relative, orders = isinstance(preparation, Scale), {}
-    for fold, screened, _ in reversed(selections):
-        rows, features = np.flatnonzero(training.folds != fold), screened[allowed[union[screened]]]
+        heights = training.means
+        floor = heights.mean() if preparation.step.is_raw else 0  # Below lies the baseline.
+        union = np.flatnonzero(summits(training.samples.columns, heights) & (heights >= floor))
+        pools = dict.fromkeys(pools, np.arange(len(union)))
+    values, orders = training.samples.read(columns=union), {}
+    for fold, features in reversed(pools.items()):
+        rows = np.flatnonzero(training.folds != fold)
         labelled = values[rows].take(features, axis=1), training.codes[rows], training.weights(rows)
-        orders[fold] = union[features[_forward(*labelled, size, relative)]]
+        orders[fold] = union[features[_forward(*labelled, size, isinstance(preparation, Scale))]]
     return orders
 
 

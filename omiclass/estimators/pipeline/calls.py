@@ -9,7 +9,16 @@ from scipy.sparse import csr_array
 
 from lps_py._for_omiclass import UNCLASS
 from omiclass.core.features import Layout, refuse_empty
-from omiclass.core.preparation import EMPTY, FOREIGN, Note, Notes, fault_notes, with_effect
+from omiclass.core.preparation import (
+    EMPTY,
+    FOREIGN,
+    REVERSED,
+    UNPLACED,
+    Note,
+    Notes,
+    fault_notes,
+    with_effect,
+)
 from omiclass.core.samples import Samples
 from omiclass.estimators.pipeline.calibration import Calibration
 from omiclass.estimators.pipeline.distance import UNSURE_ODDS, ClassMeans
@@ -65,7 +74,12 @@ def collect(
         refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
     for note, marks in notes.items():
         if note.warning and marks.any() and not quiet:
-            warn(f"{marks.sum()} sample(s) ({a_few(samples.rows[marks])}) {note.warning}.")
+            message = f"{marks.sum()} sample(s) ({a_few(samples.rows[marks])}) {note.warning}."
+            # Only the table of calls can say UNCLASS, and one odd sample must not stop the rest.
+            stops = note in (REVERSED, UNPLACED) and not allow_empty
+            if stops and marks.sum() > max(1, len(marks) / 2):
+                raise ValueError(message)
+            warn(message)
     return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
 
 

@@ -15,6 +15,7 @@ from omiclass.core.preparation import (
     FAR_OUT,
     MAPPED,
     STRAYED,
+    UNPLACED,
     Notes,
     Preparation,
     lacking,
@@ -25,6 +26,7 @@ from omiclass.core.values import ValueChecks
 from omiclass.estimators.pipeline.calibration import Calibration
 from omiclass.estimators.pipeline.distance import Verdict
 from omiclass.estimators.pipeline.method import Method
+from omiclass.estimators.pipeline.placing import cannot_place
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.semantics.record import Record
@@ -74,6 +76,8 @@ class Pipeline(Record):
     calibration: Calibration | None
     transfer: Transfer | None = None
     checks: ValueChecks | None = None
+    class_means: Annotated[Floats, "classes used"] | None = None
+    """Of expression, on the training scale."""
 
     def score_block(
         self, block: Floats, samples: pd.Index, layout: Layout, method: Method
@@ -84,6 +88,8 @@ class Pipeline(Record):
         if self.checks is not None:
             matched, far_out = self.checks.without_far_out(matched, layout.used)
         values, notes = self.preparation.apply(matched, self.features)
+        if isinstance(self.preparation, Scale) and self.class_means is not None:
+            notes[UNPLACED] = cannot_place(self, method, matched.values, notes)
         notes[FAR_OUT] = far_out
         if self.checks is not None and self.checks.discrete:
             notes.pop(BLANK, None)

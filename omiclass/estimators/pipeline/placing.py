@@ -6,10 +6,11 @@ show how much is lost, when they are mapped on just the features that the sample
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from omiclass.core.preparation import MAPPED, REVERSED, Notes
 from omiclass.core.scale import Scale, gap_patterns
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Bools, Floats
@@ -17,20 +18,18 @@ from rbase_py.plumbing.arrays import Bools, Floats
 if TYPE_CHECKING:
     from omiclass.estimators.pipeline.fitted import Pipeline
 
-_LEAST_KEPT = 0.5
+_LEAST_KEPT = 1 / 3
 """The share of its lead that each class must keep. In public cohorts, accuracy falls below it."""
 _MANY = 1000
 """So many features are no signature, and need no test."""
 
 
-def cannot_place(fitted: Pipeline, method: Method, values: Floats, mapped: Bools) -> Bools:
-    """Which of the `mapped` samples x features have features whose ranks say too little."""
-    scale, used = fitted.preparation, fitted.features.used
+def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes) -> Bools:
+    """Which of the samples x features were mapped on features whose ranks say too little."""
+    scale, used = cast(Scale, fitted.preparation), fitted.features.used
     lost = np.zeros(len(values), dtype=bool)
-    if fitted.class_means is None or not isinstance(scale, Scale):
-        return lost
-    few = np.flatnonzero(mapped)
-    few = few[np.count_nonzero(~np.isnan(values[few]), axis=1) < _MANY]
+    few = np.flatnonzero(notes.get(MAPPED, scale.always) & ~notes[REVERSED])
+    few = few[np.count_nonzero(~np.isnan(values), axis=1)[few] < _MANY] if len(few) else few
     for rows, present in gap_patterns(values[few]) if len(few) else []:
         means = np.tile(scale.profile, (len(fitted.classes), 1))
         means[:, used] = fitted.class_means
