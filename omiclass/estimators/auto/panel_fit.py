@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from omiclass.core.axis import summits
 from omiclass.core.preparation import Preparation
@@ -44,7 +45,7 @@ def fit_panels(
     pooled = (given if isinstance(preparation, Scale) else training.samples).read(columns=pool)
     folds, held = training.folds, np.flatnonzero(training.folds >= 0)
     for size in sizes:
-        scores = np.zeros((len(folds), len(training.classes)))
+        scores, parts = np.zeros((len(folds), len(training.classes))), []
         for fold, order in orders.items():  # The last is that of all the samples.
             used, rows = np.sort(order[:size]), np.flatnonzero(folds != fold)
             panel, values = preparation, pooled[:, pool.searchsorted(used)]
@@ -53,8 +54,12 @@ def fit_panels(
                 panel, values, lows = fit_panel(values, preparation.log, training.means[used], lows)
             method = _fit_lda(values[rows], training.codes[rows], training.weights(rows))
             scores[folds == fold] = method.scores(values[folds == fold])
-        samples = Samples(values, training.samples.rows, training.samples.columns[used])
-        trained = Trained(method, np.arange(len(used)), HeldOut(held, scores[held]))
+            parts.insert(0, values)
+        # The folds' panels stand beside the final one, so that typicality too is truly held out.
+        columns = np.arange(len(parts) * len(used))
+        by_fold = dict(zip(reversed(orders), np.split(columns, len(parts)), strict=True))
+        samples = Samples(np.hstack(parts), training.samples.rows, pd.Index(columns))
+        trained = Trained(method, by_fold.pop(None), HeldOut(held, scores[held]), by_fold)
         yield used, (replace(training._with(samples), lows=lows), panel, trained)
 
 
