@@ -37,6 +37,7 @@ UNMAPPED = Note(
     "unsure",
     "are not on the training scale and have too few features to map, so get no sure call",
 )
+ON_PANEL = Note("measured on a panel, which is made for another platform", shown=False)
 OFF_SCALE = Note("off the training scale", shown=False)
 """Whether or not it is mapped for that reason."""
 STRAYED = Note("on the scale, but mapped as it lies far from its class", shown=False)

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.core.features import Features, fill_gaps
-from omiclass.core.preparation import BLANK, OFF_SCALE, REVERSED, Notes, Preparation
+from omiclass.core.preparation import BLANK, ON_PANEL, REVERSED, Notes, Preparation
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import Matrix
 
@@ -51,8 +51,7 @@ class Panel(Preparation):
         scores = _relative(logs, self.profile)
         side = np.nansum(scores * self.upright, axis=1)
         notes = {BLANK: (span == 0) & (self.least_span > 0), REVERSED: side < -1}
-        # A panel is made to be run on another platform, so each sample is judged as from one.
-        return scores, notes | {OFF_SCALE: np.ones(len(values), dtype=bool)}
+        return scores, notes | {ON_PANEL: np.ones(len(values), dtype=bool)}
 
 
 def fit_panel(

@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr
 
-from omiclass.core.preparation import FOREIGN, NO_CLASS, OFF_SCALE, STRAYED, Note, Notes
+from omiclass.core.preparation import FOREIGN, NO_CLASS, OFF_SCALE, ON_PANEL, STRAYED, Note, Notes
 from omiclass.estimators.pipeline.training import N_FOLDS, Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.record import Record
@@ -132,6 +132,7 @@ class Typicality(ClassMeans):
             at = fails | elsewhere | notes.get(STRAYED, False)
             noise[at] = self.likeness(values[at], called[at]) < _CHANCE / np.sqrt(len(self.sds))
         if self.markers.any():
+            elsewhere = elsewhere | notes.get(ON_PANEL, False)
             fails &= (place < np.where(elsewhere, _ON_ELSEWHERE, _ON)) | (place > _OVERSHOT)
             off = (place < np.where(elsewhere, _OFF_ELSEWHERE, _OFF)) & (shortfall > _PLAINLY)
             added = {FOREIGN: fails & off & distant & (least > _PLAINLY)}
