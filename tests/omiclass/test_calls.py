@@ -81,10 +81,10 @@ def test_a_call_depends_on_its_own_sample_alone(name):
 
 
 @each_estimator
-def test_too_few_features_to_map_give_no_sure_call(name):
+def test_a_dozen_features_are_mapped_too(name):
     model = make(name).fit(X.iloc[:, :12], Y)
-    with pytest.warns(UserWarning, match="too few features to map"):
-        assert not sure(model, 2 ** NEW.iloc[:, :12]).any()
+    with pytest.warns(UserWarning, match="were mapped"):
+        assert model.score(2 ** NEW.iloc[:, :12], TRUTH) > 0.85
 
 
 @quiet
@@ -155,8 +155,8 @@ def test_a_panel_whose_genes_all_rise_together_keeps_its_signal(name):
     assert model.score(new[new_ends], truth) == 1
     assert sure(model, new[new_ends]).mean() > 0.8
     assert model.score(new[truth == "C"] + 1.5, truth) == 1
-    # On another scale the signal is gone for good, and every sample looks like the middle class.
-    assert not sure(make(name).fit(X, y), 2**new).any()
+    # On another scale the signal is gone for good.
+    assert set(make(name).fit(X, y).calls(2**new)["class"]) == {"UNCLASS"}
 
 
 @pytest.mark.parametrize("name", SCORES)
