@@ -52,7 +52,7 @@ def parse(argv: Sequence[str]) -> Namespace:
         """The parser of a command, whose `run(args)` is in the module of that name."""
         return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
 
-    _demo(command("demo", "validate, train and predict on the public data in omiclass"))
+    _demo(command("demo", "go from a study to a panel and its calls, on public data"))
     _train(command("train", "train on labelled samples and save the model"))
     _predict(command("predict", "call new samples with a saved model"))
     _show(command("show", "say what a saved model is"))
@@ -72,7 +72,8 @@ def parse(argv: Sequence[str]) -> Namespace:
 def _demo(parser: ArgumentParser) -> None:
     _add_output(parser, "the text", "the figure (default: %(default)s)")
     _add_seed_and_jobs(parser)
-    parser.set_defaults(plot="omiclass-demo.png")
+    parser.add_argument("--report", metavar="FILE", type=page, help="default: %(default)s")
+    parser.set_defaults(plot="omiclass-demo.png", report="omiclass-demo.html")
 
 
 def _train(parser: ArgumentParser) -> None:

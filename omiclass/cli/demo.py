@@ -1,4 +1,4 @@
-"""`omiclass demo`: the recommended path, on the public data that ships with the package."""
+"""`omiclass demo`: the recommended path, on the public data that ship with the package."""
 
 from __future__ import annotations
 
@@ -18,72 +18,53 @@ from rbase_py.semantics.graphics import new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SHOWN = ["S02", "S04", "S36", "S38"]
-_REPORT = """\
-Leukaemia (Golub et al. 1999): 38 samples x 3051 genes, ALL against AML.
-
-1. Validate the methods (omiclass evaluate)
-
-{ranking}
-
-2. Train on every other sample, and save the model (omiclass train)
-
-{summary}
-
-3. Call the rest from the saved file (omiclass predict): {right} of {count} are right.
-   Four of them, then the last again as unlogged values, and a blank:
-
-{calls}
-
-Clustered in two without labels (omiclass cluster): adjusted Rand index {index:.2f}.
-
-Serum spectra (Fiedler et al. 2009): 16 spectra of 8 patients, from two laboratories.
-On held-out patients, PPC's balanced accuracy is {laboratory:.2f} for the laboratory and \
-{diagnosis:.2f} for the
-diagnosis: eight patients are too few to learn the disease.
-"""
+_SIZES = [3, 10, 25, 50]
+_PANEL = 25
+_DESCRIPTION = "ALL or AML in bone marrow. Affymetrix HU6800 probe sets. Golub et al. 1999."
+_SHOWN = ["S02", "S04", "S36", "S38", "blank"]
 
 
+@quietly()  # The notes say all that the warnings would.
 def run(args: Namespace) -> None:
-    """Print a short report and save a figure."""
+    """Print each step's result, and save a figure and the study's report."""
     X, y = omiclass.load_golub()
+    ours, theirs = X[::2], X[1::2]
     options = {"n_splits": 5, "seed": args.seed, "n_jobs": args.jobs}
     models = {name.upper(): getattr(omiclass, CLASSIFIERS[name])() for name in EXPRESSION_METHODS}
-    ranking = omiclass.evaluate(X, y, models, **options)
+    study = omiclass.evaluate(ours, y, models, **options)
+    sizes = omiclass.evaluate(ours, y, omiclass.AutoClassifier(), top_n=_SIZES, **options)
     with TemporaryDirectory() as folder:
-        omiclass.save_model(models["AUTO"].fit(X[::2], y[::2]), Path(folder, "model.json"))
-        model = omiclass.load_model(Path(folder, "model.json"))
-    new, shown = X[1::2], X.loc[_SHOWN].copy()
-    shown.loc["S38, unlogged"], shown.loc["blank"] = 10 ** X.loc["S38"], 0.0
-    clusters = omiclass.gibbs_cluster(X, 2, seed=args.seed, n_jobs=args.jobs)
-    spectra, diagnoses = omiclass.load_spectra()
-    patients = spectra.index.str[:-1]
-
-    def accuracy_of_ppc(labels: object) -> float:
-        result = omiclass.evaluate(spectra, labels, omiclass.PPCClassifier(), patients, **options)
-        return result.overall["balanced_accuracy"].item()
+        trained = omiclass.AutoClassifier(top_n=_PANEL).fit(ours, y)
+        omiclass.save_model(trained, Path(folder, "panel.json"), description=_DESCRIPTION)
+        model = omiclass.load_model(Path(folder, "panel.json"))
+    counts = (1000 * 10 ** theirs[model.selected_features_]).round()
+    right = (model.predict(counts) == y[1::2]).sum()
+    calls = model.calls(counts.reindex(_SHOWN, fill_value=0)).rename_axis(None)
+    spectra, status = omiclass.load_spectra()
+    patients, laboratories = spectra.index.str[:-1], spectra.index.str[0]
+    ppc = {"PPC": omiclass.PPCClassifier()}
+    serum = omiclass.evaluate(spectra, status, ppc, patients, batches=laboratories, **options)
+    paragraphs = [
+        "Leukaemia (Golub et al. 1999): 3051 genes, ALL against AML. Our study has 19 patients.",
+        f"1. Check the study (omiclass evaluate)\n\n{study}\n{study.verdict()}",
+        f"2. See how few genes would do (omiclass evaluate --top-n)\n\n{sizes}",
+        f"3. Train a panel, and share its file (omiclass train, show)\n\n{model.summary()}",
+        "4. Call 19 others, made into counts as another lab might send them (omiclass predict)",
+        f"{calls.to_string(float_format='%.2f')}\n\n{right} of the {len(counts)} calls are right.",
+        "Serum spectra (Fiedler et al. 2009): cancer against control, 8 patients in 2 labs.",
+        f"{serum.verdict()}\n",
+    ]
 
     def draw() -> Figure:
         figure = new_figure(14, 9)
-        top, bottom = figure.subfigures(2, height_ratios=[3, 2], squeeze=False).flat
-        signature, groups = top.subfigures(1, 2, width_ratios=[4, 3], squeeze=False).flat
-        ranks, call = bottom.subfigures(1, 2, width_ratios=[1, 2], squeeze=False).flat
-        omiclass.plot_signature(model, new, y, top=20, figure=signature)
-        omiclass.plot_pairwise(clusters.pairwise, y, main="Clusters, without labels", figure=groups)
-        plot_ranking(ranking, ranks.subplots())
-        ranks.suptitle("Cross-validation")
-        return omiclass.plot_call(model, new, "S38", top=6, figure=call)
+        left, right = figure.subfigures(1, 2, width_ratios=[1, 2], squeeze=False).flat
+        above, below = right.subfigures(2, height_ratios=[3, 2], squeeze=False).flat
+        titles = {"Methods, cross-validated": study, "Panels of each size": sizes}
+        for ax, (title, result) in zip(left.subplots(2), titles.items(), strict=True):
+            plot_ranking(result, ax)
+            ax.set_title(title)
+        omiclass.plot_signature(model, counts, y, figure=above)
+        return omiclass.plot_call(model, counts, "S38", top=6, figure=below)
 
-    with quietly():  # The notes say all that the warnings would.
-        report = _REPORT.format(
-            ranking=ranking,
-            summary=model.summary(),
-            right=(model.predict(new) == y[1::2]).sum(),
-            count=len(new),
-            calls=model.calls(shown).rename_axis(None).to_string(float_format="%.2f"),
-            index=omiclass.adjusted_rand_index(clusters.labels, y),
-            laboratory=accuracy_of_ppc(patients.str[0]),  # L for Leipzig, H for Heidelberg.
-            diagnosis=accuracy_of_ppc(diagnoses),
-        )
-        deliver(args, report, draw)
-    print(f"\nThe figure is in {args.plot}.", file=sys.stderr)
+    deliver(args, "\n\n".join(paragraphs), draw, report=study.report)
+    print(f"\nThe figure is in {args.plot}, and the report in {args.report}.", file=sys.stderr)

@@ -277,13 +277,15 @@ def test_the_tutorial_runs_as_written(run):
     assert table(Path("call.csv").read_text())["class"].to_dict() == {"S38": "AML"}
 
 
-def test_the_demo_runs_every_method_and_saves_its_figure(run):
+def test_the_demo_goes_from_a_study_to_calls_and_saves_its_figure_and_report(run):
     out = run("demo").out
     assert all(method.upper() in out for method in EXPRESSION_METHODS)
-    assert "adjusted Rand index 1.00" in out
+    assert "using 25 of 3051 features" in out
+    assert int(re.search(r"(\d+) of the 19 calls are right", out)[1]) >= 17
     assert "PPC" in out
     assert re.search("blank +UNCLASS", out)
     assert Path("omiclass-demo.png").stat().st_size > 50_000
+    assert "19 samples of 2 classes" in Path("omiclass-demo.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("flag", ["--help", "--version"])
