@@ -12,7 +12,7 @@ from lps_py._for_omiclass import UNCLASS
 from omiclass.core.samples import Samples
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.fitted import BlockScores
-from omiclass.estimators.summary import digests, strongest_parts
+from omiclass.estimators.summary import digests, rounded, strongest_parts
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
@@ -216,4 +216,4 @@ def _probability(chance: float) -> str:
 
 
 def _label(name: object) -> str:
-    return literal(shorten(f"{name:.6g}" if isinstance(name, float) else name))
+    return literal(shorten(rounded(name)))

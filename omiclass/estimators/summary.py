@@ -71,26 +71,25 @@ def write_calls_page(
     table["doubtful"] = noted | (table["probability"] < _SURE) | (table["class"] == UNCLASS)
     # A blank, which has one probability for all classes, has no reasons.
     rows = np.flatnonzero(table["doubtful"] & (np.ptp(chances, axis=1) != 0))[:_MOST_REASONED]
-    reasons = []
-    if len(rows) and options.get("groups") is None:  # Features explain a sample, not a group.
-        found = _reasons(model, model._samples(X), rows)
-        reasons = [(table.iloc[row], *one) for row, one in zip(rows, found, strict=True)]
+    explained = len(rows) and options.get("groups") is None  # Features explain no group.
+    reasons = _reasons(model, model._samples(X), rows) if explained else []
     values = {"model": model, "about": _sentences(model), "calls": table, "reasons": reasons}
     write_page("calls.html", path, **values, options=options, sure=_SURE, most=_MOST_REASONED)
 
 
 @quietly()  # The calls have given every warning.
-def _reasons(model: "Classifier", samples: Samples, rows: Ints) -> list[tuple[Any, pd.Series]]:
-    """For each of these samples, its two best classes and the strongest features for each."""
+def _reasons(model: "Classifier", samples: Samples, rows: Ints) -> list[tuple[int, Any, pd.Series]]:
+    """Each of these rows, its two best classes, and the strongest features for each."""
     few = replace(samples, values=samples.read(rows), rows=samples.rows[rows], sheet=None)
     pairs = np.argsort(-model.class_scores(few).to_numpy(), kind="stable")[:, :2]
-    shares = [strongest_parts(parts, _EACH_WAY)[::-1] for _, parts in model.explain(few).iterrows()]
-    return list(zip(model.classes_[pairs], shares, strict=True))
+    parts = [strongest_parts(row, _EACH_WAY)[::-1] for _, row in model.explain(few).iterrows()]
+    return list(zip(rows, model.classes_[pairs], parts, strict=True))
 
 
 def strongest_parts(parts: pd.Series, top: int) -> pd.Series:
     """Of a row of `explain`, the `top` features against the call and for it, in rising order."""
-    return pd.concat([parts[parts < 0].nsmallest(top), parts[parts > 0].nlargest(top)[::-1]])
+    against, in_favour = parts[parts < 0].nsmallest(top), parts[parts > 0].nlargest(top)
+    return pd.concat([against, in_favour[::-1]]).rename(rounded)
 
 
 def _sentences(model: "Classifier") -> list[str]:
@@ -101,7 +100,7 @@ def _sentences(model: "Classifier") -> list[str]:
         strongest = used[summits(used, signature(model).to_numpy())]
     lines = [
         f"{type(model).__name__}, using {len(used)} of {model.n_features_in_} features.",
-        f"Strongest: {a_few(map(_rounded, strongest))}",
+        f"Strongest: {a_few(map(rounded, strongest))}",
     ]
     if isinstance(scale := fitted.preparation, Scale):
         low, high = np.quantile(scale.profile, [0.01, 0.99])
@@ -116,13 +115,14 @@ def _sentences(model: "Classifier") -> list[str]:
     if fitted.calibration is not None and (local := fitted.calibration.adaptation) is not None:
         sizes = [f"{name}: {size}" for name, size in zip(fitted.classes, local.sizes, strict=True)]
         lines.append(f"Adapted to a lab with {local.sizes.sum()} patients ({', '.join(sizes)}).")
-    if shares := getattr(model, "choices_", {}).get("shares"):
-        lines.append(f"Combines: {', '.join(f'{name} {x:.0%}' for name, x in shares.items())}.")
+    shares = getattr(model, "choices_", {}).get("shares") or {}
+    if len(members := [f"{name} {share:.0%}" for name, share in shares.items() if share]) > 1:
+        lines.append(f"Combines: {', '.join(members)}.")
     return lines
 
 
-def _rounded(feature: object) -> object:
-    """An m/z value, also in (batch, m/z), to six digits."""
+def rounded(feature: object) -> object:
+    """An m/z value, also in (batch, m/z), to six digits. Any other name stays as it is."""
     if isinstance(feature, tuple):
-        return tuple(map(_rounded, feature))
+        return tuple(map(rounded, feature))
     return float(f"{feature:.6g}") if isinstance(feature, float) else feature

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from omiclass.estimators.summary import rounded
 from omiclass.evaluation.figure import PANELS, plot_ranking
 from omiclass.reports import write_page
 from rbase_py.plumbing.files import FilePath
@@ -30,5 +31,5 @@ def write_validation(result: "Evaluation", path: FilePath) -> None:
     columns = {"importance": result.importances, "frequency": result.selection_frequency}
     features = pd.DataFrame({name: table[method] for name, table in columns.items()})
     signature = features[features["importance"] > 0].nlargest(_MOST_FEATURES, "importance")
-    values = {"result": result, "method": method, "figures": figures, "signature": signature}
-    write_page("validation.html", path, **values)
+    values = {"result": result, "method": method, "figures": figures}
+    write_page("validation.html", path, **values, signature=signature.rename(rounded))

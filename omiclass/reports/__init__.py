@@ -27,7 +27,7 @@ def write_page(template: str, path: FilePath, **values: object) -> None:
     """Fill in a template. The file is written whole or not at all."""
     loader = jinja2.PackageLoader(__name__, ".")
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    pages.filters.update(number=_number, feature=_feature, image=_image)
+    pages.filters.update(number=_number, image=_image)
     versions = {"omiclass": omiclass.__version__, "Python": platform.python_version()}
     versions |= {name: version(name) for name in _LIBRARIES}
     page = pages.get_template(template).render(values, versions=versions)
@@ -37,12 +37,6 @@ def write_page(template: str, path: FilePath, **values: object) -> None:
 
 def _number(value: float | None, form: str = ".2f") -> str:
     return "\N{EN DASH}" if value is None or math.isnan(value) else format(value, form)
-
-
-def _feature(name: object) -> str:
-    """A feature's name; an m/z value, also in (batch, m/z), to six digits."""
-    parts = name if isinstance(name, tuple) else [name]
-    return " ".join(f"{part:.6g}" if isinstance(part, float) else str(part) for part in parts)
 
 
 def _image(figure: Figure) -> str:

@@ -77,6 +77,14 @@ def test_the_validation_page_gives_the_verdict_first_and_the_measured_figures():
     assert page.is_inert()
 
 
+def test_the_validation_page_lists_panels_by_size():
+    result = omiclass.evaluate(X, Y, omiclass.AutoClassifier(), top_n=[3, 10], n_splits=5)
+    result.report("study.html")
+    page = Page("study.html")
+    assert [row[0] for row in page.rows[:3]] == ["Features in the panel", "3", "10"]
+    assert f"behind the best is {result.smallest_size}." in page.text
+
+
 def test_the_validation_page_of_a_finished_model_counts_other_classes_apart():
     model, y = LPSClassifier().fit(X[::2], Y[::2]), Y[1::2].mask(Y.index[1::2] > "S35", "CML")
     model.description = "Bone marrow."
@@ -155,7 +163,9 @@ def test_the_commands_pass_on_what_train_stored(capsys):
     assert genes.importance.is_monotonic_decreasing
     evaluate = ["evaluate", "all.csv", "labels.csv", "--model", "model.json"]
     assert main([*evaluate, "--report", "study.html"]) == 0
+    assert main(["predict", "model.json", "all.csv", "--report", "calls.html"]) == 0
     assert "marrow" in Page("study.html").text
+    assert "marrow" in Page("calls.html").text
 
 
 def drawn_calls(model, X, y):
