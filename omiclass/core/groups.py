@@ -77,10 +77,9 @@ def group_cohorts(
     numbers, by_copy = connect(n, pairs), pair_up(copies)
     if len(new := by_copy[:, numbers[by_copy[0]] != numbers[by_copy[1]]].T):
         examples = "; ".join(f"{a_few([names[a]])} and {a_few([names[b]])}" for a, b in new[:3])
-        more = "; ..." if len(new) > 3 else ""
         warn(
-            f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others "
-            f"({examples}{more}). Each set stays on one side of every split."
+            f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others, such as "
+            f"{examples}. Each set stays on one side of every split."
         )
     return connect(n, np.hstack([pairs, by_copy]))
 
@@ -135,7 +134,7 @@ def find_patients(samples: Samples, classes: Factor) -> tuple[np.ndarray, str]:
     return np.full(len(samples.rows), None), ""
 
 
-def names_patients(heading: str) -> bool:
+def names_patients(heading: object) -> bool:
     """Whether a sample sheet's column is headed like one of patients, donors or animals."""
     return is_headed(heading, _PATIENT_HEADING)
 
@@ -151,8 +150,7 @@ def sample_values(samples: Samples, values: Any, argument: str) -> np.ndarray:
         return np.full(len(samples.rows), None)
     if isinstance(values, str) and samples.sheet is not None:
         if values not in samples.sheet:
-            columns = a_few(samples.sheet, 20)
-            raise ValueError(f"{argument} is {values!r}; the columns are {columns}.")
+            raise ValueError(f"{argument} is {values!r}; the sheet has {a_few(samples.sheet, 20)}.")
         values = samples.sheet[values].values
     factor = as_factor(values, argument, samples.rows, len(samples.columns))
     return factor.label(factor.codes, samples.rows).to_numpy(dtype=object)
@@ -163,11 +161,7 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
     rows = samples.rows
     columns = [] if samples.sheet is None else list(samples.sheet.items())
     columns += [(name, rows.get_level_values(at)) for at, name in enumerate(rows.names)]
-    found = [
-        (f"column {heading!r}", column)
-        for heading, column in columns
-        if names_patients(str(heading))
-    ]
+    found = [(f"column {name!r}", column) for name, column in columns if names_patients(name)]
     if rows.inferred_type == "string":
         found.append(("their TCGA barcodes", rows.str.extract(_TCGA_PATIENT, expand=False)))
         if rows.has_duplicates:

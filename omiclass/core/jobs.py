@@ -1,5 +1,6 @@
 """Share random work among joblib's workers without changing its result."""
 
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from numbers import Integral
@@ -20,7 +21,8 @@ def run_jobs(
 ) -> list[T]:
     """Call `function(*job)` for each job, under a progress bar that moves as each one ends.
 
-    The results come in the order of `jobs`. The jobs' warnings are given here, each once.
+    The results come in the order of `jobs`. The jobs' warnings are given here, and only once if
+    they differ in no more than their numbers.
 
     >>> run_jobs(pow, [(2, 3), (3, 2)], n_jobs=1, description="Powers")
     [8, 9]
@@ -34,7 +36,8 @@ def run_jobs(
         raise ChildProcessError(
             "A worker process was killed, most likely for lack of memory; use fewer jobs."
         ) from error
-    for message in dict.fromkeys(message for *_, messages in outcomes for message in messages):
+    said = (message for *_, messages in outcomes for message in messages)
+    for message in {re.sub(r"[\d.]+", "", message): message for message in said}.values():
         warn(message)
     return [result for _, result, _ in outcomes]
 

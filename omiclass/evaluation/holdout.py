@@ -199,13 +199,12 @@ def _run_splits(values: Floats, task: _Task, train: Bools, states: Ints) -> tupl
 
 
 def _fit_and_test(
-    task: _Task, values: Floats, train: Bools, member: Bools, genes: Ints, random_state: int
+    task: _Task, values: Floats, train: Bools, member: Bools, genes: Ints, seed: int
 ) -> tuple[Bools, Floats, Ints]:
     """Fit one class (1) against the rest (0). Return the calls, the scores and the genes used."""
     names = task.names[genes]
     known, held_out = (as_input(values[np.ix_(rows, genes)], names) for rows in (train, ~train))
-    labels = member[train].astype(int)
-    model = fit_clone(task.classifier, known, labels, task.groups[train], random_state)
+    model = fit_clone(task.classifier, known, member[train].astype(int), task.groups[train], seed)
     calls = predict_codes(model, held_out, pd.RangeIndex(2)) == 1
     if hasattr(model, "decision_function"):
         scores = np.ravel(model.decision_function(held_out))
@@ -222,19 +221,18 @@ def top_genes(values: Floats, train: Bools, members: Bools, top_n: int) -> Ints:
     `train` is splits x samples, and some sample must train in all of them. `members` is classes x
     samples. Returns splits x classes x `top_n`. Ties go to the earlier column.
     """
-    shape = len(train), len(members)
     # Single precision makes genes that tie on paper tie here, however their sums were rounded.
-    strength = np.empty((*shape, values.shape[1]), dtype=np.float32)
+    strength = np.empty((len(train), len(members), values.shape[1]), dtype=np.float32)
     for part, difference, variance in _contrasts(values, train, members):
         with np.errstate(invalid="ignore"):  # A constant gene, 0 / 0, ranks last.
             np.fmax(difference**2 / variance, -1, out=strength[..., part])
 
-    chosen = np.empty((*shape, top_n), dtype=np.intp)
-    for cell in np.ndindex(shape):
-        row = strength[cell]
-        contenders = np.flatnonzero(row >= np.partition(row, -top_n)[-top_n])
-        chosen[cell] = np.sort(contenders[np.argsort(-row[contenders], kind="stable")[:top_n]])
-    return chosen
+    return np.apply_along_axis(_largest, -1, strength, top_n)
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    contenders = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return np.sort(contenders[np.argsort(-values[contenders], kind="stable")[:count]])
 
 
 def diagonal_lda(values: Floats, train: Bools, member: Bools, genes: Ints) -> Floats:

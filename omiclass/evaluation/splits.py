@@ -66,10 +66,14 @@ def within_cohort(
     numbers = np.empty((len(seeds), len(groups)), dtype=np.intp)
     for at, stream in enumerate(map(np.random.default_rng, seeds)):
         numbers[at] = at * n_folds + _shuffled_places(strata, stream)[groups] % n_folds
-    held_out = [row == split for row in numbers for split in np.unique(row)]
-    splits = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
     truth = as_truth(samples, classes, groups, numbers, batches)
-    return Study(samples, classes, groups, None, splits, truth)
+    return Study(samples, classes, groups, None, _hold_out(numbers, groups), truth)
+
+
+def _hold_out(numbers: Ints, groups: Ints) -> list[tuple[Ints, Ints]]:
+    """Call the samples of each number in turn, and train on the groups that have none of them."""
+    tested = [np.flatnonzero(row == number) for row in numbers for number in np.unique(row)]
+    return [(np.flatnonzero(~np.isin(groups, groups[rows])), rows) for rows in tested]
 
 
 def leave_batches_out(study: Study) -> Study | None:
@@ -77,14 +81,11 @@ def leave_batches_out(study: Study) -> Study | None:
     truth, groups = study.truth, study.groups
     if truth.batches is None or not truth.design().cross_validated:
         return None
-    folds = pd.factorize(truth.batches)[0] % _MOST_LEFT_OUT
-    splits = []
-    for fold in np.unique(folds):
-        train = np.flatnonzero(~np.isin(groups, groups[folds == fold]))
-        if count_groups(truth.take(train).classes, groups[train]).min() < LEAST_GROUPS - 1:
-            return None
-        splits.append((train, np.flatnonzero(folds == fold)))
-    return study._replace(splits=splits, truth=truth._replace(splits=folds[None]))
+    numbers = pd.factorize(truth.batches)[0][None] % _MOST_LEFT_OUT
+    splits = _hold_out(numbers, groups)
+    fewest = min(count_groups(truth.take(rows).classes, groups[rows]).min() for rows, _ in splits)
+    apart = study._replace(splits=splits, truth=truth._replace(splits=numbers))
+    return apart if fewest >= LEAST_GROUPS - 1 else None
 
 
 def without_training(
@@ -96,17 +97,13 @@ def without_training(
     classes = Factor(match(labels.levels, levels)[labels.codes], levels)
     known, others = np.flatnonzero(classes.codes >= 0), np.flatnonzero(classes.codes < 0)
     if not len(known):
-        raise ValueError(
-            f"No sample is of the model's classes, {a_few(levels)}; y has {a_few(labels.levels)}. "
-            "Name the classes alike."
-        )
+        found = a_few(labels.levels)
+        raise ValueError(f"No sample is of the model's classes, {a_few(levels)}; y has {found}.")
     truth = as_truth(samples, classes, groups, np.zeros((1, len(groups)), dtype=np.intp), batches)
     study = Study(samples, classes, groups, None, [(known[:0], known)], truth.take(known))
-    if not len(others):
-        return study, None
     rest = truth._replace(classes=labels).take(others)
     rest = rest._replace(classes=rest.classes.drop_unused())
-    return study, study._replace(splits=[(others[:0], others)], truth=rest)
+    return study, study._replace(splits=[(others[:0], others)], truth=rest) if len(others) else None
 
 
 def between_cohorts(
@@ -130,17 +127,14 @@ def between_cohorts(
     groups, new_groups = np.split(numbers, [len(samples.rows)])
 
     seen = np.isin(new_groups, groups)
-    advice = "If the cohorts merely number their patients or groups alike, rename those of one."
+    cause = (
+        "copies of training samples, or have the same patient or group: "
+        f"{a_few(new.rows[seen])}. If the cohorts merely number their patients alike, rename some."
+    )
     if seen.all():
-        raise ValueError(
-            "Every test sample is a copy of a training sample, or has the same patient or group; "
-            f"test on other patients. {advice}"
-        )
+        raise ValueError(f"All the test samples are {cause}")
     if seen.any():
-        warn(
-            f"Left out {seen.sum()} test sample(s) that are copies of training samples, or have "
-            f"the same patient or group: {a_few(new.rows[seen])}. {advice}"
-        )
+        warn(f"Left out {seen.sum()} test sample(s) that are {cause}")
     rows = np.flatnonzero(~seen)
     known, one_split = Factor(among[known.codes], classes.levels), np.zeros((1, len(seen)), np.intp)
     truth = as_truth(new, known, new_groups, one_split, batches).take(rows)

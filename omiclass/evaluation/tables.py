@@ -57,15 +57,14 @@ def tabulate(truth: Truth, calls: ByMethod, settings: dict[str, Any]) -> Evaluat
 
 def with_batches(result: Evaluation, truth: Truth, calls: ByMethod, apart: ByMethod) -> Evaluation:
     """Add the figures by batch. `apart` holds any calls of models that never saw the batch."""
-    codes, ranked, rows, tables = truth.classes.codes, result.overall.index, [], []
+    codes, design, ranked = truth.classes.codes, truth.design(), result.overall.index
+    rows, tables = [], []
     for name in ranked:
         hits = calls[name].codes == codes
         between = apart[name].codes == codes if apart else np.full((1, len(codes)), np.nan)
         within, chance = truth.within_batches(hits, codes)
         row = _columns("within_batches", within) | {"within_batches_chance": chance}
-        rows.append(
-            row | _columns("between_batches", truth.design().share(between, truth.weights()))
-        )
+        rows.append(row | _columns("between_batches", design.share(between, truth.weights())))
         table = pd.DataFrame({"balanced_accuracy": hits.mean(0), "between_batches": between[0]})
         cells = table.groupby([pd.Index(truth.batches, name="batch"), codes])
         sizes = cells.size().groupby("batch").agg(n="sum", classes="size")
@@ -78,14 +77,11 @@ def with_other_classes(result: Evaluation, truth: Truth, calls: ByMethod) -> Eva
     """Add the calls of the samples whose classes a finished model lacks."""
     names, ranked = _call_names(result.scores.columns, calls), result.overall.index
     tables = [_confusion(truth, calls[name], names) for name in ranked]
-    called = ", ".join(f"{n:.0f} {call}" for call, n in tables[0].sum().items() if n)
-    finding = (
-        f"{len(truth.names)} sample(s) are of class(es) that the model lacks "
-        f"({a_few(truth.classes.levels)}), and count in no measure. Their calls: {called}."
-    )
-    return replace(
-        result, other_classes=_stack(tables, ranked), findings=(finding, *result.findings)
-    )
+    called = ", ".join(f"{n:.0f} called {call}" for call, n in tables[0].sum().items() if n)
+    lacking = f"{len(truth.names)} sample(s) are of class(es) that the model lacks"
+    finding = f"{lacking} ({a_few(truth.classes.levels)}), and are counted apart: {called}."
+    findings = (finding, *result.findings)
+    return replace(result, other_classes=_stack(tables, ranked), findings=findings)
 
 
 def _by_class(truth: Truth, calls: Calls, settings: dict[str, Any]) -> pd.DataFrame:
@@ -100,7 +96,7 @@ def _by_class(truth: Truth, calls: Calls, settings: dict[str, Any]) -> pd.DataFr
         for at, splits in enumerate(truth.splits)
         for held in splits == np.unique(splits)[:, None]
     ]
-    priors = settings["priors"]
+    priors, sensitivity = settings["priors"], settings["sensitivity"]
     weights = truth.weights(truth.classes.counts() if priors is None else list(priors.values()))
     rows, patients = [], count_groups(truth.classes, truth.groups)
     for k, member in enumerate(members):
@@ -113,9 +109,7 @@ def _by_class(truth: Truth, calls: Calls, settings: dict[str, Any]) -> pd.DataFr
         row["patients"] = patients[k]
         row["ppv"] = _share(member, weights * called[:, k])
         row["npv"] = _share(~member, weights * ~called[:, k])
-        row["specificity_at_sensitivity"] = specificity_at(
-            settings["sensitivity"], scores[:, k], member
-        )
+        row["specificity_at_sensitivity"] = specificity_at(sensitivity, scores[:, k], member)
         if truth.batches is not None:
             row["within_batches"] = truth.within_batches(hits, member.astype(int))[0].estimate
         rows.append(row)
@@ -136,9 +130,7 @@ def _overall(truth: Truth, calls: Calls, by_class: pd.DataFrame, cut: float) -> 
         **_columns("balanced_accuracy", design.share(hits, weights)),
         **_columns("accuracy", design.share(hits, np.ones(len(codes)))),
         "auc": by_class["auc"].mean(),
-        "log_loss": np.average(
-            -np.log(of_truth.clip(_EPSILON, 1 - _EPSILON)).mean(0), weights=weights
-        ),
+        "log_loss": np.average(-np.log(of_truth.clip(_EPSILON)).mean(axis=0), weights=weights),
         "brier": np.average(errors.mean(axis=0), weights=weights),
         "calibration_slope": calibration_slope(calls.probabilities, members, weights),
         "called": np.nan if np.isnan(errors).any() else called.mean(),
@@ -158,18 +150,16 @@ def _predictions(truth: Truth, calls: Calls, names: pd.Index) -> pd.DataFrame:
     """One row for each round and sample."""
     levels = truth.classes.levels
     rounds, sample = np.indices(truth.splits.shape).reshape(2, -1)
-    return pd.DataFrame(
-        {
-            "sample": truth.names.to_flat_index()[sample],
-            "group": truth.groups[sample],
-            "round": rounds,
-            "split": truth.splits.ravel(),
-            "truth": levels[truth.classes.codes[sample]],
-            "class": names[calls.codes.ravel()],
-            **{f"prob_{x}": calls.probabilities[..., k].ravel() for k, x in enumerate(levels)},
-            "note": calls.notes.ravel(),
-        }
-    )
+    columns = {
+        "sample": truth.names.to_flat_index()[sample],
+        "group": truth.groups[sample],
+        "round": rounds,
+        "split": truth.splits.ravel(),
+        "truth": levels[truth.classes.codes[sample]],
+        "class": names[calls.codes.ravel()],
+        **{f"prob_{x}": calls.probabilities[..., k].ravel() for k, x in enumerate(levels)},
+    }
+    return pd.DataFrame(columns).assign(note=calls.notes.ravel())
 
 
 def _columns(name: str, interval: Interval) -> dict[str, float]:
@@ -186,6 +176,5 @@ def _stack(tables: list[pd.DataFrame], methods: pd.Index) -> pd.DataFrame:
 
 def _call_names(levels: pd.Index, calls: dict[Any, Calls]) -> pd.Index:
     """The classes, and last, for code -1, "UNCLASS" if any sample got no call."""
-    if any((one.codes < 0).any() for one in calls.values()):
-        return pd.Index([*levels, UNCLASS], tupleize_cols=False)
-    return levels
+    all_called = all((one.codes >= 0).all() for one in calls.values())
+    return levels if all_called else pd.Index([*levels, UNCLASS], tupleize_cols=False)

@@ -215,7 +215,7 @@ def test_a_strain_taken_for_the_patient_is_named_with_the_way_out(run):
         ("--model all.csv --method lps", "--model is tested as it is"),
         ("--test-labels labels.csv", "needs --test"),
         ("--test all.csv --splits 5", "without splits"),
-        ("--test all.csv --method lps", "Every test sample is a copy"),
+        ("--test all.csv --method lps", "All the test samples are copies"),
         ("--predictions labels.csv", "among the inputs"),
         ("--method lps --set top_n=0 -o table.csv", "lps failed on a split: top_n is 0"),
     ],

@@ -334,7 +334,7 @@ def test_test_samples_that_training_has_seen_are_left_out():
         found = evaluate(X, y, GaussianNB(), groups, test=(new, truth, new_groups))
     assert str(said[-1].message).startswith("Left out 2 test sample(s)")
     assert found.predictions["sample"].tolist() == new.index[2:].tolist()
-    with quietly(), pytest.raises(ValueError, match="Every test sample is a copy"):
+    with quietly(), pytest.raises(ValueError, match="All the test samples are copies"):
         evaluate(X, y, GaussianNB(), test=(X, y))
 
 

@@ -91,7 +91,7 @@ def test_batches_are_matched_by_name_and_may_have_gaps():
         ("GaussianNB", 1): 16,
         ("GaussianNB", "(none)"): 3,
     }
-    with pytest.raises(ValueError, match="batches is 'week'; the columns are 'type', 'day'"):
+    with pytest.raises(ValueError, match="batches is 'week'; the sheet has 'type', 'day'"):
         run(data, batches="week")
 
 

@@ -51,7 +51,9 @@ def test_a_gradient_is_no_chain_of_copies():
 )
 def test_a_copy_is_found_and_named(change):
     more = pd.concat([X, change(X.loc["S05"]).rename("again").to_frame().T])
-    with pytest.warns(UserWarning, match=r"^2 samples .* copies of others \('S05' and 'again'\)"):
+    with pytest.warns(
+        UserWarning, match=r"^2 samples .* copies of others, such as 'S05' and 'again'"
+    ):
         assert sets(find_groups(more, [*Y, "ALL"])) == [[4, 38]]
 
 

@@ -19,6 +19,7 @@ from omiclass import load_golub, repeated_holdout
 from omiclass.core.jobs import spawn_seeds
 from omiclass.evaluation.holdout import diagonal_lda, top_genes
 from omiclass.evaluation.splits import draw_holdouts
+from rbase_py.plumbing.messages import quietly
 from rbase_py.semantics.factor import as_factor
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
@@ -242,7 +243,9 @@ def test_gaps_are_left_to_a_classifier_that_takes_them():
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.05)
     ccm = omiclass.CCMClassifier()
     for classifier in (ccm, make_pipeline(SimpleImputer(), ccm)):
-        assert repeated_holdout(X, y, classifier, n_iter=3, top_n=None).summary.auc.min() > 0.8
+        with quietly() as said:
+            assert repeated_holdout(X, y, classifier, n_iter=3, top_n=None).summary.auc.min() > 0.8
+        assert sum("are missing" in message for message in said) <= 1
     for classifier, top_n in ((ccm, 5), (GaussianNB(), None), (None, None)):
         with pytest.raises(ValueError, match=r"X (has \d+ missing|contains NaN)"):
             repeated_holdout(X, y, classifier, top_n=top_n)
