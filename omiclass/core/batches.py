@@ -24,18 +24,18 @@ _MOST_NAMED = 5
 def find_batches(samples: Samples, batches: Any) -> pd.Series | None:
     """Each sample's batch, in a Series that is named for its column.
 
-    `batches` holds the values, or names a column of the sheet. None takes a column that is plainly
-    headed as the batch, and False takes none. Samples without a batch form one, "(none)".
+    `batches` holds the values, or names a column of the sheet. None takes the columns that are
+    plainly headed as a batch, crossed if there are several, and False takes none.
     """
     if batches is None and samples.sheet is not None:
         headed = (x for name, x in samples.sheet.items() if is_headed(name, _BATCH_HEADING))
-        column = next(filter(_repeats, headed), None)
-        batches = None if column is None else column.set_axis(samples.rows)
+        if columns := {str(x.name): _levels(x) for x in headed if _repeats(_levels(x))}:
+            crossed = [", ".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
+            return pd.Series(crossed, samples.rows, name=", ".join(columns))
     if batches is None or batches is False:
         return None
     name = batches if isinstance(batches, str) else getattr(batches, "name", None) or "batches"
-    values = without_gaps(sample_values(samples, batches, "batches"))
-    return values.where(values.notna(), "(none)").set_axis(samples.rows).rename(name)
+    return _levels(sample_values(samples, batches, "batches")).set_axis(samples.rows).rename(name)
 
 
 def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = None) -> list[Any]:
@@ -46,9 +46,8 @@ def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = N
     if groups is not None:
         rows = np.unique([groups, codes], axis=1, return_index=True)[1]
         sheet, codes = sheet.iloc[rows], codes[rows]
-    tables = {
-        name: contingency(column, codes) for name, column in sheet.items() if _repeats(column)
-    }
+    columns = {name: _levels(column) for name, column in sheet.items()}
+    tables = {name: contingency(x, codes) for name, x in columns.items() if _repeats(x)}
     strength = pd.Series({name: explained(x).max(initial=0) for name, x in tables.items()})
     strong = strength[strength >= LEAST_EXPLAINED].sort_values(ascending=False, kind="stable")
     found = (name for name in strong.index if _beats_chance(tables[name], len(tables)))
@@ -56,10 +55,10 @@ def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = N
 
 
 def contingency(column: Any, codes: Ints) -> Ints:
-    """Levels x classes: the number of samples. Those without a level are left out."""
-    levels = pd.factorize(without_gaps(column))[0]
+    """Levels x classes: the number of samples."""
+    levels = pd.factorize(_levels(column))[0]
     table = np.zeros((levels.max() + 1, codes.max() + 1), dtype=np.intp)
-    np.add.at(table, (levels[levels >= 0], codes[levels >= 0]), 1)
+    np.add.at(table, (levels, codes), 1)
     return table
 
 
@@ -70,6 +69,12 @@ def explained(table: Ints) -> Floats:
         squares = sizes - (table**2 / table.sum(axis=1, keepdims=True)).sum(axis=0)
         within, total = squares / (n - len(table)), (sizes - sizes**2 / n) / (n - 1)
         return np.nan_to_num(1 - within / total, neginf=0)
+
+
+def _levels(column: Any) -> pd.Series:
+    """Gaps form a level of their own, as a column is often filled in for one batch only."""
+    cells = without_gaps(column)
+    return cells.where(cells.notna(), "(none)")
 
 
 def _repeats(column: pd.Series) -> bool:

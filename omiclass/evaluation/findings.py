@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.special import logit
 
 from omiclass.core.batches import LEAST_EXPLAINED, associated_columns, contingency, explained
 from omiclass.core.groups import LEAST_GROUPS
@@ -17,10 +18,12 @@ from rbase_py.plumbing.messages import a_few
 
 _CONFIDENT = 0.8
 """Lower than the usual 0.9, since wrong labels temper the probabilities that are fitted to them."""
+_OUTLYING = 3
+"""In robust standard deviations. Errors in the ordinary tail of a weak model are no sign."""
 _MOST_DOUBTFUL = 20
-_DIFFERS, _NEARLY_ALL = 0.05, 0.8
-"""The customary p-value, and the share of the features that must reach it."""
-_FEWEST_CHOSEN, _MOST_CHOSEN = 10, 5000
+_DIFFERS, _NEARLY_ALL = 0.1, 0.8
+"""A p-value that even a lax choice of genes meets, and the share of the features that must reach it."""
+_FEWEST_CHOSEN, _MOST_CHOSEN = 5, 5000
 """A few markers are meant to differ, and most of a transcriptome is no choice of genes."""
 _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
 """An even spread of so many shows the share to within a few percent."""
@@ -28,9 +31,13 @@ _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
 
 def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[str, ...]:
     """What a reviewer should know. The `probabilities` (samples x classes) are held out."""
-    found = [*_on_batches(truth), *_on_columns(truth)]
-    within, chance = _within_batches(truth, probabilities)
-    if truth.batches is None or within.low > chance:  # Or the calls may only follow the batch.
+    sheet = _other_columns(truth)
+    suspects = sheet[associated_columns(sheet, truth.classes.codes, truth.groups)]
+    found = [*_on_batches(truth), *_on_columns(suspects, truth.classes.codes)]
+    # Where the calls merely follow a batch or a like column, they say nothing of the labels.
+    columns = [truth.batches, *(column for _, column in suspects.items())]
+    figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
+    if not any(within.low <= chance for within, chance in figures):
         found += _on_labels(truth, probabilities)
     if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
         found += _on_features(samples, truth)
@@ -79,18 +86,20 @@ def _on_batches(truth: Truth) -> Iterator[str]:
         )
 
 
-def _on_columns(truth: Truth) -> Iterator[str]:
-    """Of the columns that are neither the classes nor the batches."""
-    codes, sheet = truth.classes.codes, truth.sheet.loc[:, ~truth.sheet.columns.duplicated()]
-    sheet = sheet.loc[:, ~sheet.astype(object).eq(truth.classes.levels[codes], axis=0).all()]
-    sheet = sheet.drop(columns=[getattr(truth.batches, "name", None)], errors="ignore")
-    names = associated_columns(sheet, codes, truth.groups)
-    if nested := [name for name in names if _is_nested(contingency(sheet[name], codes))]:
+def _other_columns(truth: Truth) -> pd.DataFrame:
+    """The sheet without the classes and the batches."""
+    sheet, labels = truth.sheet, truth.classes.levels[truth.classes.codes]
+    known = sheet.astype(object).eq(labels, axis=0).all().to_numpy() | sheet.columns.duplicated()
+    return sheet.loc[:, ~known & (sheet.columns != getattr(truth.batches, "name", None))]
+
+
+def _on_columns(suspects: pd.DataFrame, codes: Ints) -> Iterator[str]:
+    if nested := [name for name, x in suspects.items() if _is_nested(contingency(x, codes))]:
         yield (
             f"Each level of column(s) {a_few(nested)} has one class. If its samples are related, "
             "as those of a cell line are, keep them together with --groups (groups= in Python)."
         )
-    if others := [name for name in names if name not in nested]:
+    if others := [name for name in suspects if name not in nested]:
         yield (
             f"Column(s) {a_few(others)} go with the class. If one is a batch or site, --batches "
             "(batches= in Python) gives the accuracy that it cannot explain."
@@ -106,17 +115,19 @@ def _is_nested(table: Ints) -> bool:
 def _on_labels(truth: Truth, probabilities: Floats) -> Iterator[str]:
     codes, levels = truth.classes.codes, truth.classes.levels
     called, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    rows = np.flatnonzero((called != codes) & (confidence >= _CONFIDENT))
+    support = pd.Series(logit(probabilities[np.arange(len(codes)), codes].clip(1e-9, 1 - 1e-9)))
+    deviations = support - support.median()
+    outlying = deviations < -_OUTLYING * deviations.abs().median() / stats.norm.ppf(0.75)
+    rows = np.flatnonzero((called != codes) & (confidence >= _CONFIDENT) & outlying)
     named = [
         f"{a_few([truth.names[at]])} (labelled {levels[codes[at]]}, called {levels[called[at]]})"
         for at in rows[np.argsort(-confidence[rows], kind="stable")][:_MOST_DOUBTFUL]
     ]
     if named:
-        more = ", ..." if len(rows) > len(named) else ""
         yield (
-            f"{len(rows)} label(s) are doubtful, as the held-out call contradicts them with a "
-            f"probability of {_CONFIDENT} or more: {', '.join(named)}{more}. Check their records; "
-            "relabelling or dropping them on this evidence alone would flatter the accuracy."
+            f"{len(rows)} label(s) are doubtful, as the held-out call confidently contradicts "
+            f"them. Check the records of {', '.join(named)}. Relabelling or dropping samples on "
+            "this evidence alone would flatter the accuracy."
         )
 
 

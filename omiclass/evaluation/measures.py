@@ -48,14 +48,13 @@ def calibration_slope(probabilities: Floats, members: Bools, weights: Floats) ->
 
     It is NaN if the probabilities (rounds x samples x classes) part the classes without error.
     """
-    scored = slice(1 if members.shape[1] == 2 else 0, None)  # Of two, one mirrors the other.
-    log_odds = logit(probabilities.clip(_CERTAIN, 1 - _CERTAIN))[..., scored]
-    log_odds, y, w = map(
-        np.ravel, np.broadcast_arrays(log_odds, members[:, scored], weights[:, None])
-    )
-    if not log_odds[y].min(initial=np.inf) < log_odds[~y].max(initial=-np.inf):
+    log_odds = logit(probabilities.clip(_CERTAIN, 1 - _CERTAIN))
+    if members.shape[1] == 2:  # One class mirrors the other.
+        log_odds, members = log_odds[..., 1:], members[:, 1:]
+    x, y, w = map(np.ravel, np.broadcast_arrays(log_odds, members, weights[:, None]))
+    if not x[y].min(initial=np.inf) < x[~y].max(initial=-np.inf):
         return np.nan
-    return float(LogisticRegression(C=1e9, tol=1e-8).fit(log_odds[:, None], y, w).coef_.item())
+    return float(LogisticRegression(C=1e9, tol=1e-8).fit(x[:, None], y, w).coef_.item())
 
 
 class Interval(NamedTuple):

@@ -50,7 +50,7 @@ def test_real_classes_hold_within_and_between_balanced_batches():
     assert result.batches[["n", "classes"]].to_numpy().tolist() == [[16, 2]] * 3
     assert result.summary["within_batches"].min() > 0.9
     for batch, found in result.batches.loc["GaussianNB", "between_batches"].items():
-        rest, own = data[data.obs["batch"] != batch], data[data.obs["batch"] == batch]
+        rest, own = data[data.obs["batch"] != int(batch)], data[data.obs["batch"] == int(batch)]
         assert found == GaussianNB().fit(rest.X, rest.obs["type"]).score(own.X, own.obs["type"])
     plain = run(data, batches=False)
     assert plain.batches is None
@@ -95,6 +95,16 @@ def test_batches_are_matched_by_name_and_may_have_gaps():
         run(data, batches="week")
 
 
+def test_several_columns_of_batches_all_count_and_a_gap_is_a_level():
+    data = study([[14, 2], [2, 14]], heading="seq_batch")
+    data.obs.insert(1, "extraction_batch", np.arange(32) % 2)
+    data.obs["seq_batch"] = data.obs["seq_batch"].map({0: "first"})
+    assert run(data).overall["within_batches"].item() == pytest.approx(0.5)
+    data.obs = data.obs.rename(columns={"seq_batch": "site"})
+    (finding,) = run(data).findings  # And no label is doubted for following the site.
+    assert finding.startswith("Column(s) 'site' go")
+
+
 def test_other_columns_are_judged_by_their_values_with_the_option_for_each():
     data = study([[16, 2], [2, 16]], heading="x")
     data.obs["y"] = data.obs.groupby("type").cumcount() // 3 + 10 * (data.obs["type"] == "A")
@@ -133,9 +143,19 @@ def test_swapped_labels_are_named_and_right_ones_are_not():
     assert "'s12' (labelled A, called B)" in finding
 
 
+def test_the_errors_of_a_weak_model_cast_no_doubt_on_labels():
+    rng, y = np.random.default_rng(0), np.arange(100) % 2
+    results = [
+        evaluate(rng.normal(size=(100, 3)) + y[:, None], y, GaussianNB(), n_splits=5)
+        for _ in range(8)
+    ]
+    assert all(result.overall["called_accuracy"].item() > 0.8 for result in results)
+    assert sum(bool(result.findings) for result in results) <= 2
+
+
 def test_genes_that_were_chosen_beforehand_are_suspected():
     X, y = np.random.default_rng(0).normal(size=(30, 4000)), np.arange(30) % 2
-    best = np.argsort(ttest_ind(X[y == 0], X[y == 1]).pvalue)[:80]
+    best = np.argsort(ttest_ind(X[y == 0], X[y == 1]).pvalue)[:260]
     chosen, every = (evaluate(x, y, GaussianNB(), n_splits=5) for x in (X[:, best], X))
     assert "the accuracy is void" in chosen.findings[-1]
     assert "void" not in "".join(every.findings)
