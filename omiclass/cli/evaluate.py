@@ -22,9 +22,7 @@ def run(args: Namespace) -> None:
     if args.test is None and args.test_labels is not None:
         raise ValueError("--test-labels needs --test, the matrix of the second cohort.")
     if args.model and (args.method or args.set or args.ppc or args.test or args.features):
-        raise ValueError(
-            "--model is tested as it is, on MATRIX; leave out the options for training."
-        )
+        raise ValueError("--model is tested as it is, on MATRIX; leave out the training options.")
     models: dict[str, Any]
     if finished := args.model and omiclass.load_model(args.model):
         models = {"model": FrozenEstimator(finished)}
@@ -37,29 +35,12 @@ def run(args: Namespace) -> None:
         first, groups = cohorts[0]
         cohorts[0] = first._replace(X=on_panel(first.X, args.features)), groups
     (X, y, groups), *test = [(*labelled(args, cohort)[:2], groups) for cohort, groups in cohorts]
-    result = omiclass.evaluate(
-        X,
-        y,
-        models,
-        False if args.no_groups else groups,
-        batches=args.batches and cohorts[-1][0].column(args.batches, "batches"),
-        test=test[0] if test else None,
-        top_n=args.top_n,
-        priors=args.priors,
-        cut=args.cut,
-        sensitivity=args.sensitivity,
-        n_splits=args.splits,
-        seed=args.seed,
-        n_jobs=args.jobs,
-    )
-    table = result.summary if result.sizes is None else result.sizes
-    deliver(
-        args,
-        table.reset_index(),
-        result.plot,
-        predictions=result.predictions,
-        report=result.report,
-    )
+    options = {name: vars(args)[name] for name in ("top_n", "priors", "cut", "sensitivity", "seed")}
+    options |= {"n_splits": args.splits, "n_jobs": args.jobs, "test": test[0] if test else None}
+    options["batches"] = args.batches and cohorts[-1][0].column(args.batches, "batches")
+    result = omiclass.evaluate(X, y, models, False if args.no_groups else groups, **options)
+    table = (result.summary if result.sizes is None else result.sizes).reset_index()
+    deliver(args, table, result.plot, predictions=result.predictions, report=result.report)
     print(result, result.details(), sep="\n", file=sys.stderr)
     if result.batches is not None:
         table = result.batches.loc[result.overall.index[0]]

@@ -27,7 +27,6 @@ def run(args: Namespace) -> None:
     """Save a model, and say what it is."""
     model = choose_classifier(args)
     X, y, _, findings = train(args, model)
-    model.description = args.description or ""
     draw = getattr(model, "plot_peaks", None) or (lambda X, y: omiclass.plot_signature(model, X, y))
     deliver(
         args,
@@ -68,7 +67,9 @@ def train(args: Namespace, model: Classifier) -> tuple[pd.DataFrame, pd.Series, 
     if signature:
         model.set_params(weights=as_matrix(signature, None, None, X.columns.tolist()))
     model.fit(X, y, False if groups is None else groups)  # They have been sought already.
-    return X, y, new, training_findings(model, labelled(args, cohort)[0], y, groups, batches)
+    caveats, findings = training_findings(model, labelled(args, cohort)[0], y, groups, batches)
+    model.description = "\n".join(filter(None, [vars(args).get("description"), *caveats]))
+    return X, y, new, findings
 
 
 def listings(args: Namespace, model: Classifier) -> dict[str, Any]:

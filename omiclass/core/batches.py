@@ -29,13 +29,13 @@ def find_batches(samples: Samples, batches: Any) -> pd.Series | None:
     """
     if batches is None and samples.sheet is not None:
         headed = (x for name, x in samples.sheet.items() if is_headed(name, _BATCH_HEADING))
-        if columns := {str(x.name): _levels(x) for x in headed if _repeats(_levels(x))}:
+        if columns := {str(x.name): as_levels(x) for x in headed if _repeats(as_levels(x))}:
             crossed = [", ".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
             return pd.Series(crossed, samples.rows, name=", ".join(columns))
     if batches is None or batches is False:
         return None
     name = batches if isinstance(batches, str) else getattr(batches, "name", None) or "batches"
-    return _levels(sample_values(samples, batches, "batches")).set_axis(samples.rows).rename(name)
+    return as_levels(sample_values(samples, batches, "batches")).set_axis(samples.rows).rename(name)
 
 
 def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = None) -> list[Any]:
@@ -46,7 +46,7 @@ def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = N
     if groups is not None:
         rows = np.unique([groups, codes], axis=1, return_index=True)[1]
         sheet, codes = sheet.iloc[rows], codes[rows]
-    columns = {name: _levels(column) for name, column in sheet.items()}
+    columns = {name: as_levels(column) for name, column in sheet.items()}
     tables = {name: contingency(x, codes) for name, x in columns.items() if _repeats(x)}
     strength = pd.Series({name: explained(x).max(initial=0) for name, x in tables.items()})
     strong = strength[strength >= LEAST_EXPLAINED].sort_values(ascending=False, kind="stable")
@@ -56,7 +56,7 @@ def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = N
 
 def contingency(column: Any, codes: Ints) -> Ints:
     """Levels x classes: the number of samples."""
-    levels = pd.factorize(_levels(column))[0]
+    levels = pd.factorize(as_levels(column))[0]
     table = np.zeros((levels.max() + 1, codes.max() + 1), dtype=np.intp)
     np.add.at(table, (levels, codes), 1)
     return table
@@ -71,7 +71,7 @@ def explained(table: Ints) -> Floats:
         return np.nan_to_num(1 - within / total, neginf=0)
 
 
-def _levels(column: Any) -> pd.Series:
+def as_levels(column: Any) -> pd.Series:
     """Gaps form a level of their own, as a column is often filled in for one batch only."""
     cells = without_gaps(column)
     return cells.where(cells.notna(), "(none)")

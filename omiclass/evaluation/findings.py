@@ -18,8 +18,8 @@ from rbase_py.plumbing.messages import a_few
 
 _CONFIDENT = 0.8
 """Lower than the usual 0.9, since wrong labels temper the probabilities that are fitted to them."""
-_OUTLYING = 3
-"""In robust standard deviations. Errors in the ordinary tail of a weak model are no sign."""
+_OUTLYING = 3.5
+"""Iglewicz and Hoaglin's (1993) bound on a robust z-score. A weak model's errors lie within."""
 _MOST_DOUBTFUL = 20
 _DIFFERS, _NEARLY_ALL = 0.1, 0.8
 """A p-value that even a lax choice of genes meets, and the share of the features that must reach it."""
@@ -44,18 +44,25 @@ def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[str
     return tuple(found)
 
 
-def training_findings(model: Any, samples: Samples, y: Any, groups: Any, batches: Any) -> list[str]:
-    """The same for a model that was fitted to `samples`, from the calls of its inner folds."""
+def training_findings(
+    model: Any, samples: Samples, y: Any, groups: Any, batches: Any
+) -> tuple[list[str], list[str]]:
+    """The same for a model that was fitted to `samples`, from the calls of its inner folds.
+
+    First come those on batches, which name no sample and should travel with the model.
+    """
     n, classes = len(samples.rows), samples.labels(y, "y")
     groups = np.arange(n) if groups is None else samples.labels(groups, "groups").codes
     truth = as_truth(samples, classes, groups, np.ones((1, n), dtype=np.intp), batches)
     columns = [f"prob_{name}" for name in classes.levels]
     probabilities = pd.DataFrame(model.cv_calls_).reindex(samples.rows, columns=columns).to_numpy()
-    found = list(findings(truth, probabilities, samples))
+    caveats = list(_on_batches(truth))
+    others = [text for text in findings(truth, probabilities, samples) if text not in caveats]
     within, chance = _within_batches(truth, probabilities)
     if not np.isnan(chance):
-        found.insert(0, f"Within batches, the balanced accuracy is {within.against(chance)}.")
-    return found
+        figure = f"Within batches, the balanced accuracy is {within.against(chance)}."
+        (caveats or others).insert(0, figure)
+    return caveats, others
 
 
 def _within_batches(truth: Truth, probabilities: Floats) -> tuple[Interval, float]:
@@ -116,8 +123,8 @@ def _on_labels(truth: Truth, probabilities: Floats) -> Iterator[str]:
     codes, levels = truth.classes.codes, truth.classes.levels
     called, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     support = pd.Series(logit(probabilities[np.arange(len(codes)), codes].clip(1e-9, 1 - 1e-9)))
-    deviations = support - support.median()
-    outlying = deviations < -_OUTLYING * deviations.abs().median() / stats.norm.ppf(0.75)
+    deviations = support - support.quantile(0.5)
+    outlying = deviations < -_OUTLYING * deviations.abs().quantile(0.5) / stats.norm.ppf(0.75)
     rows = np.flatnonzero((called != codes) & (confidence >= _CONFIDENT) & outlying)
     named = [
         f"{a_few([truth.names[at]])} (labelled {levels[codes[at]]}, called {levels[called[at]]})"

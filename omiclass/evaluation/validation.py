@@ -148,9 +148,8 @@ def evaluate(
             result = with_other_classes(result, others.truth, _run(others, models, seed, n_jobs))
         if truth.batches is not None:
             apart = leave_batches_out(study)
-            result = with_batches(
-                result, truth, calls, _run(apart, models, seed, n_jobs) if apart else {}
-            )
+            between = _run(apart, models, seed, n_jobs) if apart else {}
+            result = with_batches(result, truth, calls, between)
     return result
 
 
@@ -173,19 +172,16 @@ def _run(study: Study, models: dict[Any, Any], seed: Any, n_jobs: Any) -> ByMeth
         for some in together
     ]
     calls, warnings = zip(*chain(*run_jobs(run_split, jobs, n_jobs, "Fits")), strict=True)
-    _pass_on_warnings({name: warnings[at :: len(models)] for at, name in enumerate(models)})
-    return {
-        name: _by_round(calls[at :: len(models)], truth.splits) for at, name in enumerate(models)
-    }
+    own = {name: slice(at, None, len(models)) for at, name in enumerate(models)}
+    _pass_on_warnings({name: warnings[part] for name, part in own.items()})
+    return {name: _by_round(calls[part], truth.splits) for name, part in own.items()}
 
 
 def _classes_of(finished: list[Any], alone: bool) -> pd.Index:
     for model in finished:
         check_is_fitted(model)
     if not alone or len({frozenset(model.classes_) for model in finished}) > 1:
-        raise ValueError(
-            "Test a finished model on X, alone or beside finished ones of its classes."
-        )
+        raise ValueError("Test a finished model on X, alone or beside finished ones like it.")
     return pd.Index(finished[0].classes_)
 
 

@@ -170,6 +170,7 @@ def test_evaluate_and_train_give_the_accuracy_within_batches(run, capsys, headin
     out = capsys.readouterr().out
     assert "Within batches, the balanced accuracy is 0.500" in out
     assert f"go with the batch ({heading!r})" in out
+    assert "balanced accuracy is 0.500" in omiclass.load_model("model.json").summary()
 
 
 def test_train_names_a_suspect_column_and_doubtful_labels(run, capsys):
