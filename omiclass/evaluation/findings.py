@@ -22,7 +22,7 @@ _OUTLYING = 3.5
 """Iglewicz and Hoaglin's (1993) bound on a robust z-score. A weak model's errors lie within."""
 _MOST_DOUBTFUL = 20
 _DIFFERS, _NEARLY_ALL = 0.1, 0.8
-"""A p-value that even a lax choice of genes meets, and the share of the features that must reach it."""
+"""A p-value that even a lax choice of genes meets, and the share of genes that must reach it."""
 _FEWEST_CHOSEN, _MOST_CHOSEN = 5, 5000
 """A few markers are meant to differ, and most of a transcriptome is no choice of genes."""
 _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
