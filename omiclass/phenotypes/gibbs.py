@@ -161,7 +161,7 @@ def gibbs_cluster(
     outlier, shrinkage, stand_in = find_outliers(values, blank)
     if outlier.any():
         names = a_few(samples.rows[outlier])
-        warn(f"{outlier.sum()} sample(s) are blank or far from all others, so outliers: {names}.")
+        warn(f"{outlier.sum()} sample(s), blank or far from all others, are outliers: {names}.")
         values = values[~outlier]
         values -= values.mean(axis=0, dtype=float)
         if not np.ptp(values, axis=0).any():
