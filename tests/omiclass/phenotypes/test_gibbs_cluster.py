@@ -174,6 +174,7 @@ def test_samples_that_were_left_unlogged_form_no_cluster():
         assert_array_equal(gibbs_cluster(X, 2).labels, classes)
 
 
+@pytest.mark.filterwarnings("ignore:.* sequencing depth")
 def test_proteins_that_one_class_lacks_set_it_apart():
     X, classes = cohort(40, k=2, effect=0)
     X[np.ix_(classes == 1, np.argsort(X.mean(axis=0))[:60:2])] = np.nan
