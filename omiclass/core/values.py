@@ -4,7 +4,7 @@ None depends on the unit of the data. They find values that are no measurements,
 scales, and missing values that mean "too low to detect".
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,11 @@ from rbase_py.plumbing.matrix import Matrix
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.semantics.record import Record
 
-_FAR = 10
-"""A value is far out if it lies this many times as far from the centre as all others on its side.
-In public cohorts, logged or not, no measurement comes near that."""
+_GAP, _GAP_OF_CALLS, _GAP_IN_A_TAIL = 0.9, 2, 30
+"""A value is far out beyond an empty gap of this many times the range of all others. The first
+finds -1 among beta values, and the second 9 among genotypes. The third is for the long tail of
+amounts, where no public cohort has a gap that comes near it."""
+_HUGE = 1e30
 _MOST_LEVELS = 5
 """Data with no more distinct values are calls, such as mutations, genotypes or copy numbers."""
 _SCALES_APART = 0.3
@@ -28,7 +30,9 @@ _SCALES_APART = 0.3
 _SDS_APART = 4
 """A gap of so many standard deviations does not open within one normal sample."""
 _FEWEST_TO_TEST = 5
-"""The usual least count for a test. Fewer zeros, missing values or samples show nothing."""
+"""The usual least count for a test. Fewer missing values or samples show nothing."""
+_FEWEST_ZEROS = 3
+"""Fewer zeros among well-expressed genes may well be dropouts."""
 _CHANCE = 2.5
 """In standard errors: what under one table in a hundred reaches if values are missing at random."""
 _DOWN_SHIFT = 3
@@ -40,11 +44,10 @@ _UNLOGGED_SHARE = 1 / 4
 class ValueChecks(Record):
     """What the training values were like, to check those of new samples against."""
 
-    centre: float
-    reach: Annotated[Floats, "2"]
-    """How far ordinary values lie below and above the centre."""
-    unlogged: bool
-    """If so, no value is too high: counts and intensities have no upper limit."""
+    ordinary: Annotated[Floats, "2"]
+    """The range of the values, with some room."""
+    limits: Annotated[Floats, "2"]
+    """The range beyond which a value may be far out."""
     discrete: bool
     """Whether the values are calls. Those have no scale, and may well be all equal."""
     expressed: Annotated[Ints, "expressed < inputs"]
@@ -55,15 +58,15 @@ class ValueChecks(Record):
 
         A sample on another scale has none: its values are many and different, with no gap below.
         """
-        far = np.zeros(values.shape, dtype=bool)
-        sides = [(-1, np.fmin)] if self.unlogged else [(-1, np.fmin), (1, np.fmax)]
-        for (sign, extreme), reach in zip(sides, self.reach, strict=False):
-            rows = sign * (extreme.reduce(values, axis=1) - self.centre) > _FAR * reach
-            for row in np.flatnonzero(rows):
-                distances = sign * (values[row] - self.centre) / reach
-                beyond = (distances > 2) & (values[row] != 0)
-                if beyond.any() and distances[beyond].min() > _FAR:
-                    far[row] |= beyond & _are_few(values[row, beyond], values.shape[1] / 100)
+        far, (low, high) = np.zeros(values.shape, dtype=bool), self.ordinary
+        lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        # A blank is no set of codes, nor is the floor of logs given to a model of amounts.
+        in_range = highest > low + (high - low) / _GAP_IN_A_TAIL**2
+        for row in np.flatnonzero(self.may_be_far(lowest, highest) & in_range):
+            for outside in values[row] < low, values[row] > high:
+                found = np.unique(values[row, outside])
+                if len(found) <= max(2, len(outside) / 100) and self.may_be_far(found, found).all():
+                    far[row] |= outside
         return far
 
     def without_far_out(self, block: Matrix, used: Ints) -> tuple[Matrix, Bools]:
@@ -78,10 +81,9 @@ class ValueChecks(Record):
             block.values[rows, used[columns]] = np.nan
         return block, np.isin(np.arange(len(block.rows)), rows)
 
-    def may_be_far(self, lowest: float, highest: float) -> bool:
+    def may_be_far(self, lowest: Any, highest: Any) -> Any:
         """Whether data with these extremes need a closer look."""
-        too_high = highest > self.centre + _FAR * self.reach[1] and not self.unlogged
-        return too_high or lowest < self.centre - _FAR * self.reach[0]
+        return (lowest < self.limits[0]) | (highest > self.limits[1])
 
     def warn_of_zeros(self, new: Samples, layout: Layout) -> None:
         """Name the used features that are `expressed` in training, and 0 in every new sample."""
@@ -91,7 +93,7 @@ class ValueChecks(Record):
         for rows in (slice(0, 5), slice(5, 100), slice(100, 1000)):
             if len(columns) and len(new.rows[rows]):
                 columns = columns[~new.read(rows, columns).any(axis=0)]
-        if len(columns) * len(new.rows) >= _FEWEST_TO_TEST and len(columns) < len(expressed):
+        if len(columns) * len(new.rows) >= _FEWEST_ZEROS and len(columns) < len(expressed):
             warn(
                 f"{len(columns)} feature(s) that are well expressed in the training data are 0 in "
                 f"every new sample ({a_few(new.columns[columns])}). If they were not measured, "
@@ -104,12 +106,7 @@ def check_values(samples: Samples) -> tuple[Samples, ValueChecks]:
     n_samples, n_features = samples.shape
     some = samples.read(slice(None, None, -(-n_samples // max(20, 200_000 // n_features))))
     some = np.where(np.isfinite(some), some, np.nan)
-    centre, reach = _ordinary_range(some)
-    some[(some < centre - 2 * reach[0]) | (some > centre + 2 * reach[1])] = np.nan
-    means = pd.DataFrame(some).mean()
-    expressed = np.flatnonzero((means >= means.median()) & (some > 0).all(axis=0))
-    discrete = len(pd.unique(some[~np.isnan(some)])) <= _MOST_LEVELS
-    checks = ValueChecks(centre, reach, looks_unlogged(some), discrete, expressed)
+    checks = _describe(some)
     if not checks.may_be_far(*samples.extremes()):
         return samples, checks
     found = [(at.start, *np.nonzero(checks.far_out(block))) for at, block in samples.blocks()]
@@ -123,28 +120,16 @@ def check_values(samples: Samples) -> tuple[Samples, ValueChecks]:
 
 def on_one_scale(samples: Samples, codes: Ints) -> Samples:
     """If the samples fall into two scales, map the fewer onto the quantiles of the others."""
-    few = samples.thinned(1000)
-    sizes = np.concatenate([_log_sizes(block) for _, block in few.blocks()])
-    large = _larger_scale(sizes)
-    if not large.any():
-        return samples
-    small = ~large & ~np.isnan(sizes)
-    odd, usual = (large, small) if large.sum() <= small.sum() else (small, large)
-    found = (
-        f"{odd.sum()} of the {len(odd)} training samples ({a_few(samples.rows[odd])}) are on "
-        "another scale than the others"
-    )
-    # Samples may differ in size because their classes do, or on a small panel by chance.
-    can_map = len(samples.columns) >= FEWEST_TO_MAP
-    if not (can_map and np.isin(codes[odd], codes[usual]).any()):
-        groups = np.select([small, large], [0, 1], -1)
-        if not _are_logs_of(*group_means(few, groups)):
-            return samples
-    if not can_map:
-        raise ValueError(f"{found}; give logs for all of them, or for none.")
-    warn(f"{found}, and were mapped onto their quantiles.")
-    scale = fit_scale(samples, np.flatnonzero(usual))
-    return samples.map(scale.map, odd).held()
+    measures = np.hstack([_scale_measures(block) for _, block in samples.thinned(500).blocks()])
+    settled = np.zeros(len(codes), dtype=bool)
+    for found in measures:
+        found[settled | np.isinf(found)] = np.nan
+        large = _larger_scale(found)
+        small = ~large & ~np.isnan(found)
+        odd, usual = (large, small) if large.sum() <= small.sum() else (small, large)
+        if odd.any() and _differ_in_scale(samples, codes, odd, usual):
+            samples, settled = _mapped_onto(samples, odd, usual), odd
+    return samples
 
 
 def detection_limits(samples: Samples, means: Floats, codes: Ints | None = None) -> Floats:
@@ -171,29 +156,48 @@ def detection_limits(samples: Samples, means: Floats, codes: Ints | None = None)
     return np.where(partly, means - _DOWN_SHIFT * pd.DataFrame(some).std().median(), np.nan)
 
 
-def _ordinary_range(values: Floats) -> tuple[float, Floats]:
-    """The centre of the values, and how far they reach on each side before any wide gap."""
-    observed = values[~np.isnan(values)]
-    if not len(observed) or not np.ptp(observed):
-        return 0.0, np.full(2, np.finfo(np.float32).max, dtype=float)
-    # The lowest and highest values may be codes for a missing value, however often they occur.
-    inner = observed[(observed > observed.min()) & (observed < observed.max())]
-    centre = float(np.median(inner if len(inner) else observed))
-    offsets = np.unique(observed) - centre
-    least = np.quantile(abs(offsets[offsets != 0]), 0.25, method="lower")
-    reach = np.empty(2)
-    for side, distances in enumerate([-offsets[::-1], offsets]):
-        distances = np.r_[least, distances[distances > least]]
-        gaps = np.flatnonzero(distances[1:] > _FAR * distances[:-1])
-        wide = [at for at in gaps if _are_few(distances[at + 1 :], len(values) / 4)]
-        reach[side] = distances[wide[0] if wide else -1]
-    step = 10 ** np.floor(np.log10(reach.min() / 10))  # Rounded, they are no sample's own values.
-    return float(np.rint(centre / step) * step), np.ceil(reach / step) * step
+def _describe(values: Floats) -> ValueChecks:
+    """The checks, from some training samples, in which codes are set to NaN on the way."""
+    for sign in -1, 1:
+        values[_beyond_gap(sign * values)] = np.nan
+    amounts = np.where(values < 0, np.nan, values)
+    # Codes such as -999 lie close to amounts, of which none is negative.
+    are_amounts = len(np.unique(values[values < 0])) <= 2 and looks_unlogged(amounts)
+    values = amounts if are_amounts else values
+    levels = np.unique(values[~np.isnan(values)])
+    levels = levels if len(levels) > 1 else np.array([-_HUGE, _HUGE])
+    gaps = np.array([-_least_gap(-levels[::-1]), _least_gap(levels)])
+    ordinary = levels[[0, -1]] + np.ptp(levels) * np.array([-0.25, 0.25])
+    limits = levels[[0, -1]] + gaps
+    if are_amounts:
+        ordinary[0] = limits[0] = 0
+    means = pd.DataFrame(values).mean()
+    expressed = np.flatnonzero((means >= means.median()) & (values > 0).all(axis=0))
+    # In single precision, the ranges give away no sample's own values.
+    ordinary, limits = np.array([ordinary, limits], np.float32).astype(float)
+    return ValueChecks(ordinary, limits, len(levels) <= _MOST_LEVELS, expressed)
 
 
-def _are_few(values: Floats, most: float) -> bool:
-    """Codes and slips are a few distinct values. Many are a feature or sample in another unit."""
-    return len(np.unique(values)) <= max(2, most)
+def _beyond_gap(values: Floats) -> Bools:
+    """The cells above a wide gap, if they hold a few distinct values, as codes and slips do."""
+    levels, most = np.unique(values[~np.isnan(values)]), max(2, len(values) // 4)
+    bottom = 0 if len(levels) <= 4 * most else most  # The lowest may be codes too.
+    for top in range(max(len(levels) - 1 - most, 1), len(levels) - 1):
+        if levels[top + 1] - levels[top] > _least_gap(levels[bottom : top + 1]):
+            beyond = values > levels[top]
+            # A feature that lies there as a whole is in another unit.
+            if (values <= levels[top]).any(axis=0)[beyond.any(axis=0)].mean() > 0.5:
+                return beyond
+    return np.zeros(values.shape, dtype=bool)
+
+
+def _least_gap(levels: Floats) -> float:
+    """The gap above these ascending distinct values beyond which another would be far out."""
+    low, middle, high = levels[[0, len(levels) // 2, -1]]
+    if len(levels) <= _MOST_LEVELS:
+        return (high - low) * _GAP_OF_CALLS
+    has_tail = high - middle > 3 * (middle - low) or len(levels) < FEWEST_TO_MAP
+    return (high - low) * (_GAP_IN_A_TAIL if has_tail else _GAP)
 
 
 def _warn_of_far_out(block: Matrix, rows: Ints, columns: Ints, count: int) -> None:
@@ -203,20 +207,46 @@ def _warn_of_far_out(block: Matrix, rows: Ints, columns: Ints, count: int) -> No
     ]
     warn(
         f"{count} value(s) lie far outside all others, and are taken as missing: "
-        f"{'; '.join(cells)}{'; ...' if count > 3 else ''}. If they are measurements, give logs."
+        f"{'; '.join(cells)}{'; ...' if count > 3 else ''}. To keep them, cap them "
+        "near the highest or lowest of the others."
     )
 
 
-@np.errstate(invalid="ignore")
-def _log_sizes(values: Floats) -> Floats:
-    """The log of the geometric mean size of each sample's values other than 0; NaN without any."""
+@np.errstate(invalid="ignore", divide="ignore")
+def _scale_measures(values: Floats) -> Floats:
+    """2 x samples, in logs: how widely the sizes of the values other than 0 vary, and their mean.
+
+    The first tells logs from amounts, whatever the depth. The second tells units and bases apart.
+    """
     sizes = abs(values)
     detected = sizes > 0
-    return np.log(sizes, np.zeros(sizes.shape), where=detected).sum(axis=1) / detected.sum(axis=1)
+    logs, counts = np.log(sizes, np.zeros(sizes.shape), where=detected), detected.sum(axis=1)
+    means = logs.sum(axis=1) / counts
+    return np.array([np.log(np.vecdot(logs, logs) / counts - means**2) / 2, means])
+
+
+def _differ_in_scale(samples: Samples, codes: Ints, odd: Bools, usual: Bools) -> bool:
+    """Samples may also differ because their classes do, or on a few features by chance."""
+    across_classes = pd.Series(usual).groupby(codes).transform("mean")[odd].mean() > 1 / 4
+    if across_classes and len(samples.columns) >= FEWEST_TO_MAP:
+        return True
+    first, second = group_means(samples.thinned(500), np.select([odd, usual], [0, 1], -1))
+    return _are_logs_of(first, second) or _are_logs_of(second, first)
+
+
+def _mapped_onto(samples: Samples, odd: Bools, usual: Bools) -> Samples:
+    found = (
+        f"{odd.sum()} of the {len(odd)} training samples ({a_few(samples.rows[odd])}) are on "
+        "another scale than the others"
+    )
+    if len(samples.columns) < FEWEST_TO_MAP:
+        raise ValueError(f"{found}; give logs for all of them, or for none.")
+    warn(f"{found}, and were mapped onto their quantiles.")
+    return samples.map(fit_scale(samples, np.flatnonzero(usual)).map, odd).held()
 
 
 def _larger_scale(sizes: Floats) -> Bools:
-    """The samples above a gap in their log sizes, if there is one that chance does not explain."""
+    """The samples above a gap in a measure of scale, if chance does not explain it."""
     logs = np.sort(sizes[~np.isnan(sizes)])
     if len(logs) < _FEWEST_TO_TEST:
         return np.zeros(len(sizes), dtype=bool)
@@ -240,12 +270,13 @@ def _follow_level(shares: Floats, means: Floats) -> bool:
 
 
 def _follow_class(by_class: Floats, shares: Floats, sizes: Ints) -> bool:
-    """Whether some feature's missing values go with the class: chi-squared, Bonferroni's bound."""
+    """Whether missing values go with the class: the features' chi-squared tests, pooled."""
     from scipy.special import chdtrc, ndtr
 
-    if len(sizes) < 2 or not len(shares):
+    # A feature with fewer missing values than this is too sparse for the approximation.
+    tested = shares * sizes.sum() > np.clip(sizes.min(), 3, _FEWEST_TO_TEST) - 0.5
+    if len(sizes) < 2 or not tested.any():
         return False
-    statistics = sizes @ (by_class - shares) ** 2 / (shares * (1 - shares))
-    # A feature with a handful of missing values is too sparse for the approximation.
-    statistics[shares * sizes.sum() < _FEWEST_TO_TEST] = 0
-    return bool(chdtrc(len(sizes) - 1, statistics.max()) * len(shares) < ndtr(-_CHANCE))
+    statistics = sizes @ (by_class - shares) ** 2 / (shares * (1 - shares)) * (1 - 1 / sizes.sum())
+    df = (len(sizes) - 1) * tested.sum()
+    return bool(chdtrc(df, statistics[tested].sum()) < ndtr(-_CHANCE))

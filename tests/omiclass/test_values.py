@@ -48,12 +48,34 @@ def test_a_code_is_found_however_often_it_occurs(values, share):
     assert str(said[0].message).startswith(f"{gaps.sum()} value(s) lie far outside")
 
 
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        (2**X, -9),
+        (2**X, 99_999_999),
+        (2**X / (2**X).to_numpy().sum(axis=1, keepdims=True), 99),
+        (1 / (1 + 2 ** (8 - X)), -1),
+        (X + 16, 0),
+        ((X // 3 - 1).clip(0, 2), 9),
+        ((X > 8) * 1.0, -9),
+    ],
+    ids=["amounts", "high amounts", "fractions", "betas", "LFQ", "genotypes", "mutations"],
+)
+def test_a_code_is_found_in_any_kind_of_data(values, code):
+    model = LPSClassifier().fit(values, Y, groups=False)
+    for use in model.calls, lambda table: model.fit(table, Y, groups=False):
+        with pytest.warns(UserWarning, match="value|sample") as said:
+            use(with_cell(values, code))
+        assert f"{code:g} for 'g0' in 's3'" in str(said[0].message)
+
+
 def test_high_counts_and_a_feature_in_another_unit_are_measurements():
-    AutoClassifier().fit(with_cell((2**X).round(), 1e7), Y)
+    AutoClassifier().fit(with_cell((2**X).round(), 1e5), Y)
     rng = np.random.default_rng(0)
     calls = pd.DataFrame(rng.integers(0, 2, (24, 6)), X.index).add_prefix("g")
     age = rng.uniform(40, 55, 24) + 25 * (Y == "B")
     assert AutoClassifier().fit(calls.assign(age=age), Y, groups=False).cv_accuracy_ > 0.9
+    AutoClassifier().fit((X.iloc[:, :5] + 130).assign(sex=np.arange(24) % 2), Y)
 
 
 @each_estimator
@@ -77,6 +99,20 @@ def test_a_class_is_not_told_by_its_scale():
     X[y == "B"] = 2 ** X[y == "B"]
     with pytest.warns(UserWarning, match="15 of the 30 training samples"):
         assert LPSClassifier().fit(X, y).cv_accuracy_ < 0.75
+
+
+def test_logs_are_found_among_libraries_of_any_depth():
+    X, y = cohort((20, 20))
+    counts = (2**X).mul(np.random.default_rng(0).lognormal(-2, 1, 40), axis=0).round()
+    counts.iloc[::3] = np.log2(counts.iloc[::3] + 1)
+    with pytest.warns(UserWarning, match="14 of the 40 training samples"):
+        assert LPSClassifier().fit(counts, y).cv_accuracy_ > 0.9
+
+
+def test_a_class_whose_values_all_rise_keeps_its_signal_beside_a_wrong_label():
+    X, y = cohort((20, 20), effect=0)
+    X = (2**X).mul(np.where(np.arange(40) >= 19, 5, 1), axis=0)
+    assert AutoClassifier().fit(X, y).cv_accuracy_ > 0.9
 
 
 def test_two_scales_of_a_few_features_are_refused_by_name():
@@ -124,6 +160,12 @@ def test_a_protein_that_one_class_lacks_counts(name, tmp_path):
     omiclass.save_model(model, tmp_path / "model.json")
     new, truth = on_and_off(1)
     assert omiclass.load_model(tmp_path / "model.json").score(new, truth) == 1
+
+
+def test_four_samples_a_class_show_that_proteins_are_lacking():
+    X, y = (one.iloc[8:16] for one in on_and_off(0))
+    with pytest.warns(UserWarning, match="mostly in some classes"):
+        AutoClassifier().fit(X.mask(np.random.default_rng(0).random(X.shape) < 0.03), y)
 
 
 def test_a_protein_that_was_not_measured_is_not_taken_for_absent():
