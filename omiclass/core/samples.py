@@ -116,6 +116,13 @@ class Samples:
             return 0.0, 0.0
         return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
 
+    def map_cells(self, func: Callable[[Floats], Floats]) -> "Samples":
+        """Pass each value through `func`, which keeps 0 at 0. Sparse samples stay sparse."""
+        if not hasattr(old := self.values, "indices"):
+            return self.map(func).held()
+        data = func(old.data.astype(np.result_type(old.dtype, np.float32)))
+        return replace(self, values=type(old)((data, old.indices, old.indptr), old.shape))
+
     def map(self, func: Callable[[Floats], Floats], only: Bools | None = None) -> "Samples":
         """Pass each sample, or `only` some, through `func` whenever it is read."""
         return replace(self, values=_Mapped(self, func, only))

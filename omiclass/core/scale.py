@@ -33,7 +33,11 @@ _LONG_TAIL = 2.2
 most 1.9 for logs that are not centred, and 2.5 or more for amounts."""
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
+"""So many features, spread evenly, show a sample's distribution well enough."""
+_MOST_RANKED = 5000
+"""Of more features, only the used and the checked ones are ranked."""
 _IN_REFERENCE = 100
+"""The samples whose mean gives the reference."""
 _BEYOND = 0.1
 """A sample is off the scale if this share of it lies beyond the range, by this share of that."""
 _AGAINST = 0.25
@@ -86,11 +90,15 @@ class Scale(Preparation):
 
     def map(self, values: Floats, used: Ints | None = None) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""
-        ranks = rank_rows(values) if used is None else rank_rows(values).take(used, axis=1)
+        profile = self.profile
+        if used is not None and self.limits is not None and len(profile) > _MOST_RANKED:
+            among = np.union1d(used, _spread_evenly(np.arange(len(profile))))
+            values, profile, used = values[:, among], profile[among], among.searchsorted(used)
+        ranks = _ranks(values) if used is None else _ranks(values).take(used, axis=1)
         # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
         places = np.fmax(2 * ranks, 0).astype(np.intp)
         for rows, columns in gap_patterns(values):
-            halves = np.repeat(np.sort(self.profile[columns]), 2)
+            halves = np.repeat(np.sort(profile[columns]), 2)
             table = np.r_[np.nan, np.nan, (halves[:-1] + halves[1:]) / 2]
             at = ALL if len(rows) == len(values) else rows
             ranks[at] = table.take(places[at])
@@ -107,7 +115,10 @@ class Scale(Preparation):
             found = (
                 values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
             )
-            logs, likeness = _comparable(found, self.unlogged, self.unit), _likeness(found, profile)
+            # A quarter of many features shows whether a profile is reversed.
+            step = 4 if self.limits is not None and count > _MOST_RANKED else 1
+            likeness = _likeness(found[:, ::step], profile[::step])
+            logs = _comparable(found, self.unlogged, self.unit)
             shifts = _shifts(logs, profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
@@ -189,8 +200,8 @@ def looks_unlogged(values: Floats) -> bool:
     high, highest = np.quantile(observed[observed > 0], [0.95, 0.999])
     if highest < _LONG_TAIL * high or highest - middle < 3 * (middle - low):
         return False
-    medians = pd.DataFrame(values[:, _spread_evenly(np.arange(values.shape[1]))]).median()
-    return not (low > 0 and medians.between(1 / 2, 2).mean() > 0.9)
+    some = pd.DataFrame(values[:, _spread_evenly(np.arange(values.shape[1]))])
+    return not (low > 0 and some.median().between(1 / 2, 2).mean() > 0.9)
 
 
 def pseudocount(values: Floats) -> float:
@@ -214,7 +225,7 @@ def _some_observed(values: Floats) -> Floats:
 
 
 def _comparable(values: Floats, unlogged: bool, unit: float) -> Floats:
-    return np.sign(values) * log_values(np.abs(values), unit) if unlogged else values
+    return np.copysign(log_values(np.abs(values), unit), values) if unlogged else values
 
 
 def gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
@@ -255,10 +266,24 @@ def _shifts(values: Floats, profile: Floats) -> Floats:
     return _quantiles(values) - _quantiles(profile)
 
 
+def _ranks(values: Floats) -> Floats:
+    """As `rank_rows`. Of sparse counts, only the values above 0 are sorted."""
+    if np.count_nonzero(values[0]) > values.shape[1] / 3 or not values.min() >= 0:
+        return rank_rows(values)
+    detected = np.ascontiguousarray(values) > 0
+    counts = np.count_nonzero(detected, axis=1, keepdims=True)
+    filled = np.arange(max(counts.max(), 1)) < counts
+    packed, zeros = np.full(filled.shape, np.nan), values.shape[1] - counts
+    packed[filled] = values[detected]
+    ranks = np.repeat((zeros + 1) / 2, values.shape[1], axis=1)
+    ranks[detected] = (rank_rows(packed) + zeros)[filled]
+    return ranks
+
+
 def _likeness(values: Floats, profile: Floats) -> Floats:
     """Each row's rank correlation with the profile; 0 if either is constant."""
     middle = (len(profile) + 1) / 2
-    ranks, wanted = rank_rows(values) - middle, rank_rows(profile[None])[0] - middle
+    ranks, wanted = _ranks(values) - middle, rank_rows(profile[None])[0] - middle
     return ranks @ wanted / np.sqrt(np.maximum(np.vecdot(ranks, ranks) * (wanted @ wanted), 1e-9))
 
 

@@ -62,6 +62,10 @@ class ValueChecks(Record):
         lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         # A blank is no set of codes, nor is the floor of logs given to a model of amounts.
         in_range = highest > low + (high - low) / _GAP_IN_A_TAIL**2
+        # A few values mostly show that a sample is on another scale, and spare it a closer look.
+        few = np.sort(values[:, :: 1 + values.shape[1] // 64])
+        distinct = ((few < low) | (few > high))[:, 1:] & (few[:, 1:] > few[:, :-1])
+        in_range &= distinct.sum(axis=1) <= _FEWEST_TO_TEST
         for row in np.flatnonzero(self.may_be_far(lowest, highest) & in_range):
             for outside in values[row] < low, values[row] > high:
                 found = np.unique(values[row, outside])
@@ -71,15 +75,13 @@ class ValueChecks(Record):
 
     def without_far_out(self, block: Matrix, used: Ints) -> tuple[Matrix, Bools]:
         """New samples with far-out values of the `used` features as missing, and who had any."""
-        extremes = np.fmin.reduce(block.values, axis=None), np.fmax.reduce(block.values, axis=None)
-        if not self.may_be_far(*extremes):
-            return block, np.zeros(len(block.rows), dtype=bool)
-        rows, columns = np.nonzero(self.far_out(block.values[:, used]))
-        if len(rows):
+        far = self.far_out(block.values[:, used])
+        if far.any():
+            rows, columns = np.nonzero(far)
             _warn_of_far_out(block, rows, used[columns], len(rows))
             block = block._replace(values=block.values.copy())
             block.values[rows, used[columns]] = np.nan
-        return block, np.isin(np.arange(len(block.rows)), rows)
+        return block, far.any(axis=1)
 
     def may_be_far(self, lowest: Any, highest: Any) -> Any:
         """Whether data with these extremes need a closer look."""
@@ -120,7 +122,7 @@ def check_values(samples: Samples) -> tuple[Samples, ValueChecks]:
 
 def on_one_scale(samples: Samples, codes: Ints) -> Samples:
     """If the samples fall into two scales, map the fewer onto the quantiles of the others."""
-    measures = np.hstack([_scale_measures(block) for _, block in samples.thinned(500).blocks()])
+    measures = np.hstack([_scale_measures(block) for _, block in samples.thinned(250).blocks()])
     settled = np.zeros(len(codes), dtype=bool)
     for found in measures:
         found[settled | np.isinf(found)] = np.nan
@@ -166,13 +168,14 @@ def _describe(values: Floats) -> ValueChecks:
     values = amounts if are_amounts else values
     levels = np.unique(values[~np.isnan(values)])
     levels = levels if len(levels) > 1 else np.array([-_HUGE, _HUGE])
-    gaps = np.array([-_least_gap(-levels[::-1]), _least_gap(levels)])
+    middle = _middle(values, levels)
+    gaps = np.array([-_least_gap(-levels[::-1], -middle), _least_gap(levels, middle)])
     ordinary = levels[[0, -1]] + np.ptp(levels) * np.array([-0.25, 0.25])
     limits = levels[[0, -1]] + gaps
     if are_amounts:
         ordinary[0] = limits[0] = 0
-    means = pd.DataFrame(values).mean()
-    expressed = np.flatnonzero((means >= means.median()) & (values > 0).all(axis=0))
+    totals = np.nansum(values, axis=0)
+    expressed = np.flatnonzero((totals >= np.median(totals)) & (values > 0).all(axis=0))
     # In single precision, the ranges give away no sample's own values.
     ordinary, limits = np.array([ordinary, limits], np.float32).astype(float)
     return ValueChecks(ordinary, limits, len(levels) <= _MOST_LEVELS, expressed)
@@ -181,9 +184,12 @@ def _describe(values: Floats) -> ValueChecks:
 def _beyond_gap(values: Floats) -> Bools:
     """The cells above a wide gap, if they hold a few distinct values, as codes and slips do."""
     levels, most = np.unique(values[~np.isnan(values)]), max(2, len(values) // 4)
+    if len(levels) < 3:
+        return np.zeros(values.shape, dtype=bool)
+    middle = _middle(values, levels)
     bottom = 0 if len(levels) <= 4 * most else most  # The lowest may be codes too.
     for top in range(max(len(levels) - 1 - most, 1), len(levels) - 1):
-        if levels[top + 1] - levels[top] > _least_gap(levels[bottom : top + 1]):
+        if levels[top + 1] - levels[top] > _least_gap(levels[bottom : top + 1], middle):
             beyond = values > levels[top]
             # A feature that lies there as a whole is in another unit.
             if (values <= levels[top]).any(axis=0)[beyond.any(axis=0)].mean() > 0.5:
@@ -191,9 +197,16 @@ def _beyond_gap(values: Floats) -> Bools:
     return np.zeros(values.shape, dtype=bool)
 
 
-def _least_gap(levels: Floats) -> float:
+def _middle(values: Floats, levels: Floats) -> float:
+    """The median, but for the lowest and highest value: a floor or a code can be most of all."""
+    values = values[:, :: 1 + values.shape[1] // 1000]
+    inner = values[(values > levels[0]) & (values < levels[-1])]
+    return float(np.median(inner if len(inner) else levels))
+
+
+def _least_gap(levels: Floats, middle: float) -> float:
     """The gap above these ascending distinct values beyond which another would be far out."""
-    low, middle, high = levels[[0, len(levels) // 2, -1]]
+    low, high = levels[0], levels[-1]
     if len(levels) <= _MOST_LEVELS:
         return (high - low) * _GAP_OF_CALLS
     has_tail = high - middle > 3 * (middle - low) or len(levels) < FEWEST_TO_MAP

@@ -430,7 +430,8 @@ class ExpressionClassifier(Classifier):
             preparation = scale = fit_scale(
                 training.samples, rows, training.codes[rows], log=always, always=always
             )
-            training = training.transformed(scale.transform) if always else training
+            if always:
+                training = training.with_samples(training.samples.map(scale.map).held())
         training = training.imputed(self._impute_by_rank)
         return self._assemble(training, preparation, self._train(training))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.datasets import load_wine
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -38,7 +39,9 @@ def test_scikit_learn_checks(estimator, check):
 @pytest.mark.parametrize("genes", [30, 80])
 def test_the_lda_member_solves_its_normal_equations(genes, level):
     values = X.to_numpy()[:, :genes]
-    members = fit_members(values.copy(), Y, np.full(60, 1 / 60), np.zeros((genes, 3)), level)
+    members = fit_members(
+        lambda rows: values[rows].copy(), Y, np.full(60, 1 / 60), np.zeros((genes, 3)), level
+    )
     scaled = (values - members.centre) / members.sds
     means = np.array([scaled[code == Y].mean(axis=0) for code in range(3)])
     covariance = (scaled - means[Y]).T @ (scaled - means[Y]) / 60
@@ -177,3 +180,14 @@ def test_a_saved_model_gives_the_same_calls(kind, tmp_path):
     new = known if kind == "spectra" else pd.concat([NEW[:5], ELSEWHERE[5:]])
     save_model(model := AutoClassifier().fit(known, y, False), tmp_path / "model.json")
     assert load_model(tmp_path / "model.json").calls(new).equals(model.calls(new))
+
+
+def test_many_sparse_cells_are_called_from_their_counts_at_any_depth():
+    rng, y = np.random.default_rng(0), np.arange(3200) % 3
+    rates = rng.lognormal(-3, 1.5, 6000) * rng.lognormal(0, 0.5, (3, 6000))
+    cells = csr_array(rng.poisson(rates[y]).astype(np.float32))
+    model = AutoClassifier().fit(cells[:3000], y[:3000], groups=False)
+    assert model.cv_accuracy_ > 0.99
+    assert model.score(cells[3000:], y[3000:]) > 0.99
+    with pytest.warns(UserWarning, match="mapped"):
+        assert model.score(cells[3000:] * 50, y[3000:]) > 0.99

@@ -1,5 +1,6 @@
 """The classifier to use when unsure which to use."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, cast
@@ -23,13 +24,15 @@ from omiclass.estimators.pipeline.distance import fit_typicality
 from omiclass.estimators.pipeline.fitted import Pipeline, Transfer
 from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.spectra import fit_spectra
-from omiclass.estimators.pipeline.training import Training
+from omiclass.estimators.pipeline.training import N_FOLDS, Training
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats, Ints
 
 _SMALLEST_PANEL = 2
 """A panel compares its genes with each other."""
 _MOST_SAMPLES = 20_000
+_HELD_OUT, _HELD_OUT_EACH = 800, 50
+"""Once so many patients are held out, in all and of each class, further folds add little."""
 _FOR_THE_SCALE = 200
 _CLEARLY_BETTER = 0.02
 """In log loss."""
@@ -151,8 +154,7 @@ class AutoClassifier(Classifier):
         union, selections = screen(training)
         chosen = selections[0].features
 
-        blocks = ((at, scale.transform(block)) for at, block in given.blocks(columns=union))
-        own = fit_stack(_held(training, union, blocks), selections)
+        own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[chosen], own.held_out, _by_fold(union, selections))
         fitted, calls = self._assemble(training, scale, trained)
 
@@ -174,6 +176,8 @@ def _prepared(training: Training) -> tuple[Samples, Preparation, Training]:
     """The samples before they are prepared, the preparation that suits them, and its result."""
     if len(training.codes) > _MOST_SAMPLES:
         training = _subset(training, training.subsample(_MOST_SAMPLES))
+    enough = max(_HELD_OUT / training.sizes.sum(), _HELD_OUT_EACH / training.sizes.min())
+    training = replace(training, folds_run=math.ceil(enough * N_FOLDS))
     if holds_spectra(training.samples):
         return training.samples, *fit_spectra(training)
     if training.discrete:
@@ -181,7 +185,8 @@ def _prepared(training: Training) -> tuple[Samples, Preparation, Training]:
     training = training.on_one_scale()
     given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
     scale = fit_scale(given, rows, training.codes[rows], log=True)
-    training = training.transformed(scale.transform) if scale.log else training
+    if scale.log:
+        training = training.with_samples(given.map_cells(scale.transform))
     return given, scale, training.imputed()
 
 
@@ -196,7 +201,9 @@ def _subset(training: Training, rows: Ints) -> Training:
 
 def _held(training: Training, features: Ints, blocks: Iterable[tuple[slice, Floats]]) -> Training:
     """Gather prepared blocks of some features, without gaps, as every fold reads them again."""
-    values, samples = np.empty((len(training.codes), len(features))), training.samples
+    samples, shape = training.samples, (len(training.codes), len(features))
+    # Doubles would outgrow large data that are sparse, or in single precision themselves.
+    values = np.empty(shape, np.float64 if samples.can_hold(math.prod(shape)) else np.float32)
     fills = training.means if training.lows is None else np.fmin(training.lows, training.means)
     for rows, block in blocks:
         values[rows] = fill_gaps(block, fills[features])

@@ -29,7 +29,8 @@ def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes)
     scale, used = cast(Scale, fitted.preparation), fitted.features.used
     lost = np.zeros(len(values), dtype=bool)
     few = np.flatnonzero(notes.get(MAPPED, scale.always) & ~notes[REVERSED])
-    few = few[np.count_nonzero(~np.isnan(values), axis=1)[few] < _MANY] if len(few) else few
+    step = 1 + values.shape[1] // _MANY  # A count of every few features will do.
+    few = few[step * np.count_nonzero(~np.isnan(values[few, ::step]), axis=1) < _MANY]
     for rows, present in gap_patterns(values[few]) if len(few) else []:
         means = np.tile(scale.profile, (len(fitted.classes), 1))
         means[:, used] = fitted.class_means

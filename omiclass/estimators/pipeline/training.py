@@ -1,6 +1,6 @@
 """Labelled samples, and the inner folds on which a model is validated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -41,17 +41,16 @@ class Training:
     """Whether the values are calls, such as 0 and 1, which have no scale."""
     lows: Floats | None = None
     """What imputing gave the features whose missing values were too low to detect; else NaN."""
-
-    def transformed(self, func: Callable[[Floats], Floats]) -> Self:
-        """With each sample passed through `func`."""
-        return self._with(self.samples.map(func).held())
+    folds_run: int = N_FOLDS
+    """The samples of the other folds are never held out."""
 
     def on_one_scale(self) -> Self:
         """With any samples that are on a scale of their own mapped onto that of the others."""
         samples = on_one_scale(self.samples, self.codes)
-        return self if samples is self.samples else self._with(samples)
+        return self if samples is self.samples else self.with_samples(samples)
 
-    def _with(self, samples: Samples) -> Self:
+    def with_samples(self, samples: Samples) -> Self:
+        """With other values for the same samples and features."""
         means, unseen, _ = survey(samples)
         return replace(self, samples=samples, means=means, unseen=unseen)
 
@@ -95,7 +94,8 @@ class Training:
     @cached_property
     def folds(self) -> Ints:
         """The fold in which each sample is held out, or -1 if its class cannot spare it."""
-        return deal_folds(self.codes, N_FOLDS, self.groups)
+        folds = deal_folds(self.codes, N_FOLDS, self.groups)
+        return np.where(folds < self.folds_run, folds, -1)
 
     def subsample(self, most: int, least: int = 30) -> Ints:
         """About `most` rows, spread evenly over each class, which gives `least` if it has them."""
