@@ -61,7 +61,7 @@ class ValueChecks(Record):
         far, (low, high) = np.zeros(values.shape, dtype=bool), self.ordinary
         lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         # A blank is no set of codes, nor is the floor of logs given to a model of amounts.
-        in_range = highest > low + (high - low) / _GAP_IN_A_TAIL**2
+        in_range = highest > low + (high - low) / 100
         # A few values mostly show that a sample is on another scale, and spare it a closer look.
         few = np.sort(values[:, :: 1 + values.shape[1] // 64])
         distinct = ((few < low) | (few > high))[:, 1:] & (few[:, 1:] > few[:, :-1])
@@ -191,8 +191,9 @@ def _beyond_gap(values: Floats) -> Bools:
     for top in range(max(len(levels) - 1 - most, 1), len(levels) - 1):
         if levels[top + 1] - levels[top] > _least_gap(levels[bottom : top + 1], middle):
             beyond = values > levels[top]
-            # A feature that lies there as a whole is in another unit.
-            if (values <= levels[top]).any(axis=0)[beyond.any(axis=0)].mean() > 0.5:
+            # A feature that lies there as a whole is in another unit, and many zeros are a floor.
+            shared = (values <= levels[top]).any(axis=0)[beyond.any(axis=0)].mean() > 1 / 2
+            if shared and (beyond & (values == 0)).mean() < 1 / 3:
                 return beyond
     return np.zeros(values.shape, dtype=bool)
 

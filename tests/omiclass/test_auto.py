@@ -183,11 +183,11 @@ def test_a_saved_model_gives_the_same_calls(kind, tmp_path):
 
 
 def test_many_sparse_cells_are_called_from_their_counts_at_any_depth():
-    rng, y = np.random.default_rng(0), np.arange(3200) % 3
+    rng, y = np.random.default_rng(0), np.arange(1800) % 3
     rates = rng.lognormal(-3, 1.5, 6000) * rng.lognormal(0, 0.5, (3, 6000))
     cells = csr_array(rng.poisson(rates[y]).astype(np.float32))
-    model = AutoClassifier().fit(cells[:3000], y[:3000], groups=False)
+    model = AutoClassifier().fit(cells[:1700], y[:1700], groups=False)
     assert model.cv_accuracy_ > 0.99
-    assert model.score(cells[3000:], y[3000:]) > 0.99
+    assert model.score(cells[1700:], y[1700:]) > 0.99
     with pytest.warns(UserWarning, match="mapped"):
-        assert model.score(cells[3000:] * 50, y[3000:]) > 0.99
+        assert model.score(cells[1700:] * 50, y[1700:]) > 0.99
