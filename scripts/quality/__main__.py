@@ -4,7 +4,7 @@ import argparse
 import importlib
 import sys
 
-TASKS = ["classifying", "clustering", "panels", "spectra"]
+TASKS = ["classifying", "clustering", "other_labs", "panels", "spectra"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
