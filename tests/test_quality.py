@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scripts.quality import other_labs
 from scripts.quality.classifying import main, measures
 from tests.omiclass.cohorts import cohort
 
@@ -26,3 +27,14 @@ def test_a_folder_of_cohorts_is_measured(tmp_path, capsys):
     assert found["data"].tolist() == ["single", "pair", "single"] * 2
     assert found["accuracy"].dropna().tolist() == pytest.approx([1] * 4)
     assert "| Linear SVM, logs | 1.000 |  |  |  |" in capsys.readouterr().out
+
+
+def test_unknown_classes_and_adapting_are_measured(tmp_path, capsys):
+    for seed, name in enumerate(["tissues", "pair__a", "pair__b"]):
+        X, y = cohort((12, 12, 12), genes=100, effect=3, seed=seed)
+        names = {"genes": list(X.columns), "samples": list(X.index), "y": list(y)}
+        np.savez(tmp_path / name, X=X, **names)
+    other_labs.main([str(tmp_path)])
+    out = capsys.readouterr().out
+    assert "| distinct other classes | 0.0% | 100.0% |" in out
+    assert "| Adapted | 1.000 |" in out

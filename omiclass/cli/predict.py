@@ -50,13 +50,8 @@ def load_for(args: Namespace, model: Classifier) -> pd.DataFrame:
 def _stream(args: Namespace, model: Classifier) -> Samples | None:
     """An h5ad file that can stay on disk, as its own gene names will do."""
     renamed = args.names or args.columns or args.gene_map or args.collapse or args.transpose
-    if (
-        renamed
-        or args.missing
-        or args.ct
-        or not args.test.lower().endswith(".h5ad")
-        or is_spectra(args.test)
-    ):
+    changed = renamed or args.missing or args.ct
+    if changed or not args.test.lower().endswith(".h5ad") or is_spectra(args.test):
         return None
     new = as_samples(args.test, args.sheet or model.layer)
     matched = match_names(model.fitted_.features.names, new.columns, None) >= 0

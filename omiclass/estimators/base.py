@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 import omiclass
 from lps_py._for_omiclass import UNCLASS
-from mpda_py._for_omiclass import as_prior
 from omiclass.core.axis import find_axis
 from omiclass.core.features import Features, Layout, survey
 from omiclass.core.groups import find_groups
@@ -31,7 +30,6 @@ from omiclass.estimators.pipeline.calls import (
     Answer,
     collect,
     contributions,
-    for_table,
     held_out_calls,
     table_of_calls,
 )
@@ -339,11 +337,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _calls(self, X: Any, cut: float, priors: Any, groups: Any) -> tuple[pd.DataFrame, Floats]:
         check_is_fitted(self)
-        cut, priors = as_number(cut, "cut", 0, 1), as_prior(priors, pd.Index(self.classes_))
-        samples = self._samples(X)
-        groups = None if groups is None else samples.labels(groups, "groups")
-        found = self._answer(samples, for_table, allow_empty=True)
-        return table_of_calls(self.fitted_, found, cut, priors, groups)
+        cut, samples = as_number(cut, "cut", 0, 1), self._samples(X)
+        return table_of_calls(self.fitted_, samples, self._layout(samples), cut, priors, groups)
 
     def _layout(self, new: Samples) -> Layout:
         return self.fitted_.preparation.locate(new, self.fitted_.features, type(self).__name__)

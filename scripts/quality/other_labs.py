@@ -50,7 +50,9 @@ def part(cohort: Cohort, rows: Any) -> Cohort:
 
 def within(folder: Path) -> Iterator[Split]:
     for cohort in single_cohorts(folder):
-        train, test = next(StratifiedKFold(3, shuffle=True, random_state=0).split(cohort.X, cohort.y))
+        train, test = next(
+            StratifiedKFold(3, shuffle=True, random_state=0).split(cohort.X, cohort.y)
+        )
         yield cohort.name, part(cohort, train), part(cohort, test)
 
 

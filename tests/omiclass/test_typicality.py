@@ -158,6 +158,15 @@ def test_no_direction_gives_away_a_small_class_or_an_outlier():
     assert abs(np.corrcoef(test.directions, own)[: len(test.directions), -62:]).max() < 0.5
 
 
+@quiet
+def test_a_gene_that_one_local_patient_alone_has_is_not_adapted():
+    local = (LOCAL + SHIFT)[2:4].copy()
+    local.iloc[0, :20] = np.nan
+    offset = MODEL.adapt(local, LOCAL_Y[2:4]).fitted_.calibration.adaptation.offset
+    assert not offset[:20].any()
+    assert offset[20:].all()
+
+
 def test_priors_follow_bayes_and_make_no_doubted_call_sure():
     (known, y), (new, _) = cohort(effect=0.4), cohort(effect=0.4, seed=1)
     model = AutoClassifier().fit(known, y)

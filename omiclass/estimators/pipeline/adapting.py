@@ -69,7 +69,10 @@ def _adapted(
     sizes = np.bincount(np.unique(cells) % n_classes, minlength=n_classes)
     weights = 1 / np.bincount(cells)[cells] / np.maximum(sizes, _ENOUGH)[codes]
     weights /= weights.sum()
-    residuals = np.nan_to_num((values[:, test.features] - test.means[codes]) / test.sds)
+    residuals = test.residuals(values, codes)
+    # A feature that only one patient has would give that patient's value away.
+    seen = (groups == np.c_[np.unique(groups)]) @ ~np.isnan(values[:, test.features])
+    residuals[:, seen.sum(axis=0) < 2] = 0
     if not sizes.all():
         # Along this line, the lab's shift cannot be told from classes that lie closer together.
         line = (weights @ test.means[codes] - test.means.mean(axis=0)) / test.sds

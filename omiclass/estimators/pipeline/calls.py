@@ -1,13 +1,14 @@
 """From scored blocks to what users get: arrays, warnings, calls and explanations."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from lps_py._for_omiclass import UNCLASS
+from mpda_py._for_omiclass import as_prior
 from omiclass.core.features import Layout, refuse_empty
 from omiclass.core.preparation import (
     EMPTY,
@@ -21,17 +22,16 @@ from omiclass.core.preparation import (
 )
 from omiclass.core.samples import Samples
 from omiclass.estimators.pipeline.calibration import Calibration
-from omiclass.estimators.pipeline.distance import UNSURE_ODDS, ClassMeans
+from omiclass.estimators.pipeline.distance import UNSURE_ODDS, ClassMeans, unit_rows
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
 from omiclass.estimators.pipeline.method import HeldOut, Method
 from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
-from rbase_py.semantics.factor import Factor
 
 _SURE = 0.9
 _ROUNDING = 1e-9
-_FEWEST_FOR_A_LAB = 4
+_FEWEST_FOR_A_LAB, _MOST_FOR_A_LAB = 4, 50
 _SAME_DIRECTION = 0.2
 """The mean cosine between residuals. Within public studies, those of outliers stay near 0."""
 
@@ -83,24 +83,28 @@ def collect(
     return Answer(np.concatenate([part for part, _ in results]), samples.rows, notes)
 
 
-def for_table(scored: BlockScores) -> Floats:
-    """What `table_of_calls` needs of each sample, side by side."""
-    found = [scored.log_odds, scored.scores, np.full(scored.scores.shape, np.nan)]
-    if (verdict := scored.verdict) is not None:
-        found[2:] = verdict.typicality, verdict.probes * verdict.distant[:, None]
-    return np.hstack(found)
+def _for_table(scored: BlockScores) -> Floats:
+    """Side by side: the log-odds, the scores, the typicality, and whether the sample is distant."""
+    untested = np.full(scored.scores.shape, np.nan), np.zeros(len(scored.scores))
+    verdict = scored.verdict
+    tested = untested if verdict is None else (verdict.typicality, verdict.distant)
+    return np.column_stack([scored.log_odds, scored.scores, *tested])
 
 
 def table_of_calls(
-    fitted: Pipeline, found: Answer, cut: float, priors: Floats | None, groups: Factor | None
+    fitted: Pipeline, samples: Samples, layout: Layout, cut: float, priors: Any, groups: Any
 ) -> tuple[pd.DataFrame, Floats]:
     """The table of `Classifier.calls`, and the method's own scores for its rows."""
-    columns, rows, notes = found
+    priors = as_prior(priors, pd.Index(fitted.classes))
+    groups = None if groups is None else samples.labels(groups, "groups")
+    columns, rows, notes = collect(fitted, samples, layout, _for_table, allow_empty=True)
     n_classes = len(fitted.classes)
-    log_odds, scores, typicality, shifts = np.hsplit(columns, n_classes * np.arange(1, 4))
+    log_odds, scores, typicality, distant = np.hsplit(columns, n_classes * np.arange(1, 4))
     blank = with_effect(notes, "unclass", len(rows))
     faulty = blank & ~notes.get(FOREIGN, np.False_)
-    _warn_of_another_lab(shifts[~blank])
+    distant = np.flatnonzero(distant.ravel() * ~blank)
+    if len(distant) >= max(_FEWEST_FOR_A_LAB, np.sum(~blank) / 2):
+        _warn_of_another_lab(fitted, samples, layout, distant)
     chances = fitted.probabilities(log_odds)
     chances[blank] = 1 / n_classes
     if groups is not None:
@@ -120,9 +124,8 @@ def table_of_calls(
 
     table = pd.DataFrame(chances, rows, [f"prob_{name}" for name in fitted.classes])
     table.insert(0, "class", name_calls(fitted.classes, codes, blank | below))
-    table["note"] = _listed(
-        [(note.text, marks) for note, marks in notes.items() if note.shown], rows
-    )
+    shown = [(note.text, marks) for note, marks in notes.items() if note.shown]
+    table["note"] = _listed(shown, rows)
     table["typicality"] = np.where(faulty, np.nan, typicality[np.arange(len(rows)), codes])
     order = np.argsort(-log_odds, axis=1, kind="stable")
     reached = np.take_along_axis(chances, order, axis=1).cumsum(axis=1) > _SURE - _ROUNDING
@@ -157,17 +160,20 @@ def _listed(items: list[tuple[Any, Bools]], rows: pd.Index) -> np.ndarray:
     return texts
 
 
-def _warn_of_another_lab(shifts: Floats) -> None:
-    """`shifts` holds the residuals of the samples that are distant, and 0 for the others."""
-    distant = shifts[shifts.any(axis=1)]
-    if (count := len(distant)) < max(_FEWEST_FOR_A_LAB, len(shifts) / 2):
-        return
-    total = (distant / np.linalg.norm(distant, axis=1, keepdims=True)).sum(axis=0)
-    if (total @ total - count) / (count * (count - 1)) > _SAME_DIRECTION:
+def _warn_of_another_lab(fitted: Pipeline, samples: Samples, layout: Layout, distant: Ints) -> None:
+    """Warn if these rows lie off their classes in one direction. Some of them will show it."""
+    test, at = cast(Calibration, fitted.calibration).centroids, distant[:_MOST_FOR_A_LAB]
+    some = Samples(samples.read(at), samples.rows[at], samples.columns)
+
+    def residuals(scored: BlockScores) -> Floats:
+        return test.residuals(scored.measured(), scored.scores.argmax(axis=1))
+
+    units = unit_rows(collect(fitted, some, layout, residuals, quiet=True).values, centred=False)
+    if (units @ units.T)[np.triu_indices(len(at), 1)].mean() > _SAME_DIRECTION:
         warn(
-            f"{count} of the {len(shifts)} samples lie off the training data in the same "
-            "direction, so they seem to come from another lab. A few labelled samples from it "
-            "give better calls: see `adapt` (omiclass adapt)."
+            f"{len(distant)} of the {len(samples.rows)} samples lie off the training data in the "
+            "same direction, so they seem to come from another lab. A few labelled samples from "
+            "it give better calls: see `adapt` (omiclass adapt)."
         )
 
 

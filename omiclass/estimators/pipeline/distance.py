@@ -39,13 +39,7 @@ _SHARED = 3
 """A direction is kept only if it holds more than this many patients' worth of variance."""
 _PRIOR_SAMPLES = 3
 """A class's usual measures are drawn towards those of all classes, as by this many samples."""
-_PROBES = 100
-"""The features on which the samples of a table are compared for a common shift."""
-_FAR_OFF = Note(
-    "far off",
-    shown=False,
-    warning="lie far from every class, so seem foreign, and should get no call",
-)
+_FAR_OFF = Note("far off", warning="seem foreign, so should get no call", shown=False)
 
 
 class Verdict(NamedTuple):
@@ -57,8 +51,6 @@ class Verdict(NamedTuple):
     """Whether it lies further from its class than samples of the training study do."""
     typicality: Floats
     """Samples x classes."""
-    probes: Floats
-    """Its residuals on a few features."""
 
 
 class ClassMeans(Record):
@@ -93,10 +85,9 @@ class ClassMeans(Record):
         samples, means = unit_rows(values[:, self.features], True), unit_rows(self.means, True)
         return np.vecdot(samples, means[called]).clip(-1, 1)
 
-    def probes(self, values: Floats, called: Ints) -> Floats:
-        """The standardised residuals of a few evenly spread features."""
-        few = slice(None, None, 1 + len(self.features) // _PROBES)
-        return (values[:, self.features[few]] - self.means[:, few][called]) / self.sds[few]
+    def residuals(self, values: Floats, codes: Ints) -> Floats:
+        """How samples x scored features differ from their classes, in sds; 0 where missing."""
+        return np.nan_to_num((values[:, self.features] - self.means[codes]) / self.sds)
 
 
 class Typicality(ClassMeans):
@@ -141,8 +132,7 @@ class Typicality(ClassMeans):
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
         power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
         damping = np.exp(power * np.maximum(excess[0][own], 0))
-        verdict = Verdict(damping, distant, typicality, self.probes(values, called))
-        return verdict, {NO_CLASS: fails | noise} | added
+        return Verdict(damping, distant, typicality), {NO_CLASS: fails | noise} | added
 
     def recentred(self, values: Floats, imputed: Bools, codes: Ints) -> Self:
         excess = self._measured(values, imputed, codes) - self.centres[:, None]
@@ -154,10 +144,8 @@ class Typicality(ClassMeans):
         origin = self.means.mean(axis=0)
         samples, means = strongest - origin, (self.means - origin) / self.sds
         samples /= self.sds
-        along = samples @ self.directions.T
-        distances = squared_distances(samples, means) - squared_distances(
-            along, means @ self.directions.T
-        )
+        forgiven = squared_distances(samples @ self.directions.T, means @ self.directions.T)
+        distances = squared_distances(samples, means) - forgiven
         shortfall = np.vecdot(means, self.markers) - samples @ self.markers.T
         return np.array([np.log(np.maximum(distances, 0) / len(origin) + _NEAREST), shortfall])
 

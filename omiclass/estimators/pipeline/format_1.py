@@ -33,7 +33,7 @@ class Remoteness(ClassMeans):
         remoteness = np.maximum(distances.min(axis=1) / self.usual, 1)
         unlike = notes.get(UNLIKE, np.False_)
         distant, untested = unlike | (remoteness > 1.5), np.full(distances.shape, np.nan)
-        verdict = Verdict(remoteness**0.25, distant, untested, self.probes(values, called))
+        verdict = Verdict(remoteness**0.25, distant, untested)
         fails = ~unlike & (self.likeness(values, called) < self.least_likeness)
         return verdict, {_FAR: remoteness > 4, NO_CLASS: fails}
 
