@@ -5,6 +5,7 @@ platform as by another tissue. How far the class's markers are on tells the two 
 without a source were set on public cohorts and spectra, where little depends on their exact value.
 """
 
+import math
 from dataclasses import replace
 from typing import Annotated, NamedTuple, Self
 
@@ -20,13 +21,13 @@ UNSURE_ODDS = 7
 """The most that an unsure call may reach, so that its probability stays below 0.875."""
 _LEVEL = 0.05
 """The share of a class's true members that fail the test."""
-_PLAINLY, _PLAINLY_BY_DISTANCE = 2.5, 6
+_PLAINLY, _PLAINLY_BY_DISTANCE = 2, 6
 """In standard deviations: the misfit of a plainly foreign sample, with and without markers."""
 _ON, _ON_ELSEWHERE, _OVERSHOT = 0.9, 0.75, 3
 """Markers count as on from this place, or from this on another scale, and up to this."""
-_OFF, _OFF_ELSEWHERE = 0.5, 0
-"""Markers count as off if they are nearer the other classes; on another scale, if no higher."""
-_POWER, _POWER_OF_MARKERS = 0.15, 0.5
+_OFF, _OFF_ELSEWHERE = 0.6, 0
+"""Markers count as off below this place, or below this on another scale."""
+_POWER, _POWER_ELSEWHERE, _POWER_OF_MARKERS = 0.2, 0.15, 0.5
 """Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
 _CHANCE = 2.33
 """In standard errors: the correlation that one sample of noise in a hundred reaches."""
@@ -37,6 +38,8 @@ _MOST_FEATURES = 2000
 _MOST_DIRECTIONS = 10
 _SHARED = 3
 """A direction is kept only if it holds more than this many patients' worth of variance."""
+_HELD_OUT = 200
+"""Further folds are spared once this many samples were tested, for every ten classes."""
 _PRIOR_SAMPLES = 3
 """A class's usual measures are drawn towards those of all classes, as by this many samples."""
 _FAR_OFF = Note("far off", warning="seem foreign, so should get no call", shown=False)
@@ -128,9 +131,10 @@ class Typicality(ClassMeans):
             off = (place < np.where(elsewhere, _OFF_ELSEWHERE, _OFF)) & (shortfall > _PLAINLY)
             added = {FOREIGN: fails & off & distant & (least > _PLAINLY)}
         else:
-            foreign = fails & (least > np.where(noise, _PLAINLY, _PLAINLY_BY_DISTANCE))
+            foreign = fails & (least > _PLAINLY_BY_DISTANCE / np.where(noise, 2, 1))
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
-        power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
+        power = np.where(elsewhere, _POWER_ELSEWHERE, _POWER)
+        power = power + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
         damping = np.exp(power * np.maximum(excess[0][own], 0))
         return Verdict(damping, distant, typicality), {NO_CLASS: fails | noise} | added
 
@@ -169,7 +173,8 @@ def fit_typicality(
     """
     rows, n_classes = training.checked, len(training.classes)
     codes, groups, folds = training.codes[rows], training.groups[rows], training.folds[rows]
-    held, tested = folds >= 0, np.unique(folds[folds >= 0]).tolist()
+    n_folds = math.ceil(N_FOLDS * max(_HELD_OUT, _HELD_OUT * n_classes / 10) / len(rows))
+    tested = np.unique(folds[folds >= 0])[:n_folds].tolist()
     # Features that were chosen with a sample's help would make it look too typical.
     chosen = {fold: (by_fold or {}).get(fold, used) for fold in [N_FOLDS, *tested]}
     if len(used) > _MOST_FEATURES:
@@ -194,6 +199,7 @@ def fit_typicality(
         out, others = np.flatnonzero(folds == fold), describe(fold)
         found = others.measures(values[out].take(others.features, axis=1))
         measures[:, out] = found[:, np.arange(len(out)), codes[out]]
+    held = np.isin(folds, tested)
     measures, codes = measures[:, held], codes[held]
     centres = np.repeat(np.median(measures, axis=1, keepdims=True), len(test.means), axis=1)
     for code, count in zip(*np.unique(codes, return_counts=True), strict=True):
