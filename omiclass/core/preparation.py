@@ -56,7 +56,8 @@ UNPLACED = Note(
     "AutoClassifier(top_n=N) on its genes (--features FILE --set top_n=N)",
 )
 NO_CLASS = Note("resembles no class", "unsure")
-FOREIGN = Note("plainly foreign", "unclass")
+FOREIGN = Note("plainly foreign", "unsure")
+"""The table leaves such a sample without a class, but keeps its weakened probabilities."""
 SMALL_CLASS = Note("too few training samples for a sure call", "unsure")
 BLANK = Note("blank: all its values are equal", "unclass", "are constant, so carry no information")
 FAR_OUT = Note("a value far outside all others was taken as missing")

@@ -1,4 +1,4 @@
-"""Run `python -m scripts.quality {classifying,clustering,panels,spectra} FOLDER`."""
+"""Run `python -m scripts.quality TASK FOLDER`."""
 
 import argparse
 import importlib

@@ -1,7 +1,6 @@
 """Adapting a model to a lab, by subtracting how that lab's samples differ from their classes."""
 
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -10,10 +9,9 @@ from omiclass.core.preparation import MAPPED, with_effect
 from omiclass.core.samples import Samples
 from omiclass.estimators.pipeline.calibration import Adaptation, Calibration
 from omiclass.estimators.pipeline.calls import collect
-from omiclass.estimators.pipeline.distance import Verdict
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.messages import a_few, quietly, warn
 
 _ENOUGH = 3
 """Classes with this many local patients weigh the same. In a smaller one, no patient stands out."""
@@ -27,16 +25,13 @@ def adapted(
     """The pipeline for the lab that measured these samples, whose classes are known."""
     if fitted.calibration is None:
         raise ValueError("An uncalibrated model holds too little to adapt; train it again.")
-    calibration = replace(fitted.calibration, adaptation=None)
-    fitted = replace(fitted, calibration=calibration)
-    if (transfer := fitted.transfer) is not None:
-        own = replace(fitted, transfer=None)
-        distant, _, notes = collect(own, samples, layout, _distant, quiet=True)
-        if np.mean(notes[MAPPED] | (distant & transfer.ranks_suffice)) >= 0.5:
-            calibration, scale = transfer.calibration, replace(fitted.preparation, always=True)
-            fitted = replace(own, preparation=scale, method=transfer.method)
-    own = replace(fitted, calibration=None, transfer=None)
-    values, _, notes = collect(own, samples, layout, BlockScores.measured, quiet=True)
+    bare, transfer = replace(fitted, calibration=None, transfer=None), fitted.transfer
+    with quietly():
+        values, _, notes = collect(bare, samples, layout, BlockScores.measured, allow_empty=True)
+    if transfer is not None and (transfer.ranks_suffice or notes[MAPPED].mean() >= 0.5):
+        fitted = replace(bare, method=transfer.method, calibration=transfer.calibration)
+        fitted = replace(fitted, preparation=replace(fitted.preparation, always=True))
+        return adapted(fitted, samples, layout, codes, groups)
     if (unusable := with_effect(notes, "unclass", len(values))).any():
         raise ValueError(
             f"Sample(s) {a_few(samples.rows[unusable])} are blank or unusable, as `calls` shows; "
@@ -47,17 +42,13 @@ def adapted(
             "Adapting needs at least two patients: one cannot show what is the lab's, and the "
             "model would hold that patient's profile."
         )
-    calibration, leads = _adapted(fitted, calibration, values, codes, groups)
+    calibration, leads = _adapted(fitted, fitted.calibration, values, codes, groups)
     if (wrong := leads > _CONTRADICTS).any():
         warn(
             f"{wrong.sum()} sample(s) ({a_few(samples.rows[wrong], 20)}) contradict their labels; "
             "check them, and adapt again."
         )
     return replace(fitted, calibration=calibration)
-
-
-def _distant(scored: BlockScores) -> Bools:
-    return cast(Verdict, scored.verdict).distant
 
 
 def _adapted(

@@ -27,7 +27,7 @@ from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
 from omiclass.estimators.pipeline.method import HeldOut, Method
 from omiclass.estimators.pipeline.training import Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.messages import a_few, warn
+from rbase_py.plumbing.messages import a_few, quietly, warn
 
 _SURE = 0.9
 _ROUNDING = 1e-9
@@ -50,7 +50,6 @@ def collect(
     layout: Layout,
     pick: Callable[[BlockScores], np.ndarray],
     allow_empty: bool = False,
-    quiet: bool = False,
 ) -> Answer:
     """Score samples a block at a time, and warn once of each note that calls for it."""
     if fitted.checks is not None:
@@ -73,7 +72,7 @@ def collect(
     if EMPTY in notes and not allow_empty:
         refuse_empty(samples.rows[notes[EMPTY]], "of the model's features")
     for note, marks in notes.items():
-        if note.warning and marks.any() and not quiet:
+        if note.warning and marks.any():
             message = f"{marks.sum()} sample(s) ({a_few(samples.rows[marks])}) {note.warning}."
             # Only the table of calls can say UNCLASS, and one odd sample must not stop the rest.
             stops = note in (REVERSED, UNPLACED) and not allow_empty
@@ -100,23 +99,24 @@ def table_of_calls(
     columns, rows, notes = collect(fitted, samples, layout, _for_table, allow_empty=True)
     n_classes = len(fitted.classes)
     log_odds, scores, typicality, distant = np.hsplit(columns, n_classes * np.arange(1, 4))
-    blank = with_effect(notes, "unclass", len(rows))
-    faulty = blank & ~notes.get(FOREIGN, np.False_)
+    flat, foreign = with_effect(notes, "unclass", len(rows)), notes.get(FOREIGN, np.False_)
+    blank, faulty = flat | foreign, flat & ~foreign
     distant = np.flatnonzero(distant.ravel() * ~blank)
     if len(distant) >= max(_FEWEST_FOR_A_LAB, np.sum(~blank) / 2):
         _warn_of_another_lab(fitted, samples, layout, distant)
     chances = fitted.probabilities(log_odds)
-    chances[blank] = 1 / n_classes
+    chances[flat] = 1 / n_classes
     if groups is not None:
         rows, mean = groups.levels.rename("group"), _averager(groups.codes, faulty)
         chances, scores, typicality = mean @ chances, mean @ scores, mean @ typicality
         notes = {note: mean @ marks > 0.5 - _ROUNDING for note, marks in notes.items()}
-        blank, faulty = with_effect(notes, "unclass", len(rows)), mean @ faulty > 0
+        flat, faulty = with_effect(notes, "unclass", len(rows)), mean @ faulty > 0
+        blank = flat | notes.get(FOREIGN, np.False_)
     unsure = with_effect(notes, "unsure", len(rows))
     if groups is not None or priors is not None:
         log_odds = _revised(fitted, chances if priors is None else chances * priors, unsure)
         chances = Method.probabilities(log_odds)
-        chances[blank] = 1 / n_classes
+        chances[flat] = 1 / n_classes
     codes = log_odds.argmax(axis=1)
     doubtful = unsure & (fitted.calibration is None) & (cut > 0)
     below = ~blank & ((chances.max(axis=1) < cut) | doubtful)
@@ -168,7 +168,8 @@ def _warn_of_another_lab(fitted: Pipeline, samples: Samples, layout: Layout, dis
     def residuals(scored: BlockScores) -> Floats:
         return test.residuals(scored.measured(), scored.scores.argmax(axis=1))
 
-    units = unit_rows(collect(fitted, some, layout, residuals, quiet=True).values, centred=False)
+    with quietly():
+        units = unit_rows(collect(fitted, some, layout, residuals).values, centred=False)
     if (units @ units.T)[np.triu_indices(len(at), 1)].mean() > _SAME_DIRECTION:
         warn(
             f"{len(distant)} of the {len(samples.rows)} samples lie off the training data in the "

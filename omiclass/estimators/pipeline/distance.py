@@ -42,7 +42,7 @@ _HELD_OUT = 200
 """Further folds are spared once this many samples were tested, for every ten classes."""
 _PRIOR_SAMPLES = 3
 """A class's usual measures are drawn towards those of all classes, as by this many samples."""
-_FAR_OFF = Note("far off", warning="seem foreign, so should get no call", shown=False)
+_FAR_OFF = Note("far off", "unclass", "seem foreign, so should get no call", shown=False)
 
 
 class Verdict(NamedTuple):

@@ -107,17 +107,13 @@ class Pipeline(Record):
         for note, marks in notes.items():
             if note.effect != "unclass":
                 notes[note] = marks & called
-        transfer = self.transfer
+        calibration, transfer = self.calibration, self.transfer
         if transfer is not None and notes[MAPPED].all():
-            return self.score_prepared(
-                values, imputed, notes, transfer.method, transfer.calibration
-            )
-        scored = self.score_prepared(values, imputed, notes, method, self.calibration)
-        return (
-            scored
-            if transfer is None
-            else self._transferred(transfer, matched, values, notes, scored)
-        )
+            method, calibration, transfer = transfer.method, transfer.calibration, None
+        scored = self.score_prepared(values, imputed, notes, method, calibration)
+        if transfer is None:
+            return scored
+        return self._transferred(transfer, matched, values, notes, scored)
 
     def score_prepared(
         self,
