@@ -2,7 +2,7 @@
 
 It joins two measures. The Mahalanobis distance from the class's mean is raised as much by another
 platform as by another tissue. How far the class's markers are on tells the two apart. Constants
-without a source were set on public cohorts and spectra, where little depends on their exact value.
+without a source were set on public cohorts and spectra.
 """
 
 import math
@@ -23,11 +23,11 @@ _LEVEL = 0.05
 """The share of a class's true members that fail the test."""
 _PLAINLY, _PLAINLY_BY_DISTANCE = 2, 6
 """In standard deviations: the misfit of a plainly foreign sample, with and without markers."""
-_ON, _ON_ELSEWHERE, _OVERSHOT = 0.9, 0.75, 3
+_ON, _ON_ELSEWHERE, _OVERSHOT = 0.93, 0.75, 3
 """Markers count as on from this place, or from this on another scale, and up to this."""
 _OFF, _OFF_ELSEWHERE = 0.6, 0
 """Markers count as off below this place, or below this on another scale."""
-_POWER, _POWER_ELSEWHERE, _POWER_OF_MARKERS = 0.2, 0.15, 0.5
+_POWER, _POWER_OF_MARKERS = 0.15, 0.5
 """Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
 _CHANCE = 2.33
 """In standard errors: the correlation that one sample of noise in a hundred reaches."""
@@ -133,8 +133,7 @@ class Typicality(ClassMeans):
         else:
             foreign = fails & (least > _PLAINLY_BY_DISTANCE / np.where(noise, 2, 1))
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
-        power = np.where(elsewhere, _POWER_ELSEWHERE, _POWER)
-        power = power + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
+        power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
         damping = np.exp(power * np.maximum(excess[0][own], 0))
         return Verdict(damping, distant, typicality), {NO_CLASS: fails | noise} | added
 
