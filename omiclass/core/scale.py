@@ -34,8 +34,8 @@ most 1.9 for logs that are not centred, and 2.5 or more for amounts."""
 _LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
 _FEATURES_CHECKED = 1000
 """So many features, spread evenly, show a sample's distribution well enough."""
-_MOST_RANKED = 5000
-"""Of more features, only the used and the checked ones are ranked."""
+_MOST_RANKED, _RANKED_BESIDES = 5000, 2000
+"""Of more features than the first, the used ones are ranked among about the second number."""
 _IN_REFERENCE = 100
 """The samples whose mean gives the reference."""
 _BEYOND = 0.1
@@ -92,7 +92,7 @@ class Scale(Preparation):
         """Give each sample the reference's values at its own ranks, over the features it has."""
         profile = self.profile
         if used is not None and self.limits is not None and len(profile) > _MOST_RANKED:
-            among = np.union1d(used, _spread_evenly(np.arange(len(profile))))
+            among = np.union1d(used, np.arange(0, len(profile), len(profile) // _RANKED_BESIDES))
             values, profile, used = values[:, among], profile[among], among.searchsorted(used)
         ranks = _ranks(values) if used is None else _ranks(values).take(used, axis=1)
         # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
