@@ -60,7 +60,7 @@ def fit_panels(
         by_fold = dict(zip(reversed(orders), np.split(columns, len(parts)), strict=True))
         samples = Samples(np.hstack(parts), training.samples.rows, pd.Index(columns))
         trained = Trained(method, by_fold.pop(None), HeldOut(held, scores[held]), by_fold)
-        yield used, (replace(training._with(samples), lows=lows), panel, trained)
+        yield used, (replace(training.with_samples(samples), lows=lows), panel, trained)
 
 
 def _search(training: Training, preparation: Preparation, size: int) -> dict[int | None, Ints]:
