@@ -46,7 +46,7 @@ def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
     plot_ranking(result, axes[0])
     for ax, draw in zip(axes[1:], PANELS.values(), strict=True):
         draw(ax, result, method)
-    titles = [f"{title}, {_short(method)}" for title in PANELS]
+    titles = [f"{title}, {_short(result.label(method))}" for title in PANELS]
     for ax, letter, title in zip(axes, "ABCD", ["Methods", *titles], strict=True):
         ax.set_title(f"{letter}   {title}", loc="left", fontweight="bold", fontsize="medium")
     return figure

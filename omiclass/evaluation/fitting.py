@@ -54,7 +54,8 @@ def run_split(
             if isinstance(model, FrozenEstimator):
                 fits = [model.estimator]
             elif isinstance(models, Sizes):
-                name, fits = "A panel", model._fit_sizes(samples.take(train), y, groups, [*models])
+                name = "A panel"
+                fits = model._fit_sizes(samples.take(train), y, groups, [*models])
             else:
                 fits = [fit_clone(model, _as_given_to(model, samples.take(train)), y, groups, seed)]
             new = _as_given_to(fits[0], (study.new or samples).take(test))

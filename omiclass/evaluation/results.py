@@ -96,15 +96,19 @@ class Evaluation(Record):
             lines.insert(0, self.verdict())
         closing: object = self.comparison
         if self.sizes is not None:
-            table = table.sort_index().rename("{} features".format)
+            table = table.sort_index().rename(self.label)
             closing = f"The smallest size not clearly behind the best is {self.smallest_size}."
         lines.append(table.rename_axis(None).to_string(float_format="%.3f", na_rep="-"))
         return "\n".join(str(line) for line in [*lines, closing, *self.findings] if line)
 
+    def label(self, method: Any) -> Any:
+        """A method's name in running text. Panels are named by their size alone in the tables."""
+        return method if self.sizes is None else f"Panel of {method}"
+
     def verdict(self) -> str:
         """How the best method stands to chance, in words; within batches, if there are any."""
-        name, best = self.overall.index[0], self.overall.iloc[0]
-        n_classes = np.count_nonzero(self.summary.loc[name, "n"])
+        name, best = self.label(self.overall.index[0]), self.overall.iloc[0]
+        n_classes = np.count_nonzero(self.summary.loc[best.name, "n"])
         accuracy = _interval(best, "balanced_accuracy")
         if n_classes == 1:
             return f"{name} calls {accuracy.estimate:.0%} of the samples right, all of one class."
@@ -117,7 +121,7 @@ class Evaluation(Record):
 
     def details(self) -> str:
         """The best method's probabilities in plain words; empty if it gives none."""
-        name, best = self.overall.index[0], self.overall.iloc[0]
+        name, best = self.label(self.overall.index[0]), self.overall.iloc[0]
         words = {
             "brier": "the Brier score",
             "calibration_slope": "the calibration slope",

@@ -172,6 +172,8 @@ def _try_out(model: Classifier) -> None:
         saw_teeth = np.resize(np.arange(1.0, 8.0, dtype=np.float64), (1, len(columns)))
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             layout = Layout.whole(columns)
+            if fitted.features.undetected is not None:
+                layout = layout._replace(used=fitted.features.used)
             scored = fitted.score_block(saw_teeth, pd.RangeIndex(1), layout, fitted.method)
             log_odds = scored.log_odds
             if (other := fitted.transfer) is not None:

@@ -72,6 +72,26 @@ def test_a_failed_well_leaves_the_call_free_of_shifts():
     assert_allclose(MODEL.predict_proba(values - 30), MODEL.predict_proba(values))
 
 
+@pytest.mark.filterwarnings("ignore:.*are missing")
+def test_a_protein_that_one_class_lacks_counts_and_is_saved(tmp_path):
+    (values, y), (new, truth) = cohort(effect=0), cohort(effect=0, seed=1)
+    values.loc[y == "A", "g7"] = new.loc[truth == "A", "g7"] = np.nan
+    save_model(AutoClassifier(top_n=6).fit(values, y), tmp_path / "panel.json")
+    assert right(load_model(tmp_path / "panel.json"), new, truth) > 0.75
+
+
+def test_two_genes_make_a_panel():
+    model = AutoClassifier(top_n=2).fit(*cohort(effect=2))
+    new, truth = cohort(effect=2, seed=1)
+    assert right(model, new - 30, truth) > 0.9
+
+
+def test_a_code_among_logs_decides_no_call():
+    calls = MODEL.calls(PANEL.assign(**{PANEL.columns[0]: 9999}))
+    assert (calls["class"] == TRUTH).mean() > 0.9
+    assert calls["note"].str.contains("far outside").all()
+
+
 def test_a_blank_gets_no_call():
     with pytest.warns(UserWarning, match="are constant"):
         assert MODEL.calls(PANEL.iloc[:1] * 0 - 41)["class"].tolist() == ["UNCLASS"]

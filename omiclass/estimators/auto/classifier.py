@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.utils import Tags
 
 from omiclass.core.axis import holds_spectra
 from omiclass.core.features import fill_gaps
@@ -117,6 +118,11 @@ class AutoClassifier(Classifier):
         names = self.selected_features_.to_flat_index().rename("feature")
         table = pd.DataFrame(directions.T, names, self.classes_)
         return table.iloc[np.argsort(-self.fitted_.method.importances(), kind="stable")]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.top_n is not None  # Blind to a sample's level.
+        return tags
 
     def _fit_sizes(self, X: Any, y: Any, groups: Any, sizes: Sequence[int]) -> list[Self]:
         """A fitted copy for each `top_n`, from one search."""

@@ -9,18 +9,22 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.core.features import Features, fill_gaps
-from omiclass.core.preparation import BLANK, ON_PANEL, REVERSED, Notes, Preparation
+from omiclass.core.preparation import BLANK, FAR_OUT, ON_PANEL, REVERSED, Notes, Preparation
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import Matrix
 
 _WIDEST_LOGS = 50
 """No logs of measurements span more: a qPCR run ends after 40 to 50 cycles."""
+_FAR_ABOVE_LOGS = 100 * _WIDEST_LOGS
+"""Among values that could all be logs, a single higher one is a code such as 9999, and no amount."""
 _BASES = 4
 """Logs to the base 10 span 3.3 times less than those to the base 2."""
 _MORE_SKEW = 0.5
 """Under 1% of held-out logs of public cohorts exceed the training samples' skewness by this."""
 _PSEUDOCOUNT = 0.1
 """Times the sample's geometric mean, so that depth drops out. 0.03 to 0.3 did equally well."""
+_FEWEST_FOR_SD = 5
+"""Of fewer genes, the SD is too much of the signal to divide by, so they are only centred."""
 _RIDGE = 0.5
 """Times the mean variance. It keeps the test for reversed profiles from resting on a few genes."""
 _RARE = 3
@@ -43,6 +47,10 @@ class Panel(Preparation):
 
     def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
         values = block.values[:, features.used]
+        rest = np.where(values > _FAR_ABOVE_LOGS, np.nan, values)
+        far_out = np.count_nonzero(values > _FAR_ABOVE_LOGS, axis=1) == 1
+        far_out &= ~(rest > _WIDEST_LOGS).any(axis=1) & ~_are_whole(rest)
+        values[far_out] = rest[far_out]
         span, positive = _span(values), ~(values < 0).any(axis=1)
         unlike_logs = (span < self.least_span) | (span >= self.most_span)
         sd_above_mean = (_mean(values**2) > 2 * _mean(values) ** 2).ravel()
@@ -50,8 +58,9 @@ class Panel(Preparation):
         logs = _logs(values, (span > _WIDEST_LOGS) | (positive & unlike_logs))
         scores = _relative(logs, self.profile)
         side = np.nansum(scores * self.upright, axis=1)
+        side[positive & (values == 0).any(axis=1)] = 0  # Shallow counts are noisy, but no cycles.
         notes = {BLANK: (span == 0) & (self.least_span > 0), REVERSED: side < -1}
-        return scores, notes | {ON_PANEL: np.ones(len(values), dtype=bool)}
+        return scores, notes | {FAR_OUT: far_out, ON_PANEL: np.ones(len(values), dtype=bool)}
 
 
 def fit_panel(
@@ -86,7 +95,8 @@ def _relative(logs: Floats, profile: Floats) -> Floats:
     """The z-scores in each row. For its mean and SD, a missing gene takes its usual place."""
     gaps = np.isnan(logs)
     whole = np.where(gaps, profile + _mean(logs - profile), logs)
-    return np.where(gaps, np.nan, _z_scores(whole))
+    scores = _z_scores(whole) if len(profile) >= _FEWEST_FOR_SD else whole - _mean(whole)
+    return np.where(gaps, np.nan, scores)
 
 
 def _are_whole(values: Floats) -> Bools:

@@ -56,9 +56,9 @@ def fit_panels(
             scores[folds == fold] = method.scores(values[folds == fold])
             parts.insert(0, values)
         # The folds' panels stand beside the final one, so that typicality too is truly held out.
-        columns = np.arange(len(parts) * len(used))
-        by_fold = dict(zip(reversed(orders), np.split(columns, len(parts)), strict=True))
-        samples = Samples(np.hstack(parts), training.samples.rows, pd.Index(columns))
+        ends = np.cumsum([part.shape[1] for part in parts])
+        by_fold = dict(zip(reversed(orders), np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
+        samples = Samples(np.hstack(parts), training.samples.rows, pd.RangeIndex(ends[-1]))
         trained = Trained(method, by_fold.pop(None), HeldOut(held, scores[held]), by_fold)
         yield used, (replace(training.with_samples(samples), lows=lows), panel, trained)
 
@@ -66,15 +66,18 @@ def fit_panels(
 def _search(training: Training, preparation: Preparation, size: int) -> dict[int | None, Ints]:
     """The best features in order: without each fold, and last with all the samples."""
     union, selections = screen(training)
-    pools = {one.fold: one.features[~training.unseen[union[one.features]]] for one in selections}
+    pools = {one.fold: one.features for one in selections}
     if isinstance(preparation, Spectra):
         heights = training.means
         floor = heights.mean() if preparation.step.is_raw else 0  # Below lies the baseline.
         union = np.flatnonzero(summits(training.samples.columns, heights) & (heights >= floor))
         pools = dict.fromkeys(pools, np.arange(len(union)))
     values, orders = training.samples.read(columns=union), {}
+    varies = np.ptp(values, axis=0) > 0
     for fold, features in reversed(pools.items()):
         rows = np.flatnonzero(training.folds != fold)
+        if varies[features].any():  # A gene that was never detected makes no reference.
+            features = features[varies[features]]
         labelled = values[rows].take(features, axis=1), training.codes[rows], training.weights(rows)
         orders[fold] = union[features[_forward(*labelled, size, isinstance(preparation, Scale))]]
     return orders

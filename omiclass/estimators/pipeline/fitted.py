@@ -90,7 +90,7 @@ class Pipeline(Record):
         values, notes = self.preparation.apply(matched, self.features)
         if isinstance(self.preparation, Scale) and self.class_means is not None:
             notes[UNPLACED] = cannot_place(self, method, matched.values, notes)
-        notes[FAR_OUT] = far_out
+        notes[FAR_OUT] = far_out | notes.get(FAR_OUT, False)
         if self.checks is not None and self.checks.discrete:
             notes.pop(BLANK, None)
         if (undetected := self.features.undetected) is not None:

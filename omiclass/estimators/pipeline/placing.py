@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from omiclass.estimators.pipeline.fitted import Pipeline
 
 _LEAST_KEPT = 1 / 3
-"""The share of its lead that each class must keep. In public cohorts, accuracy falls below it."""
+"""The share of the signal that must be kept. In public cohorts, accuracy falls below it."""
+_FEW = 100
+"""On fewer features every class must keep that share, and on more the classes on average."""
 _MANY = 1000
 """So many features are no signature, and need no test."""
 
@@ -37,7 +39,8 @@ def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes)
         means[:, ~present] = np.nan
         before = _leads(method, fitted.features.impute(means[:, used]))
         after = _leads(method, fitted.features.impute(scale.map(means, used)))
-        lost[few[rows]] = (after < _LEAST_KEPT * before)[before > 0].any()
+        spare = np.where(before > 0, after - _LEAST_KEPT * before, 0)
+        lost[few[rows]] = (spare.min() if present.sum() < _FEW else spare.mean()) < 0
     return lost
 
 

@@ -78,7 +78,7 @@ WORKLOADS = [
         lambda x, y: evaluate(x, y, AutoClassifier(), top_n=[5, 10, 25, 50, 100], n_splits=5),
         peer=lambda x, y: evaluate(x, y, AutoClassifier(top_n=25), n_splits=5),
         peer_name="one panel of 25",
-        times_peer=2,
+        times_peer=0.5,
         grows=False,
     ),
     Workload(
