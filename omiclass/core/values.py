@@ -4,7 +4,8 @@ None depends on the unit of the data. They find values that are no measurements,
 scales, and missing values that mean "too low to detect".
 """
 
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ _GAP, _GAP_OF_CALLS, _GAP_IN_A_TAIL = 0.9, 2, 30
 """A value is far out beyond an empty gap of this many times the range of all others. The first
 finds -1 among beta values, and the second 9 among genotypes. The third is for the long tail of
 amounts, where no public cohort has a gap that comes near it."""
+_BEYOND_LOGS = 900.0
+"""Far beyond any logs or cycles of qPCR, and short of the code 999."""
 _HUGE = 1e30
 _MOST_LEVELS = 5
 """Data with no more distinct values are calls, such as mutations, genotypes or copy numbers."""
@@ -82,6 +85,10 @@ class ValueChecks(Record):
             block = block._replace(values=block.values.copy())
             block.values[rows, used[columns]] = np.nan
         return block, far.any(axis=1)
+
+    def for_any_scale(self) -> Self:
+        """The checks for a model that takes logs with any shift, and counts of any depth."""
+        return replace(self, limits=np.array([-_BEYOND_LOGS, max(_BEYOND_LOGS, self.limits[1])]))
 
     def may_be_far(self, lowest: Any, highest: Any) -> Any:
         """Whether data with these extremes need a closer look."""

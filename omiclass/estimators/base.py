@@ -137,7 +137,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not isinstance(fitted.preparation, Scale):  # A spectrum may well have zeros.
             checks = replace(checks, expressed=checks.expressed[:0])
         if isinstance(fitted.preparation, Panel):  # It takes counts, whatever it was trained on.
-            checks = replace(checks, unlogged=True)
+            checks = checks.for_any_scale()
         self.fitted_, self.cv_calls_ = freeze(replace(fitted, checks=checks)), calls
         return self
 
