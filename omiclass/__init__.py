@@ -7,5 +7,5 @@ import lazy_loader
 
 import rbase_py  # noqa: F401 (lets old pickles find their classes)
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
