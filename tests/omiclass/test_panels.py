@@ -172,6 +172,12 @@ def test_ct_values_get_no_call(name, genes):
     assert calls["note"].str.contains("Ct values").all()
 
 
+def test_a_signature_reversed_within_the_training_range_gets_no_call():
+    model, (new, _) = LPSClassifier(top_n=15).fit(*one_way(0)), one_way(1)
+    with pytest.warns(UserWarning, match="Ct values"):
+        assert set(model.calls(19 - new[model.selected_features_])["class"]) == {"UNCLASS"}
+
+
 def test_a_panel_refuses_ct_values_but_not_gene_centred_ones():
     with pytest.warns(UserWarning, match="Ct values"):
         assert set(MODEL.calls(35 - PANEL)["class"]) == {"UNCLASS"}

@@ -14,6 +14,7 @@ from omiclass.core.preparation import (
     EMPTY,
     FAR_OUT,
     MAPPED,
+    REVERSED,
     STRAYED,
     UNPLACED,
     Notes,
@@ -26,7 +27,7 @@ from omiclass.core.values import ValueChecks
 from omiclass.estimators.pipeline.calibration import Calibration
 from omiclass.estimators.pipeline.distance import Verdict
 from omiclass.estimators.pipeline.method import Method
-from omiclass.estimators.pipeline.placing import cannot_place
+from omiclass.estimators.pipeline.placing import cannot_place, mirrored
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.semantics.record import Record
@@ -89,6 +90,7 @@ class Pipeline(Record):
             matched, far_out = self.checks.without_far_out(matched, layout.used)
         values, notes = self.preparation.apply(matched, self.features)
         if isinstance(self.preparation, Scale) and self.class_means is not None:
+            notes[REVERSED] |= mirrored(self, matched.values, values)
             notes[UNPLACED] = cannot_place(self, method, matched.values, notes)
         notes[FAR_OUT] = far_out | notes.get(FAR_OUT, False)
         if self.checks is not None and self.checks.discrete:

@@ -1,4 +1,4 @@
-"""Whether a sample with few features can be put on the training scale by its ranks.
+"""Whether a sample with few features is reversed, and whether its ranks can put it on the scale.
 
 Ranks among a few genes erase a signal in which most of them move the same way. The class means
 show how much is lost, when they are mapped on just the features that the sample has.
@@ -12,6 +12,7 @@ import numpy as np
 
 from omiclass.core.preparation import MAPPED, REVERSED, Notes
 from omiclass.core.scale import Scale, gap_patterns
+from omiclass.estimators.pipeline.distance import unit_rows
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Bools, Floats
 
@@ -22,6 +23,9 @@ _LEAST_KEPT = 1 / 3
 """The share of the signal that must be kept. In public cohorts, accuracy falls below it."""
 _FEW = 100
 """On fewer features every class must keep that share, and on more the classes on average."""
+_CLEARLY, _LIKE = 1, 0.5
+"""A reversed sample's lead in standard errors, and its least z. Public cohorts gave no false one
+on 15 genes, unless they were gene-centred."""
 _MANY = 1000
 """So many features are no signature, and need no test."""
 
@@ -42,6 +46,23 @@ def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes)
         spare = np.where(before > 0, after - _LEAST_KEPT * before, 0)
         lost[few[rows]] = (spare.min() if present.sum() < _FEW else spare.mean()) < 0
     return lost
+
+
+def mirrored(fitted: Pipeline, values: Floats, prepared: Floats) -> Bools:
+    """Which samples of few features are clearly more like a class's mirror image than any class.
+
+    On a signature's own genes, one class reversed can follow the overall profile as another does.
+    """
+    found, means = np.zeros(len(values), dtype=bool), cast(Floats, fitted.class_means)
+    if prepared.shape[1] >= _FEW or cast(Scale, fitted.preparation).likeness <= 0:  # Gene-centred.
+        return found
+    for rows, present in gap_patterns(prepared):
+        own = unit_rows(prepared[rows][:, present], True)
+        likeness = np.arctanh(0.999 * own @ unit_rows(means[:, present], True).T)  # Fisher's z.
+        upright, against = likeness.max(axis=1), -likeness.min(axis=1)
+        lead = (against - upright) * np.sqrt(max(present.sum() - 3, 0))
+        found[rows] = (lead > _CLEARLY) & (against > _LIKE)
+    return found & (np.count_nonzero(~np.isnan(values), axis=1) < _FEW)
 
 
 def _leads(method: Method, class_means: Floats) -> Floats:
