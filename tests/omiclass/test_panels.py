@@ -87,7 +87,8 @@ def test_two_genes_make_a_panel():
 
 
 def test_a_code_among_logs_decides_no_call():
-    calls = MODEL.calls(PANEL.assign(**{PANEL.columns[0]: 9999}))
+    with pytest.warns(UserWarning, match="far outside"):
+        calls = MODEL.calls(PANEL.assign(**{PANEL.columns[0]: 9999}))
     assert (calls["class"] == TRUTH).mean() > 0.9
     assert calls["note"].str.contains("far outside").all()
 

@@ -9,14 +9,12 @@ from typing import Annotated
 import numpy as np
 
 from omiclass.core.features import Features, fill_gaps
-from omiclass.core.preparation import BLANK, FAR_OUT, ON_PANEL, REVERSED, Notes, Preparation
+from omiclass.core.preparation import BLANK, ON_PANEL, REVERSED, Notes, Preparation
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import Matrix
 
 _WIDEST_LOGS = 50
 """No logs of measurements span more: a qPCR run ends after 40 to 50 cycles."""
-_FAR_ABOVE_LOGS = 100 * _WIDEST_LOGS
-"""Among values that could all be logs, a single higher one is a code such as 9999, and no amount."""
 _BASES = 4
 """Logs to the base 10 span 3.3 times less than those to the base 2."""
 _MORE_SKEW = 0.5
@@ -47,10 +45,6 @@ class Panel(Preparation):
 
     def apply(self, block: Matrix, features: Features) -> tuple[Floats, Notes]:
         values = block.values[:, features.used]
-        rest = np.where(values > _FAR_ABOVE_LOGS, np.nan, values)
-        far_out = np.count_nonzero(values > _FAR_ABOVE_LOGS, axis=1) == 1
-        far_out &= ~(rest > _WIDEST_LOGS).any(axis=1) & ~_are_whole(rest)
-        values[far_out] = rest[far_out]
         span, positive = _span(values), ~(values < 0).any(axis=1)
         unlike_logs = (span < self.least_span) | (span >= self.most_span)
         sd_above_mean = (_mean(values**2) > 2 * _mean(values) ** 2).ravel()
@@ -60,7 +54,7 @@ class Panel(Preparation):
         side = np.nansum(scores * self.upright, axis=1)
         side[positive & (values == 0).any(axis=1)] = 0  # Shallow counts are noisy, but no cycles.
         notes = {BLANK: (span == 0) & (self.least_span > 0), REVERSED: side < -1}
-        return scores, notes | {FAR_OUT: far_out, ON_PANEL: np.ones(len(values), dtype=bool)}
+        return scores, notes | {ON_PANEL: np.ones(len(values), dtype=bool)}
 
 
 def fit_panel(

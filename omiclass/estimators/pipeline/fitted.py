@@ -92,7 +92,7 @@ class Pipeline(Record):
         if isinstance(self.preparation, Scale) and self.class_means is not None:
             notes[REVERSED] |= mirrored(self, matched.values, values)
             notes[UNPLACED] = cannot_place(self, method, matched.values, notes)
-        notes[FAR_OUT] = far_out | notes.get(FAR_OUT, False)
+        notes[FAR_OUT] = far_out
         if self.checks is not None and self.checks.discrete:
             notes.pop(BLANK, None)
         if (undetected := self.features.undetected) is not None:
