@@ -1,16 +1,13 @@
 """The preprocessing of raw spectra as a scikit-learn transformer."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import (
-    check_array,
-    check_is_fitted,
-    validate_data,
-)
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from omiclass.core.axis import find_axis, plain_axis
 from omiclass.core.samples import Samples, as_samples
@@ -19,6 +16,7 @@ from ppc_py._for_omiclass import Prepared
 from rbase_py.plumbing.messages import a_few, warn
 
 
+@dataclass(eq=False, repr=False)
 class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
     """Make raw spectra comparable, for any classifier. Spectra are in rows.
 
@@ -53,22 +51,13 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
     True
     """
 
-    def __init__(
-        self,
-        mz: Any = None,
-        *,
-        smoothing: float | None = None,
-        baseline: float | None = None,
-        max_drift: float = 0.01,
-        mz_min: float | None = None,
-        mz_max: float | None = None,
-    ) -> None:
-        self.mz = mz
-        self.smoothing = smoothing
-        self.baseline = baseline
-        self.max_drift = max_drift
-        self.mz_min = mz_min
-        self.mz_max = mz_max
+    mz: Any = None
+    _: KW_ONLY
+    smoothing: float | None = None
+    baseline: float | None = None
+    max_drift: float = 0.01
+    mz_min: float | None = None
+    mz_max: float | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the windows, the usual ion current and the reference. `y` is ignored."""

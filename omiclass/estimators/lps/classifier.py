@@ -1,13 +1,14 @@
 """LPS, PRPS and PS as scikit-learn classifiers."""
 
-from typing import Any, cast
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
 
 from lps_py._for_omiclass import Family, as_criteria, as_weights
 from omiclass.estimators.base import ExpressionClassifier
-from omiclass.estimators.lps.fit import Choice, SignatureSettings, fit_signatures
+from omiclass.estimators.lps.fit import Choice, SignatureSettings, fit_signatures, tested_classes
 from omiclass.estimators.lps.signatures import Signatures
 from omiclass.estimators.pipeline.calls import name_calls
 from omiclass.estimators.pipeline.method import Trained
@@ -17,32 +18,21 @@ from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_repeated, match_names
 
 
+@dataclass(eq=False, repr=False)
 class _ScoreClassifier(ExpressionClassifier):
     """What the three classifiers share. They differ in `_family` alone."""
 
-    _family: Family
-    standardization: bool
+    _family: ClassVar[Family]
 
-    def __init__(
-        self,
-        top_n: int | None = 100,
-        *,
-        weight_method: str = "limma",
-        fdr_cut: float | None = None,
-        standardization: bool = False,
-        weights: Any = None,
-        normalize: str = "auto",
-        calibrate: bool = True,
-        layer: str | None = None,
-    ) -> None:
-        self.top_n = top_n
-        self.weight_method = weight_method
-        self.fdr_cut = fdr_cut
-        self.standardization = standardization
-        self.weights = weights
-        self.normalize = normalize
-        self.calibrate = calibrate
-        self.layer = layer
+    top_n: int | None = 100
+    _: KW_ONLY
+    weight_method: str = "limma"
+    fdr_cut: float | None = None
+    standardization: bool = False
+    weights: Any = None
+    normalize: str = "auto"
+    calibrate: bool = True
+    layer: str | None = None
 
     def predict_or_unclass(self, X: Any, cut: float = 0.9) -> np.ndarray:
         """As `predict`, but "UNCLASS" for a sample whose class has a probability below `cut`.
@@ -66,11 +56,12 @@ class _ScoreClassifier(ExpressionClassifier):
         Scores of different classes are not comparable; those of `class_scores` are.
         """
         found = self._answer(X, lambda one: self._method.raw_scores(one.values, as_in_r=True))
-        return pd.DataFrame(found.values, found.samples, _tested(self.classes_))
+        return pd.DataFrame(found.values, found.samples, tested_classes(self.classes_))
 
     @property
     def weights_(self) -> pd.DataFrame:
-        return pd.DataFrame(self._method.weights(), self.selected_features_, _tested(self.classes_))
+        classes = tested_classes(self.classes_)
+        return pd.DataFrame(self._method.weights(), self.selected_features_, classes)
 
     @property
     def _method(self) -> Signatures:
@@ -83,14 +74,10 @@ class _ScoreClassifier(ExpressionClassifier):
             raise ValueError(f"y has only 1 sample of class {a_few(alone)}; each needs two.")
         if not isinstance(self.standardization, bool | np.bool_):
             raise TypeError(f"standardization is {self.standardization!r}; give True or False.")
-        given = None
-        if self.weights is not None:
-            given = [
-                self._locate(one, training) for one in _by_class(self.weights, training.classes)
-            ]
-        return fit_signatures(
-            training, SignatureSettings(self._family, criteria, self.standardization, given)
-        )
+        published = [] if self.weights is None else _by_class(self.weights, training.classes)
+        given = [self._locate(signature, training) for signature in published]
+        settings = SignatureSettings(self._family, criteria, self.standardization, given)
+        return fit_signatures(training, settings)
 
     def _locate(self, signature: Any, training: Training) -> Choice:
         """Find a published signature's features in the training data."""
@@ -99,9 +86,7 @@ class _ScoreClassifier(ExpressionClassifier):
         weights, names = weights[weights != 0], names[weights != 0]
         found = match_names(names, features, "features of the signature")
         if (repeats := is_repeated(features, found)).any():
-            raise ValueError(
-                f"The matrix has {a_few(names[repeats])} more than once; keep one each."
-            )
+            raise ValueError(f"The matrix has {a_few(names[repeats])} more than once; keep one.")
         if (absent := (found < 0) | training.unseen[found]).any():
             lacks = (
                 f"The training matrix lacks {absent.sum()} of the signature's {len(names)} "
@@ -175,6 +160,7 @@ class PRPSClassifier(_ScoreClassifier):
     _family = "PRPS"
 
 
+@dataclass(eq=False, repr=False)
 class PSClassifier(_ScoreClassifier):
     """Classify by the prediction strength of `lps_py.PStraining`. Samples are in rows.
 
@@ -190,40 +176,15 @@ class PSClassifier(_ScoreClassifier):
     """
 
     _family = "PS"
-
-    def __init__(
-        self,
-        top_n: int | None = 100,
-        *,
-        weight_method: str = "limma",
-        fdr_cut: float | None = None,
-        weights: Any = None,
-        normalize: str = "auto",
-        calibrate: bool = True,
-        layer: str | None = None,
-    ) -> None:
-        super().__init__(
-            top_n,
-            weight_method=weight_method,
-            fdr_cut=fdr_cut,
-            standardization=True,
-            weights=weights,
-            normalize=normalize,
-            calibrate=calibrate,
-            layer=layer,
-        )
-
-
-def _tested(classes: np.ndarray) -> np.ndarray:
-    return classes[1:] if len(classes) == 2 else classes
+    standardization: bool = field(default=True, init=False)
 
 
 def _by_class(weights: Any, classes: np.ndarray) -> list[Any]:
     """One signature for each contrast."""
-    is_table = isinstance(weights, pd.DataFrame)
-    found = match_names(pd.Index(_tested(classes)), weights.columns, None) if is_table else [-1]
-    if min(found) >= 0:
-        return [weights.iloc[:, at].fillna(0) for at in found]
+    if isinstance(weights, pd.DataFrame):
+        found = match_names(pd.Index(tested_classes(classes)), weights.columns, None)
+        if (found >= 0).all():
+            return [weights.iloc[:, at].fillna(0) for at in found]
     if len(classes) > 2:
         raise ValueError(
             f"weights needs a column for each of the classes {a_few(classes)}, as there are "

@@ -38,20 +38,20 @@ class SignatureSettings(NamedTuple):
     family: Family
     criteria: Criteria
     standardization: bool
-    given: list[Choice] | None
-    """A published signature for each contrast, in place of choosing the features."""
+    given: list[Choice]
+    """A published signature for each contrast; empty if the features are to be chosen."""
 
 
 def fit_signatures(training: Training, settings: SignatureSettings) -> Trained:
     """Fit a signature for each class, and if asked for, again without each fold."""
     folds = sorted(set(training.folds.tolist()) - {-1}) if training.validate else []
     table = FoldMoments(training, training.samples, settings.standardization)
-    ranked = settings.criteria.method in ("SpearmanR", "MannWhitneyU") and settings.given is None
+    ranked = settings.criteria.method in ("SpearmanR", "MannWhitneyU") and not settings.given
     ranks = FoldMoments(training, _ranked(training.samples)) if ranked else table
 
     contrasts, given = [], settings.given
     for k, (values, ranking) in enumerate(_moments(table, ranks, None)):
-        choice = given[k] if given else _select(training, settings, k, values, ranking)
+        choice = given[k] if given else _select(training, settings.criteria, k, values, ranking)
         contrasts.append(_contrast(settings, values, *choice))
     models = [Signatures(settings.family, tuple(contrasts), table.scaling, training.validate)]
     _require_usable(training, models[0])
@@ -78,7 +78,9 @@ def fit_signatures(training: Training, settings: SignatureSettings) -> Trained:
         model = _deflated(model, relative[tested], codes[tested])
         held_out = HeldOut(rows[tested], model.from_raw(relative[tested]))
     by_fold = {fold: _on_used_features(one)[1] for fold, one in zip(folds, models[1:], strict=True)}
-    return Trained(*_on_used_features(_oriented(model)), held_out, by_fold)
+    if settings.family == "PS":
+        model = replace(model, contrasts=tuple(map(_oriented, model.contrasts)))
+    return Trained(*_on_used_features(model), held_out, by_fold)
 
 
 def _rescaled(raw: Floats, source: Signatures, target: Signatures) -> Floats:
@@ -126,20 +128,16 @@ def _ranked(samples: Samples) -> Samples:
 
 
 def _select(
-    training: Training, settings: SignatureSettings, k: int, values: Moments, ranking: Moments
+    training: Training, criteria: Criteria, k: int, values: Moments, ranking: Moments
 ) -> Choice:
     ranks = None if ranking is values else ranking
-    chosen = select_by_moments(values, ranks, len(training.codes), settings.criteria)
+    chosen = select_by_moments(values, ranks, len(training.codes), criteria)
     if len(chosen.rows):
         return chosen.rows, chosen.table[:, 0]
+    against = _against(training, k)
     if len(chosen.untested) < len(values.shift):
-        raise ValueError(
-            f"No feature reaches fdr_cut, {settings.criteria.fdr_cut}, {_against(training, k)}; "
-            "raise it."
-        )
-    raise ValueError(
-        f"No feature of X varies enough for {settings.criteria.method} {_against(training, k)}."
-    )
+        raise ValueError(f"No feature reaches fdr_cut, {criteria.fdr_cut}, {against}; raise it.")
+    raise ValueError(f"No feature of X varies enough for {criteria.method} {against}.")
 
 
 @np.errstate(all="ignore")
@@ -175,15 +173,11 @@ def _described(model: Signatures, raw: Floats, codes: Ints) -> Signatures:
     return replace(model, contrasts=tuple(contrasts))
 
 
-def _oriented(model: Signatures) -> Signatures:
+def _oriented(one: Contrast) -> Contrast:
     """R negates the weights of a PS that puts the test group below the reference group."""
-    contrasts = (
-        replace(one, weights=-one.weights, score_means=-one.score_means)
-        if model.family == "PS" and one.slope() < 0
-        else one
-        for one in model.contrasts
-    )
-    return replace(model, contrasts=tuple(contrasts))
+    if one.slope() < 0:
+        return replace(one, weights=-one.weights, score_means=-one.score_means)
+    return one
 
 
 def _on_used_features(model: Signatures) -> tuple[Signatures, Ints]:
@@ -202,6 +196,10 @@ def _require_usable(training: Training, model: Signatures) -> None:
             )
 
 
+def tested_classes(classes: np.ndarray) -> np.ndarray:
+    """The class of each contrast. Of two classes, only the second has one."""
+    return classes[1:] if len(classes) == 2 else classes
+
+
 def _against(training: Training, k: int) -> str:
-    tested = training.classes[1:] if len(training.classes) == 2 else training.classes
-    return f"for class {a_few(tested[[k]])} against the rest"
+    return f"for class {a_few(tested_classes(training.classes)[[k]])} against the rest"

@@ -49,9 +49,8 @@ class Contrast(Record):
     def boundary(self) -> float:
         """The score that lies equally many sds from both groups' means."""
         variances, dfs = self.score_sds**2, np.maximum(self.counts - 1, 0)
-        sds = np.sqrt(
-            (dfs * variances + _PRIOR_SAMPLES * variances.mean()) / (dfs + _PRIOR_SAMPLES)
-        )
+        squares = dfs * variances + _PRIOR_SAMPLES * variances.mean()
+        sds = np.sqrt(squares / (dfs + _PRIOR_SAMPLES))
         return float(self.score_means @ sds[::-1] / sds.sum())
 
     def slope(self) -> float:
@@ -76,9 +75,8 @@ class Signatures(Method):
         model = replace(self, linear=False) if as_in_r else self
         scores = np.empty((len(values), len(self.contrasts)))
         for k, one in enumerate(self.contrasts):
-            scores[:, k] = one.signature(self.family, model.linear).score(
-                model._chosen(values, one)
-            )
+            signature = one.signature(self.family, model.linear)
+            scores[:, k] = signature.score(model._chosen(values, one))
         return scores
 
     def from_raw(self, raw: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """PLS discriminant analysis as a scikit-learn classifier."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -16,6 +16,7 @@ from omiclass.estimators.plsda.models import PairModels
 from rbase_py.plumbing.arrays import Floats
 
 
+@dataclass(eq=False, repr=False)
 class PLSDAClassifier(ExpressionClassifier):
     """Partial least squares for each pair of classes, with a cross-validated dimension.
 
@@ -57,24 +58,14 @@ class PLSDAClassifier(ExpressionClassifier):
     ['ALL', 'AML']
     """
 
-    def __init__(
-        self,
-        max_dim: int | None = None,
-        *,
-        reg: float = 0.5,
-        prior: Any = None,
-        n_seg: int = 10,
-        normalize: str = "auto",
-        calibrate: bool = True,
-        layer: str | None = None,
-    ) -> None:
-        self.max_dim = max_dim
-        self.reg = reg
-        self.prior = prior
-        self.n_seg = n_seg
-        self.normalize = normalize
-        self.calibrate = calibrate
-        self.layer = layer
+    max_dim: int | None = None
+    _: KW_ONLY
+    reg: float = 0.5
+    prior: Any = None
+    n_seg: int = 10
+    normalize: str = "auto"
+    calibrate: bool = True
+    layer: str | None = None
 
     def raw_scores(self, X: Any) -> pd.DataFrame:
         """Samples x classes: the posteriors of `predict_pda`, or the means of `predict_mpda`."""

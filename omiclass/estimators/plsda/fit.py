@@ -4,11 +4,10 @@ On wide data one Gram matrix serves all pairs and folds, and a second pass turns
 coefficients. The folds that choose a pair's dimension also give its out-of-fold scores.
 """
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -139,8 +138,6 @@ def _held_out(training: Training, models: PairModels, pairs: list[_Pair]) -> Hel
     rows = training.checked
     own = _by_rival(training, pairs, [pair.margins for pair in pairs])
     rows = rows[~np.isnan(own[rows]).any(axis=1)]
-    if len(pairs) == 1:
-        return HeldOut(rows, models.from_margins(own[rows].sum(axis=1, keepdims=True)))
     low, high = np.triu_indices(len(training.classes), 1)
     scores = np.empty((len(rows), len(training.classes)))
     for part, block in training.samples.blocks(rows):
@@ -149,9 +146,8 @@ def _held_out(training: Training, models: PairModels, pairs: list[_Pair]) -> Hel
             codes = training.codes[at, None]
             margins = models.margins(block[some])
             margins = np.where(codes == low, own[at][:, high], margins)
-            scores[part][some] = models.from_margins(
-                np.where(codes == high, own[at][:, low], margins)
-            )
+            margins = np.where(codes == high, own[at][:, low], margins)
+            scores[part][some] = models.from_margins(margins)
     return HeldOut(rows, scores)
 
 
@@ -160,7 +156,7 @@ def _by_rival(training: Training, pairs: list[_Pair], values: list[Floats]) -> F
     table = np.zeros((len(training.codes), len(training.classes)))
     for pair, each in zip(pairs, values, strict=True):
         codes = training.codes[pair.rows]
-        table[pair.rows, codes[0] + codes[-1] - codes] = each
+        table[pair.rows, np.where(codes == codes[0], codes[-1], codes[0])] = each
     return table
 
 
@@ -191,30 +187,15 @@ def _as_primal(
 def _expand(
     training: Training, origin: Floats, pairs: dict[int, _Pair], directions: Primal
 ) -> None:
-    """Fill in some pairs' coefficients and VIPs, with one product for each class."""
-    from scipy.sparse import csr_array
-
-    # Each row of `weights` is one dimension of one pair, and these two sum over a pair's rows.
-    starts = np.cumsum([0, *(len(pair.mix) for pair in pairs.values())])
-    terms = np.hstack([(x.mix, x.explained / x.explained.sum()) for x in pairs.values()])
-    mix, shares = (csr_array((row, np.arange(starts[-1]), starts)) for row in terms)
-    places: dict[int, list[int]] = defaultdict(list)
-    duals: dict[int, list[Floats]] = defaultdict(list)
-    for pair, (start, stop) in zip(pairs.values(), pairwise(starts), strict=True):
-        codes = training.codes[pair.rows]
-        for code in codes[0], codes[-1]:
-            places[code].extend(range(start, stop))
-            duals[code].append(pair.duals[:, codes == code])
-    edges = np.r_[0, np.bincount(training.codes).cumsum()]
-    classes = [(np.array(places[c]), np.vstack(duals[c]), edges[c : c + 2]) for c in places]
+    """Fill in the coefficients and VIPs of some pairs, in one pass over the data."""
     for columns, tile in _tiles(training, origin):
-        for part in blocks(tile.shape[1], mix.shape[1], least=256):
-            weights = np.zeros((mix.shape[1], part.stop - part.start))
-            for at, combinations, (first, last) in classes:
-                weights[at] += combinations @ tile[first:last, part]
-            cells = list(pairs), part
-            directions.weights[:, columns][cells] = mix @ weights
-            directions.vip[:, columns][cells] = np.sqrt(len(origin) * (shares @ weights**2))
+        classes = np.split(tile, np.bincount(training.codes).cumsum())
+        for k, pair in pairs.items():
+            first, second = (classes[code] for code in training.codes[pair.rows[[0, -1]]])
+            weights = pair.duals[:, : len(first)] @ first + pair.duals[:, len(first) :] @ second
+            shares = pair.explained / pair.explained.sum()
+            directions.weights[k, columns] = pair.mix @ weights
+            directions.vip[k, columns] = np.sqrt(len(origin) * (shares @ weights**2))
 
 
 def _gram_pays(training: Training, plan: DimensionSearch) -> bool:
@@ -243,7 +224,7 @@ def _tiles(training: Training, origin: Floats) -> Iterator[tuple[slice, Floats]]
     """
     n_samples, n_features = training.samples.shape
     places = training.codes.argsort(kind="stable").argsort()
-    width = min(n_features, max(BULK // n_samples, -(-n_features // 10)))
+    width = min(n_features, max(BULK // n_samples, math.ceil(n_features / 10)))
     memory = np.empty(n_samples * width)
     for columns in runs(n_features, width):
         tile = memory[: n_samples * len(origin[columns])].reshape(n_samples, -1)

@@ -19,7 +19,7 @@ from mpda_py._for_omiclass import (
 )
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import BULK, Floats, Ints, blocks
-from rbase_py.plumbing.matrix import Matrix
+from rbase_py.plumbing.matrix import as_matrix
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record
 
@@ -80,18 +80,16 @@ class Dual(Directions):
         ends = np.transpose(np.triu_indices(self.duals.shape[1], 1))[pairs]
         for row, (a, b) in zip(result, ends, strict=True):
             rows = np.flatnonzero((self.codes == a) | (self.codes == b))
-            row[:] = self.duals[rows, a + b - self.codes[rows]] @ self.samples[rows]
+            row[:] = self.duals[rows, np.where(self.codes[rows] == a, b, a)] @ self.samples[rows]
         return result
 
     def vips(self, dimensions: Ints) -> Floats:
+        data = as_matrix(self.samples, "samples", convert=False)
         labels = Factor(self.codes, pd.RangeIndex(self.duals.shape[1]))
         result = np.empty((len(dimensions), self.samples.shape[1]))
         for k, pair in enumerate(class_pairs(len(labels.levels))):
             rows, both, _ = one_pair(labels, pair, None)
-            values = self.samples[rows].astype(np.float64)
-            problem = two_classes(
-                Matrix(values, *map(pd.RangeIndex, values.shape)), both, None, None
-            )
+            problem = two_classes(data, both, None, None, rows)
             fit = fit_pls(problem.data, problem.second, dimensions[k])
             result[k] = importance(fit.weights, fit.explained())
         return result
@@ -133,13 +131,12 @@ class PairModels(Method):
 
     def posteriors(self, values: Floats) -> Floats:
         """Samples x classes: R's posteriors, or for more than two classes their means."""
-        return np.concatenate(
-            [mean_posteriors(self._log_odds(part), len(self.centres)) for part in self._cut(values)]
-        )
+        n_classes = len(self.centres)
+        return np.vstack([mean_posteriors(self._log_odds(x), n_classes) for x in self._cut(values)])
 
     def scores(self, values: Floats) -> Floats:
         if self.boundaries is not None:
-            return np.concatenate([self.from_margins(self.margins(x)) for x in self._cut(values)])
+            return np.vstack([self.from_margins(self.margins(x)) for x in self._cut(values)])
         if len(self.centres) == 2:
             return self._log_odds(values) * [-0.5, 0.5]
         return self.posteriors(values)
@@ -155,9 +152,7 @@ class PairModels(Method):
             terms = self._terms(values, called, other)
             total = terms.sum(axis=1)
             return terms * (lead / np.where(total > 0, total, np.inf))[:, None]
-        rivals = np.concatenate(
-            [self._duels(self.margins(x)).argmin(axis=2) for x in self._cut(values)]
-        )
+        rivals = np.vstack([self._duels(self.margins(x)).argmin(axis=2) for x in self._cut(values)])
         ours, theirs = (rivals[np.arange(len(values)), codes] for codes in (called, other))
         return self._terms(values, called, ours) - self._terms(values, other, theirs)
 
