@@ -52,12 +52,12 @@ def _polynomials(size: int) -> Floats:
 class Aligner:
     """Cross-correlation with a reference in log m/z, where a stretch is a shift.
 
-    `peak_width` and `max_drift` are shares of m/z.
+    `peak_width` is in m/z at the middle point of the grid, and `max_drift` is a share of m/z.
     """
 
     def __init__(self, mz: Floats, reference: Floats, peak_width: float, max_drift: float) -> None:
-        span = math.log(mz[-1] / mz[0])
-        self._mz, self._step = mz, max(peak_width / _STEPS_PER_PEAK, span / (4 * len(mz)))
+        span, width = math.log(mz[-1] / mz[0]), peak_width / mz[len(mz) // 2]
+        self._mz, self._step = mz, max(width / _STEPS_PER_PEAK, span / (4 * len(mz)))
         self._nodes = mz[0] * np.exp(np.arange(0, span, self._step))
         self._lags = min(math.ceil(max_drift / self._step), len(self._nodes) // 4)
         inner = np.interp(self._nodes[self._lags : len(self._nodes) - self._lags], mz, reference)

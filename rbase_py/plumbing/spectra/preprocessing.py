@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -62,8 +61,10 @@ class Preprocessing(Record):
         Gaps are bridged. Beyond its own range, a spectrum takes the values of the reference.
         """
         values, faults = np.empty((len(spectra), len(self.mz))), []
-        weights, aligner = area_weights(self.mz), self._aligner()
-        for row, (y, covered, _, clarity) in zip(values, self._corrected(mz, spectra), strict=True):
+        weights, widths = area_weights(self.mz), (self.peak_width, self.smoothing, self.baseline)
+        aligner = Aligner(self.mz, self.reference, self.peak_width, self.max_drift)
+        corrected = _corrected(mz, spectra, self.mz, widths)
+        for row, (y, covered, _, clarity) in zip(values, corrected, strict=True):
             whole = weights @ self.reference
             share = weights[covered] @ self.reference[covered] / whole if whole else 1.0
             area = weights[covered] @ y
@@ -75,30 +76,6 @@ class Preprocessing(Record):
             else:
                 faults.append(BLANK if clarity <= self.least_peak else "")
         return Prepared(values, faults)
-
-    def _corrected(
-        self, mz: Floats, spectra: Floats
-    ) -> Iterator[tuple[Floats, slice, float, float]]:
-        """Each spectrum less its baseline, its points, its mean step and its signal-to-noise ratio.
-
-        Noise that an instrument has smoothed has small steps, but shows over the width of a peak.
-        """
-        spacing = _middle_step(self.mz)
-        smoothing, baseline = (round(w / spacing / 2) for w in (self.smoothing, self.baseline))
-        for roots, covered in _square_roots(mz, spectra, self.mz):
-            if len(roots) < 2 or not (step := np.abs(np.diff(roots)).mean()):
-                yield np.zeros(len(roots)), covered, 0.0, 0.0
-                continue
-            y = smooth(roots, smoothing)
-            if baseline:
-                y -= snip(y, baseline)
-            lag = min(max(round(self.peak_width / spacing), 1), len(y) - 1)
-            noise = max(step, np.abs(y[lag:] - y[:-lag]).mean())
-            yield y, covered, step, (y.max() - y.mean()) / noise
-
-    def _aligner(self) -> Aligner:
-        width = self.peak_width / self.mz[len(self.mz) // 2]
-        return Aligner(self.mz, self.reference, width, self.max_drift)
 
 
 def fit_preprocessing(
@@ -122,21 +99,14 @@ def fit_preprocessing(
             "point(s) above 0 and within mz_min and mz_max; give raw spectra, or widen the range."
         )
     width = _peak_width(mz, spectra, grid) * _middle_step(grid)
-    draft = Preprocessing(
-        mz=grid,
-        peak_width=width,
-        smoothing=_window(smoothing, "smoothing", _SMOOTHING_WIDTHS * width),
-        baseline=_window(baseline, "baseline", _BASELINE_WIDTHS * width),
-        max_drift=as_number(max_drift, "max_drift", 0, 0.1),
-        least_peak=0.0,
-        noise_floor=0.0,
-        ion_current=1.0,
-        reference=np.zeros(len(grid)),
-    )
+    smoothing = _window(smoothing, "smoothing", _SMOOTHING_WIDTHS * width)
+    baseline = _window(baseline, "baseline", _BASELINE_WIDTHS * width)
+    widths, max_drift = (width, smoothing, baseline), as_number(max_drift, "max_drift", 0, 0.1)
     values, (steps, clarity) = np.zeros((len(spectra), len(grid))), np.zeros((2, len(spectra)))
     partial = np.zeros(len(spectra), dtype=bool)
-    for at, (y, covered, steps[at], clarity[at]) in enumerate(draft._corrected(mz, spectra)):
+    for at, (y, covered, step, ratio) in enumerate(_corrected(mz, spectra, grid, widths)):
         values[at, covered], partial[at] = y, len(y) < len(grid)
+        steps[at], clarity[at] = step, ratio
     # Where faint spectra are common, only one that is far below those is a blank.
     least = min(_CLEAR_PEAK, float(np.quantile(clarity, 0.25)) / 2)
     areas = values @ area_weights(grid)
@@ -146,18 +116,39 @@ def fit_preprocessing(
     values *= scales[:, None]
     some = _some(np.flatnonzero(good))
     floor = _noise_floor(values[some], (scales * steps)[some])
-    rough = replace(draft, reference=good.astype(float) @ values / good.sum())._aligner()
+    rough = Aligner(grid, good.astype(float) @ values / good.sum(), width, max_drift)
     reference = sum(rough.align(values[at]) for at in np.flatnonzero(good)) / good.sum()
-    fitted = replace(
-        draft, least_peak=least, noise_floor=floor, ion_current=current, reference=reference
-    )
-    aligner, faults = fitted._aligner(), ["" if ratio > least else BLANK for ratio in clarity]
+    fitted = Preprocessing(grid, *widths, max_drift, least, floor, current, reference)
+    aligner = Aligner(grid, reference, width, max_drift)
+    faults = ["" if ratio > least else BLANK for ratio in clarity]
     for at, row in enumerate(values):
         if partial[at]:  # Its scale and its missing ends depend on the reference.
-            (row[:],), (faults[at],) = fitted.apply(mz, spectra[at : at + 1])
+            alone = fitted.apply(mz, spectra[at : at + 1])
+            row[:], faults[at] = alone.values[0], alone.faults[0]
         else:
             row[:] = aligner.align(row)
     return fitted, Prepared(values, faults)
+
+
+def _corrected(
+    mz: Floats, spectra: Floats, grid: Floats, widths: tuple[float, float, float]
+) -> Iterator[tuple[Floats, slice, float, float]]:
+    """Each spectrum less its baseline, its points, its mean step and its signal-to-noise ratio.
+
+    `widths` are those of a peak, of the smoothing and of the baseline. Noise that an instrument has
+    smoothed has small steps, but shows over the width of a peak.
+    """
+    peak, smoothing, baseline = np.divide(widths, _middle_step(grid)).tolist()
+    for roots, covered in _square_roots(mz, spectra, grid):
+        if len(roots) < 2 or not (step := np.abs(np.diff(roots)).mean()):
+            yield np.zeros(len(roots)), covered, 0.0, 0.0
+            continue
+        y = smooth(roots, round(smoothing / 2))
+        if half := round(baseline / 2):
+            y -= snip(y, half)
+        lag = min(max(round(peak), 1), len(y) - 1)
+        noise = max(step, np.abs(y[lag:] - y[:-lag]).mean())
+        yield y, covered, step, (y.max() - y.mean()) / noise
 
 
 def _square_roots(mz: Floats, spectra: Floats, grid: Floats) -> Iterator[tuple[Floats, slice]]:

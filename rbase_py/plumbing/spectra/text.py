@@ -110,7 +110,8 @@ def _columns(
         next((at for at, cell in enumerate(header) if name.search(cell)), None)
         for name in (MZ_HEADING, _INTENSITY)
     )
-    first = mz if mz is not None else int(intensity == 0 or (not header[0] and filled > 2))
+    unnamed = 1 if intensity == 0 or (not header[0] and filled > 2) else 0  # Past any row names.
+    first = unnamed if mz is None else mz
     second = first + 1 if intensity is None or intensity == first else intensity
     width = len(header) if separator == "," and filled > len(header) else max(len(header), len(row))
     return (first, second), mz is not None, width
