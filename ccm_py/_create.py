@@ -93,9 +93,8 @@ def create_ccm(
         if np.isnan(x.min()) or np.isnan(y.min()):
             warn_of_quirk("CCM-2", "Some values are missing, and R gives them the top ranks.")
     result = correlate(x, y, method, pairwise, verbose)
-    warn_of_constant(
-        constant_samples(x, test.columns, result) + constant_samples(y, train.columns, result.T)
-    )
+    constant = constant_samples(x, test.columns, result)
+    warn_of_constant(constant + constant_samples(y, train.columns, result.T))
     return _as_ccm(result, test.columns, train.columns)
 
 

@@ -73,13 +73,9 @@ def plot_ccm(
 
     fills, outlier = colours(col, len(by_class)), markers(pch, 1)[0]
     figure, ax = panel(ax, width=max(4.5, 0.8 * len(by_class)))
-    boxes = ax.bxp(
-        [_box(part.dropna().to_numpy(), label) for label, part in by_class.items()],
-        widths=0.6,
-        patch_artist=True,
-        medianprops={"color": "black", "linewidth": 2},
-        flierprops=outlier,
-    )
+    stats = [_box(part.dropna().to_numpy(), label) for label, part in by_class.items()]
+    median = {"color": "black", "linewidth": 2}
+    boxes = ax.bxp(stats, widths=0.6, patch_artist=True, medianprops=median, flierprops=outlier)
     for box, fill in zip(boxes["boxes"], fills, strict=True):
         box.set_facecolor(fill)
     decorate(ax, main=f"Sample {tests[row]}", xlab="Training class", ylab="Correlation")
@@ -106,12 +102,5 @@ def _box(values: np.ndarray, label: object) -> dict[str, Any]:
     half = (len(ordered) + 1) // 2
     low, high = np.median(ordered[:half]), np.median(ordered[-half:])
     far = (ordered < low - _WHISKER * (high - low)) | (ordered > high + _WHISKER * (high - low))
-    return {
-        "label": literal(label),
-        "whislo": ordered[~far][0],
-        "q1": low,
-        "med": np.median(ordered),
-        "q3": high,
-        "whishi": ordered[~far][-1],
-        "fliers": ordered[far],
-    }
+    box = {"label": literal(label), "q1": low, "med": np.median(ordered), "q3": high}
+    return box | {"whislo": ordered[~far][0], "whishi": ordered[~far][-1], "fliers": ordered[far]}

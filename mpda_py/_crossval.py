@@ -15,8 +15,8 @@ from mpda_py._pls import Centred, components
 from mpda_py._problem import LARGEST, SMALLEST, Problem
 from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.folds import deal_folds
-from rbase_py.plumbing.messages import a_few, progress
-from rbase_py.semantics.factor import warn_of_order
+from rbase_py.plumbing.messages import progress
+from rbase_py.semantics.factor import require_two_each, warn_of_order
 from rbase_py.semantics.mcnemar import mcnemar_p
 
 _AMPLIFICATION = 1e4
@@ -110,14 +110,9 @@ def p_value(one: Bools, other: Bools) -> float:
 
 def assign_folds(problem: Problem, n_seg: int) -> Ints:
     """R's folds, which need two samples of each class."""
-    labels = problem.labels
-    if (single := labels.counts() < 2).any():
-        raise ValueError(
-            f"y has only one sample of class {a_few(labels.levels[single])}; "
-            "cross-validation needs at least two of each class."
-        )
-    warn_of_order(labels, "the folds of the cross-validation")
-    return deal_folds(labels.codes, n_seg)
+    require_two_each(problem.labels, "y", "cross-validation")
+    warn_of_order(problem.labels, "the folds of the cross-validation")
+    return deal_folds(problem.labels.codes, n_seg)
 
 
 def _hold_out(

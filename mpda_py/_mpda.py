@@ -12,6 +12,7 @@ from mpda_py._lda import class_pairs, mean_posteriors
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores, used_by
 from mpda_py._problem import centre, one_pair, two_classes
+from rbase_py.plumbing.arguments import require_type
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.plumbing.messages import a_few, progress, warn
@@ -153,16 +154,11 @@ def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAP
     odds = [log_odds(model, new_scores(model, data, columns))[:, -1] for model in object]
     means = mean_posteriors(np.transpose(odds), len(object.Levels))
     codes = np.where(np.isnan(means).any(axis=1), -1, means.argmax(axis=1))
-    return MPDAPrediction(
-        Classifications=Factor(codes, object.Levels).label(codes, data.rows),
-        Post_means=pd.DataFrame(means, data.rows, object.Levels, copy=False),
-    )
+    calls = Factor(codes, object.Levels).label(codes, data.rows)
+    return MPDAPrediction(calls, pd.DataFrame(means, data.rows, object.Levels, copy=False))
 
 
 def require_mpda(model: Any, argument: str) -> None:
     """Refuse anything but a result of `mpda`."""
-    if not isinstance(model, MPDAModel):
-        raise TypeError(
-            f"{argument} is a {type(model).__name__}; give a result of mpda, "
-            "or use the function ending in _pda for two classes."
-        )
+    wanted = "a result of mpda, or use the function ending in _pda for two classes"
+    require_type(model, MPDAModel, argument, wanted)

@@ -139,16 +139,12 @@ def fit_model(
 ) -> PDAModel:
     """Fit `count` dimensions and label the result. `mask` marks the problem's `variables`."""
     fit = fit_pls(problem.data, problem.second, count)
-    codes, levels, ambiguous = problem.labels
-    response = pd.Series(pd.Categorical.from_codes(codes, levels), index=samples)
-    response.attrs["ambiguous_order"] = ambiguous  # For the `prior` of `predict_pda`.
+    response = pd.Series(problem.labels.categorical(), index=samples)
+    response.attrs["ambiguous_order"] = problem.labels.ambiguous  # For a `prior` in `predict_pda`.
     used = variables if mask is None else variables[mask]
-    return PDAModel(
-        PLS=_pls_model(problem, fit, count, samples, used),
-        LDA=_lda_models(problem, fit, count),
-        Response=response,
-        Selected=None if mask is None else pd.Series(mask, index=variables),
-    )
+    pls = _pls_model(problem, fit, count, samples, used)
+    selected = None if mask is None else pd.Series(mask, index=variables)
+    return PDAModel(pls, _lda_models(problem, fit, count), response, selected)
 
 
 def _pls_model(
@@ -191,18 +187,12 @@ def _lda_models(problem: Problem, fit: Components, count: int) -> list[LDAModel]
     q, precision = _pad(fit.y_loadings[:, None], count), _repeat(lda.precision, count)
     svd = _repeat(np.sqrt(n * lda.prior0 * lda.prior1 * lda.slope * lda.r_squared), count)
     names, column = _names("Comp {}", count), _names("LD1", 1)
-    return [
-        LDAModel(
-            prior=prior,
-            counts=counts,
-            means=pd.DataFrame(means[:, :k], levels, names[:k]),
-            scaling=pd.DataFrame(q[:k] * precision[k - 1], names[:k], column),
-            lev=levels,
-            svd=float(svd[k - 1]),
-            N=n,
-        )
-        for k in range(1, count + 1)
-    ]
+    models = []
+    for k in range(1, count + 1):
+        centres = pd.DataFrame(means[:, :k], levels, names[:k])
+        scaling = pd.DataFrame(q[:k] * precision[k - 1], names[:k], column)
+        models.append(LDAModel(prior, counts, centres, scaling, levels, float(svd[k - 1]), n))
+    return models
 
 
 def _pad(rows: Floats, count: int) -> Floats:

@@ -78,16 +78,12 @@ def predict_pda(
         scores, samples = new_scores(object, data, columns), data.rows
     odds = log_odds(object, scores, prior, method).T
     codes = np.where(np.isnan(odds), -1, np.where(odds > 0, 1, 0))
-    probabilities = posteriors(odds)
-    return [
-        PDAPrediction(
-            Dimension=a + 1,
-            Classifications=classes.label(codes[a], samples),
-            Posteriors=pd.DataFrame(probabilities[a], samples, levels, copy=False),
-            Scores=pd.DataFrame(scores[:, : a + 1], samples, training.columns[: a + 1], copy=True),
-        )
-        for a in range(len(odds))
-    ]
+    predictions = []
+    for k, chances in enumerate(posteriors(odds), start=1):
+        table = pd.DataFrame(chances, samples, levels, copy=False)
+        first = pd.DataFrame(scores[:, :k], samples, training.columns[:k], copy=True)
+        predictions.append(PDAPrediction(k, classes.label(codes[k - 1], samples), table, first))
+    return predictions
 
 
 def used_by(models: list[Any]) -> Ints | None:

@@ -17,7 +17,7 @@ from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._splits import Cuts, get_splits
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, progress, warn
-from rbase_py.semantics.factor import Factor
+from rbase_py.semantics.factor import Factor, require_two_each
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record
 from rbase_py.semantics.session import r_function
@@ -108,11 +108,7 @@ def cross_validate(
     """
     parms, peaklist = as_parms(user_parms), get_peaklist(data)
     classes, grid = get_classes(data, len(peaklist)), Candidates(get_logmz(data))
-    if (single := classes.counts() < 2).any():
-        raise ValueError(
-            f"data['ytr'] has only one spectrum of class {a_few(classes.levels[single])}; "
-            "cross-validation needs two or more of each class."
-        )
+    require_two_each(classes, "data['ytr']", "cross-validation", item="spectrum")
 
     if groups is None:
         folds = balanced_folds(classes, stream)
@@ -140,17 +136,9 @@ def cross_validate(
         prob[fold] = probabilities(distances, r_quirks)
     wrong = yhat != classes.codes[:, None]
     rates = np.array([wrong[fold].mean(axis=0) for fold in folds])
-    return CVFit(
-        err=wrong.mean(axis=0),
-        se=np.sqrt(rates.var(axis=0, ddof=1) / len(folds)),
-        confusion=_confusion_tables(classes, yhat),
-        threshold=thresholds,
-        yhat=yhat,
-        prob=prob,
-        y=pd.Categorical.from_codes(classes.codes, classes.levels),
-        folds=folds,
-        numsites=numsites,
-    )
+    err, se = wrong.mean(axis=0), np.sqrt(rates.var(axis=0, ddof=1) / len(folds))
+    confusion = _confusion_tables(classes, yhat)
+    return CVFit(err, se, confusion, thresholds, yhat, prob, classes.categorical(), folds, numsites)
 
 
 def _site_heights(rest: Ints, peaklist: list[Floats], parms: Parms, match: Any) -> _Heights:
@@ -162,7 +150,7 @@ def _site_heights(rest: Ints, peaklist: list[Floats], parms: Parms, match: Any) 
 
     def heights(spectra: Ints) -> Floats:
         found = match(cent[:, 0], peak_gap, peaklist=[peaklist[i] for i in spectra])
-        return found.ht * found.ind
+        return np.where(found.ind, found.ht, 0.0)
 
     return heights
 

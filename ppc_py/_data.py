@@ -49,7 +49,7 @@ def labels_as_mz(labels: pd.Index) -> Floats | None:
 def as_logmz(values: Any, argument: str) -> Floats:
     """Read positions on the log scale."""
     logmz = as_vector(values, argument)
-    _require_logs(logmz, argument)
+    require_logs(logmz, argument)
     return logmz
 
 
@@ -64,7 +64,7 @@ def as_peaks(peaks: Any, argument: str) -> Floats:
         )
     if not np.isfinite(peaks).all():
         require_finite(as_matrix(peaks, argument), argument)
-    _require_logs(peaks[:, 0], argument)
+    require_logs(peaks[:, 0], argument)
     return peaks
 
 
@@ -145,7 +145,7 @@ def require_positive_mz(logmz: Floats) -> Floats:
             f"data has {bad.sum()} point(s) with no finite log m/z, as at m/z <= 0; drop them "
             "with ppc_subset_and_reshape and a positive user_parms['mz_min']."
         )
-    _require_logs(logmz, "data['logmz']")
+    require_logs(logmz, "data['logmz']")
     return logmz
 
 
@@ -180,19 +180,11 @@ def get_labels(data: Data, name: str, count: int) -> Factor:
     return labels
 
 
-def get_categorical(data: Data, name: str, count: int) -> pd.Categorical:
-    """`get_labels`, in a form that keeps its order without the names that aligned it."""
-    labels = get_labels(data, name, count)
-    return pd.Categorical.from_codes(labels.codes, labels.levels)
-
-
 def get_classes(data: Data, count: int) -> Factor:
     """`ytr`, which must hold two or more classes."""
     classes = get_labels(data, "ytr", count)
     if len(classes.levels) < 2:
-        raise ValueError(
-            f"data['ytr'] holds only the class {a_few(classes.levels)}; give two or more classes."
-        )
+        raise ValueError(f"data['ytr'] holds only the class {a_few(classes.levels)}; add another.")
     return classes
 
 
@@ -209,8 +201,9 @@ def get_array(fit: Any, name: str, argument: str, shape: tuple[int | None, ...])
     return values
 
 
-def _require_logs(positions: Floats, argument: str) -> None:
-    if (largest := np.abs(positions).max(initial=0)) > _LARGEST_LOG:
+def require_logs(positions: Floats, argument: str, limit: float = _LARGEST_LOG) -> None:
+    """Refuse positions that are too large to be logarithms."""
+    if (largest := np.abs(positions).max(initial=0)) > limit:
         raise ValueError(
             f"{argument} holds the position {largest:g}, which cannot be a log m/z; "
             "give the natural logarithm of m/z."

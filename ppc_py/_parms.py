@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbase_py.plumbing.arguments import as_count, as_flag, as_number
+from rbase_py.plumbing.arguments import as_count, as_flag, as_number, require_type
 from rbase_py.plumbing.messages import a_few
 
 UserParms = Mapping[str, Any] | None
@@ -32,11 +32,8 @@ def as_parms(user_parms: UserParms) -> Parms:
     """Check the caller's settings. A key that is absent or None takes its default."""
     if user_parms is None:
         return Parms()
-    if not isinstance(user_parms, Mapping):
-        raise TypeError(
-            f"user_parms is a {type(user_parms).__name__}; give a mapping such as "
-            "{'peak_gap': 0.005}, or {} for the defaults."
-        )
+    wanted = "a mapping such as {'peak_gap': 0.005}, or {} for the defaults"
+    require_type(user_parms, Mapping, "user_parms", wanted)
     if unknown := [key for key in user_parms if key not in _CHECKS]:
         raise ValueError(
             f"user_parms has the unknown key(s) {a_few(unknown)}; "

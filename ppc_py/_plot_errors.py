@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,16 +59,15 @@ def ppc_plotcv(fit: Mapping[str, Any], *, main: str | None = None, col: Any = No
 
     figure = new_figure(6.0, 6.0)
     overall, by_class = figure.subplots(2, sharex=True)
-    overall.errorbar(
-        threshold[order], err[order], se[order], color="black", ecolor="0.7", capsize=2
-    )
+    ascending = threshold[order]
+    overall.errorbar(ascending, err[order], se[order], color="black", ecolor="0.7", capsize=2)
     best = err == err.min()
     overall.plot(threshold[best], err[best], "x", color="black")
     decorate(overall, main=main, ylab="Cross-validated error")
     overall.set_ylim(bottom=-0.02)
-    _upper_axis(overall, threshold, [str(count) for count in numsites], "Number of sites")
+    _upper_axis(overall, threshold, numsites, "Number of sites")
     by_class.set_prop_cycle(color=colours(col, len(levels)))
-    lines = by_class.plot(threshold[order], class_errors[order], ".-")
+    lines = by_class.plot(ascending, class_errors[order], ".-")
     decorate(by_class, xlab="Threshold", ylab="Error in each class", ylim=(-0.04, 1.04))
     legend(by_class, lines, list(levels), None)
     return figure
@@ -129,9 +128,8 @@ def ppc_plotcvprob(
     for end in ends[:-1]:
         ax.axvline(end, color="0.5", linestyle="--", linewidth=0.8)
     ax.margins(y=0.2)
-    _upper_axis(
-        ax, ends - classes.counts() / 2, list(map(literal, classes.levels)), "True class", 0
-    )
+    middles = ends - classes.counts() / 2
+    _upper_axis(ax, middles, classes.levels, "True class", apart=0)
     if is_named(names) and len(names) <= _MOST_NAMED_SAMPLES:
         ax.set_xticks(range(len(order)), [literal(names[i]) for i in order], rotation=90)
     title = f"Threshold {fitted[at]:.3g}" if main is None else main
@@ -192,9 +190,7 @@ def _true_classes(fit: Mapping[str, Any]) -> Factor:
     return as_factor(y, "fit['y']", pd.RangeIndex(len(y))).drop_unused()
 
 
-def _upper_axis(
-    ax: Axes, places: Floats, texts: Sequence[str], title: str, apart: float = 0.09
-) -> None:
+def _upper_axis(ax: Axes, places: Floats, texts: Any, title: str, apart: float = 0.09) -> None:
     """Label places along the top, skipping those within `apart` of the width from the last."""
     scaled = ax.xaxis.get_transform().transform(places)
     shown: list[int] = []
@@ -202,6 +198,6 @@ def _upper_axis(
         if not shown or scaled[i] - scaled[shown[-1]] > apart * np.ptp(scaled):
             shown.append(i)
     upper = ax.secondary_xaxis("top")
-    upper.set_xticks(places[shown], [texts[i] for i in shown])
+    upper.set_xticks(places[shown], [literal(texts[i]) for i in shown])
     upper.tick_params(which="minor", top=False, labeltop=False)
     upper.set_xlabel(title)

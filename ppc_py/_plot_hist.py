@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -79,7 +80,7 @@ def ppc_plot_hist(
     shades = colours(col, len(classes.levels))
 
     columns = min(_COLUMNS, len(sites))
-    rows = -(-len(sites) // columns)
+    rows = math.ceil(len(sites) / columns)
     figure = new_figure(1.0 + 2.0 * columns, 0.5 + rows * (0.7 + 0.5 * len(shades)))
     for place, site in enumerate(sites):
         ax = figure.add_subplot(rows, columns, place + 1)
@@ -125,15 +126,9 @@ def _draw_site(
         ax.text(1.27 * high, 0.4 - code, share, ha="right", va="center", color=shades[code])
     ax.axvline(cut, color="black", linewidth=1)
     ax.plot(others, np.full(len(others), 0.95), "x", color="black", markersize=4)
-    side = -1 if cut > 0.6 * high else 1
-    ax.annotate(
-        f"cut {cut:.3g}" if cut < 100 else f"cut {cut:.0f}",
-        (cut, 1.05),
-        (3 * side, 0),
-        textcoords="offset points",
-        ha="left" if side > 0 else "right",
-        fontsize="small",
-    )
+    text = f"cut {cut:.3g}" if cut < 100 else f"cut {cut:.0f}"
+    offset, align = ((-3, 0), "right") if cut > 0.6 * high else ((3, 0), "left")
+    ax.annotate(text, (cut, 1.05), offset, textcoords="offset points", ha=align, fontsize="small")
     decorate(ax, xlim=(low - 0.03 * high, 1.32 * high), ylim=(1 - len(shades), 1.35))
     ax.spines["left"].set_visible(False)
     ax.set_yticks([])

@@ -187,16 +187,9 @@ def classify(
     above = heights > cuts[:, None]
     distances = centroids.distances(above, thresholds, metric, summ)
     sites = centroids.sites(thresholds)
-    return PPCFit(
-        yhat=nearest_class(distances, stream),
-        threshold=thresholds,
-        numsites=np.array([len(kept) for kept in sites]),
-        sites=sites,
-        ind=above,
-        ind0=found.ind,
-        prob=probabilities(distances, r_quirks),
-        ht=heights,
-    )
+    numsites = np.array([len(kept) for kept in sites])
+    yhat, prob = nearest_class(distances, stream), probabilities(distances, r_quirks)
+    return PPCFit(yhat, thresholds, numsites, sites, above, found.ind, prob, heights)
 
 
 def as_thresholds(values: Any, argument: str) -> Floats:

@@ -1,14 +1,13 @@
 """Keep an m/z range, and lay each patient's batches end to end."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ppc_py._data import (
     Data,
-    get_categorical,
     get_grid,
     get_labels,
     get_peaklist,
@@ -18,7 +17,7 @@ from ppc_py._data import (
 )
 from ppc_py._parms import Parms, UserParms, as_parms
 from ppc_py._ties import log
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match
 from rbase_py.semantics.factor import warn_of_order
@@ -66,9 +65,9 @@ def subset_and_reshape(data: Data, user_parms: UserParms, *, copy: bool) -> dict
     if data.get("batch_labels") is None:
         return result | {"xtr": xtr[kept] if copy or not kept.all() else xtr}
     layout = _layout(data, count, None)
-    order = np.argsort(layout.spectra[:, 0])
-    spectra, patients = layout.spectra[order], list(layout.patients[order])
-    result |= _joined_grid(mz, layout.batches, *batch_shifts(parms, mz))
+    layout = layout.sort_values(layout.columns[0])
+    spectra, patients = layout.to_numpy(), list(layout.index)
+    result |= _joined_grid(mz, layout.columns, *batch_shifts(parms, mz))
     result |= {"sample_labels": patients, "patient_labels": patients}
     result["xtr"] = np.vstack([xtr[np.ix_(kept, batch)] for batch in spectra.T])
     if data.get("ytr") is not None:
@@ -126,20 +125,20 @@ def reshape_peakdata(data: Data, user_parms: UserParms, r_quirks: bool = False) 
     shift, log_shift = batch_shifts(parms, mz)
     result["peaklist"] = [
         np.vstack([peaklist[at] + (j * log_shift, 0) for j, at in enumerate(spectra)])
-        for spectra in layout.spectra
+        for spectra in layout.to_numpy()
     ]
     if r_quirks:
         shift, log_shift = 2 * np.ptp(mz), 2 * np.ptp(log(mz))
-    elif len(layout.batches) > 1:
+    elif len(layout.columns) > 1:
         warn_of_quirk("PPC-6", "R would shift the logmz of later batches away from their peaks.")
     warn_of_order(get_labels(data, "patient_labels", count), "the order of the patients")
-    result |= _joined_grid(mz, layout.batches, shift, log_shift)
-    first = layout.spectra[:, 0]
+    result |= _joined_grid(mz, layout.columns, shift, log_shift)
+    first = layout.to_numpy()[:, 0]
     named = data.get("sample_labels") is not None
-    result["sample_labels"] = list(get_samples(data, count)[first] if named else layout.patients)
+    result["sample_labels"] = list(get_samples(data, count)[first] if named else layout.index)
     if data.get("ytr") is not None:
         plain = {"ytr": np.asarray(result["ytr"])[first]}  # R sorts the classes afresh.
-        result["ytr"] = get_categorical(plain, "ytr", len(first))
+        result["ytr"] = get_labels(plain, "ytr", len(first)).categorical()
     return result
 
 
@@ -159,15 +158,8 @@ def batch_shifts(parms: Parms, mz: Floats) -> tuple[float, float]:
     return 2 * (parms.mz_max - parms.mz_min), log_shift
 
 
-class _Layout(NamedTuple):
-    spectra: Ints
-    """Patients x batches: the position of each spectrum."""
-    patients: pd.Index
-    batches: pd.Index
-
-
-def _layout(data: Data, count: int, order: Any) -> _Layout:
-    """Pair the spectra by their labels. Patients come sorted; batches too, without an `order`."""
+def _layout(data: Data, count: int, order: Any) -> pd.DataFrame:
+    """Patients x batches: the position of each spectrum. Both are sorted, or batches in `order`."""
     patients = get_labels(data, "patient_labels", count)
     labels = get_labels(data, "batch_labels", count)
     columns, batches = labels.codes, labels.levels
@@ -200,7 +192,7 @@ def _layout(data: Data, count: int, order: Any) -> _Layout:
                 f"data['ytr'] gives patient(s) {a_few(patients.levels[mixed])} different classes "
                 "in different batches; give each patient one class."
             )
-    return _Layout(spectra, patients.levels, batches)
+    return pd.DataFrame(spectra, patients.levels, batches)
 
 
 def _in_range(mz: Floats, parms: Parms) -> Bools:
@@ -219,7 +211,7 @@ def _labels(data: Data, count: int) -> dict[str, Any]:
     """Labels in the order of the spectra, as the column names that aligned them are not kept."""
     labels: dict[str, Any] = {"sample_labels": list(get_samples(data, count))}
     if data.get("ytr") is not None:
-        labels["ytr"] = get_categorical(data, "ytr", count)
+        labels["ytr"] = get_labels(data, "ytr", count).categorical()
     return labels
 
 

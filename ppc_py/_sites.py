@@ -67,8 +67,8 @@ def ppc_make_centroid_list(data: Data, user_parms: UserParms) -> CentroidFit:
     positions = distinct_positions(peaklist)
     if len(positions) == 0:
         raise ValueError(
-            "data['peaklist'] holds no peak at all; for raw spectra, lower 'span', 'stn' or "
-            "'minht' in user_parms."
+            "No spectrum has a peak. Lower 'span', 'stn' or 'minht' among the settings, or "
+            "if the files are peak lists, say so with peaks=True."
         )
     if parms.nclust is not None and parms.nclust > len(positions):
         raise ValueError(

@@ -72,16 +72,9 @@ class Cuts:
             cuthat, close = pick_tied(scores == best, stream), scores > _CLOSE * best
         pr = shares.transpose(1, 2, 0)
         pr[untried] = np.nan
-        return SplitFit(
-            prhat=pr[np.arange(len(pr)), cuthat],
-            pr=pr,
-            n_class=pd.Series(sizes, index=classes.levels),
-            cutpoints=self._points,
-            cuthat=cuthat,
-            prclose=close,
-            nsplits=self._parms.nsplits,
-            fix_at_one=self._parms.fix_at_one,
-        )
+        prhat, n_class = pr[np.arange(len(pr)), cuthat], pd.Series(sizes, index=classes.levels)
+        settings = self._parms.nsplits, self._parms.fix_at_one
+        return SplitFit(prhat, pr, n_class, self._points, cuthat, close, *settings)
 
     def _count_above(self, codes: Ints, n_classes: int) -> Ints:
         """Classes x sites x cuts: the spectra that are above the cut."""
@@ -131,9 +124,7 @@ def get_splits(split_fit: Any, n_sites: int) -> tuple[Floats, Floats]:
     """`prhat` and each site's chosen height, from a caller's `split_fit`."""
     prhat = get_array(split_fit, "prhat", "split_fit", (n_sites, None))
     if prhat.shape[1] < 2 or not ((prhat >= 0) & (prhat <= 1)).all():
-        raise ValueError(
-            "split_fit['prhat'] must hold shares from 0 to 1, for two or more classes."
-        )
+        raise ValueError("split_fit['prhat'] must hold shares from 0 to 1, of two or more classes.")
     cutpoints = get_array(split_fit, "cutpoints", "split_fit", (n_sites, None))
     cuthat = get_array(split_fit, "cuthat", "split_fit", (n_sites,))
     if not ((cuthat >= 0) & (cuthat < cutpoints.shape[1])).all():

@@ -19,7 +19,7 @@ from lps_py._api.steps.pages import (
     write_pdf,
 )
 from lps_py._kernels.mixture import one_or_two_normals
-from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arguments import as_number, require_type
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.plumbing.messages import a_few, warn
@@ -127,11 +127,8 @@ def plotTesting(
     >>> histogram, probabilities = plotTesting(LPStesting(fit, X[1::2].T))
     """
     path, breaks = as_path(plotName, ".pdf"), as_breaks(breaks)
-    if not isinstance(testObj, pd.DataFrame):
-        raise TypeError(
-            f"testObj is a {type(testObj).__name__}; give the table that testing returned, "
-            "or the PRPS_test or PS_test of a self-training."
-        )
+    wanted = "the table that testing returned, or the PRPS_test or PS_test of a self-training"
+    require_type(testObj, pd.DataFrame, "testObj", wanted)
     samples = _scored(testObj, "testObj")
     pages = _score_pages(samples, _called_groups(samples), None, breaks, path is not None)
     return _deliver(pages, path)

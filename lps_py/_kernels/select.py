@@ -22,6 +22,11 @@ _LEAST_SD = 1e-7
 """PRPS's `getTrainingWeights` does not test a feature that varies less."""
 R_VERSIONS = ("4.2", "4.6")
 _TESTS = {"ttest": welch, "PearsonR": pearson, "SpearmanR": spearman, "MannWhitneyU": mann_whitney}
+_STATISTICS = {
+    "limma": lambda groups: moderate(groups).t,
+    "ttest": welch_t,
+    "PearsonR": pearson_r,
+}
 
 
 class Criteria(NamedTuple):
@@ -73,18 +78,13 @@ def select_by_moments(
 
 @np.errstate(all="ignore")
 def statistic_by_moments(moments: Moments, method: str) -> Floats:
-    """The statistic of every feature, or NaN, without the costly p-values where they can be spared.
+    """Every feature's "limma", "ttest" or "PearsonR" statistic, without the costly p-values.
 
-    A rank test takes the moments of the ranks. Features that never vary are left out.
+    It is NaN for a feature that has none, or never varies.
     """
     kept = _varies(moments, moments.counts.sum(axis=0).max())
-    statistic, moments = np.full(len(kept), np.nan), moments.take(kept)
-    if method == "limma":
-        statistic[kept] = moderate(moments).t
-    elif method in ("ttest", "PearsonR"):
-        statistic[kept] = (welch_t if method == "ttest" else pearson_r)(moments)
-    else:
-        statistic[kept] = _TESTS[method](moments)[0]
+    statistic = np.full(len(kept), np.nan)
+    statistic[kept] = _STATISTICS[method](moments.take(kept))
     return statistic
 
 

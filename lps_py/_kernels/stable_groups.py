@@ -63,8 +63,9 @@ def split_at(
 
 def stable_groups(splits: list[Split]) -> tuple[Bools, Bools]:
     """The samples that are always in class 1, and always in class 2, reversed where negated."""
-    classes = np.array([3 - split.classes if split.negated else split.classes for split in splits])
-    return (classes == 1).all(axis=0), (classes == 2).all(axis=0)
+    first = np.all([split.classes == (2 if split.negated else 1) for split in splits], axis=0)
+    second = np.all([split.classes == (1 if split.negated else 2) for split in splits], axis=0)
+    return first, second
 
 
 def side_meansds(values: Floats, falling: Bools, ratios: Floats) -> Floats:

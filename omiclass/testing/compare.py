@@ -37,11 +37,9 @@ def compare(
     """
     if all(isinstance(x, pd.DataFrame) and is_named(x.columns) for x in (ours, theirs)):
         found, wanted = pd.Index(as_texts(ours.columns)), pd.Index(as_texts(theirs.columns))
-        for side, lacking in (
-            ("Python", wanted.difference(found)),
-            ("R", found.difference(wanted)),
-        ):
-            yield from (Finding(_join(at, name), f"{side} has no such column") for name in lacking)
+        for side, has, lacks in ("Python", wanted, found), ("R", found, wanted):
+            for name in has.difference(lacks):
+                yield Finding(_join(at, name), f"{side} has no such column")
         ours, theirs = ours.loc[:, found.isin(wanted)], theirs.loc[:, wanted.isin(found)]
     if isinstance(theirs, Mapping | list):
         for part in pair_up(ours, theirs, at):

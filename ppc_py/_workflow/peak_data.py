@@ -15,6 +15,7 @@ from ppc_py._data import (
     get_samples,
     get_spectra,
     labels_as_mz,
+    require_logs,
 )
 from ppc_py._parms import UserParms, as_parms
 from ppc_py._peaks import ppc_make_peaklist
@@ -23,6 +24,7 @@ from ppc_py._reshape import (
     reshape_peakdata,
     subset_and_reshape,
 )
+from rbase_py.plumbing.arguments import require_type
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.spectra.spectrum import interpolate
@@ -32,11 +34,8 @@ _LARGEST_LOG_MZ = 25  # An m/z of 7e10. The steps allow more, as each batch shif
 
 def require_spectra(data: Any, argument: str) -> None:
     """Refuse anything but a mapping with raw spectra or peak lists."""
-    if not isinstance(data, Mapping):
-        raise TypeError(
-            f"{argument} is a {type(data).__name__}; give a mapping such as ppc_load returns, "
-            "or {'xtr': points x spectra, 'mz': their m/z}."
-        )
+    wanted = "a mapping such as ppc_load returns, or {'xtr': points x spectra, 'mz': their m/z}"
+    require_type(data, Mapping, argument, wanted)
     if data.get("xtr") is None and data.get("peaklist") is None:
         raise ValueError(f"{argument} has neither 'xtr' nor 'peaklist'; it has {list(data)}.")
 
@@ -63,17 +62,12 @@ def as_peak_data(data: Data, user_parms: UserParms) -> dict[str, Any]:
         joined["peaklist"] = ppc_make_peaklist(joined, user_parms)
         del joined["xtr"]
         return joined | _groups(data, joined.get("patient_labels"))
-    if (largest := np.concatenate(get_peaklist(data))[:, 0].max(initial=0)) > _LARGEST_LOG_MZ:
-        raise ValueError(
-            f"'peaklist' holds the position {largest:g}, which cannot be a log m/z; "
-            "give rows of (natural logarithm of m/z, height)."
-        )
+    require_logs(np.concatenate(get_peaklist(data))[:, 0], "'peaklist'", _LARGEST_LOG_MZ)
     # To draw among repeated positions as R does takes quadratic time, and changes no match.
     mz, logmz = get_grid(data)
     logmz, first = np.unique(logmz, return_index=True)
     distinct = {**data, "mz": mz[first], "logmz": logmz}
-    joined = reshape_peakdata(distinct, user_parms)
-    return joined | _groups(data, None)
+    return reshape_peakdata(distinct, user_parms) | _groups(data, None)
 
 
 def _groups(data: Data, order: Any) -> dict[str, Ints]:

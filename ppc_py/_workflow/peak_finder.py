@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._data import Data, get_categorical, get_labels, get_peaklist, get_samples, get_spectra
+from ppc_py._data import Data, get_labels, get_peaklist, get_samples, get_spectra
 from ppc_py._workflow.peak_data import as_peak_data, new_grid, onto_grid
 from ppc_py._workflow.preprocess import apply_batches
 from rbase_py.plumbing.arrays import Floats
@@ -75,7 +75,7 @@ class PeakFinder(Record):
                 f"new has the batches [{a_few(given)}], but the model was trained on "
                 f"[{a_few(wanted)}]; give the same ones."
             )
-        patients = get_categorical(new, "patient_labels", count)
+        patients = get_labels(new, "patient_labels", count).categorical()
         return {
             "batch_labels": pd.Categorical.from_codes(places[found.codes], wanted),
             "patient_labels": patients,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppc_py._data import Data, get_categorical, get_labels, get_samples, get_spectra
+from ppc_py._data import Data, get_labels, get_samples, get_spectra
 from ppc_py._parms import UserParms, as_parms
 from ppc_py._workflow.peak_data import report_gaps
 from rbase_py.plumbing.arrays import Bools, Floats
@@ -95,7 +95,7 @@ def _gather(data: Data, mz: Floats, parts: list[Any]) -> tuple[Data, np.ndarray]
     for batch, part in zip(_batches(data, count), parts, strict=True):
         values[batch], faults[batch] = part
     given = [name for name in _LABELS if data.get(name) is not None]
-    labels = {name: get_categorical(data, name, count) for name in given}
+    labels = {name: get_labels(data, name, count).categorical() for name in given}
     spectra = {"mz": mz, "logmz": None, "xtr": values.T, "sample_labels": get_samples(data, count)}
     return {**data, **labels, **spectra}, faults
 

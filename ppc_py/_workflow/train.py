@@ -1,7 +1,6 @@
 """The whole method in one call, and the model that it gives."""
 
 import os
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -200,17 +199,13 @@ def ppc_train(
             steps, data = fit_batches(data, parms, settings)
             parms = for_prepared(parms, steps)
     data = as_peak_data(data, parms)
-    if not any(map(len, data["peaklist"])):
-        raise ValueError(
-            "No spectrum has a peak. Lower 'span', 'stn' or 'minht' among the settings, or "
-            "if the files are peak lists, say so with peaks=True."
-        )
 
     sites = ppc_make_centroid_list(data, parms)
     match = partial(match_fit, sites, data["logmz"], data["peaklist"])
     found = match(stream=as_stream(stream))
     classes = get_classes(data, len(data["peaklist"]))
-    splits = Cuts(found.ht * found.ind, as_parms(parms)).choose(classes, as_stream(stream))
+    heights = np.where(found.ind, found.ht, 0.0)
+    splits = Cuts(heights, as_parms(parms)).choose(classes, as_stream(stream))
     # R matches the peaks again, with new draws. Where positions must be equal, none can matter.
     draws = as_stream(stream)
     again = match(stream=draws) if sites.peak_gap else found
@@ -225,7 +220,7 @@ def ppc_train(
     shares, cuts = get_splits(splits, len(mz))
     return PPCModel(
         classes=classes.levels,
-        peaks=peak_table(fit.sites[best], mz, batch, batches, cuts, shares, classes.levels),
+        peaks=peak_table(mz, batch, batches, cuts, shares, classes.levels).iloc[fit.sites[best]],
         threshold=float(fit.threshold[best]),
         cv_error=np.nan if cv is None else float(cv.err[best]),
         metric=metric,
@@ -258,22 +253,15 @@ def _best_threshold(cv: CVFit, groups: Ints | None, preprocessed: bool) -> int:
 
 
 def peak_table(
-    chosen: Ints,
-    mz: Floats,
-    batch: Ints,
-    batches: list[Any] | None,
-    cuts: Floats,
-    shares: Floats,
-    classes: Iterable[Any],
+    mz: Floats, batch: Ints, batches: list[Any] | None, cuts: Floats, shares: Floats, classes: Any
 ) -> pd.DataFrame:
-    """`PPCModel.peaks`, from arrays with one entry for each site."""
-    columns: dict[str, Any] = {"mz": mz[chosen]}
+    """The columns of `PPCModel.peaks`, for every site."""
+    columns: dict[str, Any] = {"mz": mz}
     if batches:
-        columns["batch"] = pd.Index(batches)[batch[chosen]].to_numpy()
-    columns["cut"] = cuts[chosen]
-    for label, share in zip(classes, shares[chosen].T, strict=True):
-        columns[f"share_{label}"] = share
-    return pd.DataFrame(columns, index=pd.Index(chosen, name="site"))
+        columns["batch"] = pd.Index(batches)[batch].to_numpy()
+    columns["cut"] = cuts
+    columns |= {f"share_{label}": share for label, share in zip(classes, shares.T, strict=True)}
+    return pd.DataFrame(columns, index=pd.Index(np.arange(len(mz)), name="site"))
 
 
 def by_error(err: Floats, se: Floats, usable: Bools, count: int) -> int:

@@ -11,6 +11,12 @@ import numpy as np
 from rbase_py.plumbing.messages import a_few
 
 
+def require_type(value: Any, kind: type, argument: str, wanted: str) -> None:
+    """Refuse a value of another type, and say what is `wanted`."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{argument} is a {type(value).__name__}; give {wanted}.")
+
+
 def as_choice(value: Any, choices: Collection[str], argument: str, *, partial: bool = False) -> str:
     """Return the choice that `value` names. With `partial`, a unique prefix will do, as in R."""
     if isinstance(value, str):

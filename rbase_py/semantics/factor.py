@@ -46,12 +46,16 @@ class Factor(NamedTuple):
         renumbered = np.append(np.cumsum(used) - 1, -1)
         return Factor(renumbered[self.codes], self.levels[used])
 
-    def label(self, codes: Ints, samples: pd.Index, name: str | None = None) -> pd.Series:
+    def categorical(self) -> pd.Categorical:
+        """The labels in a form that keeps their order, without the names that aligned them."""
+        return pd.Categorical.from_codes(self.codes, self.levels)
+
+    def label(self, codes: Ints, samples: pd.Index) -> pd.Series:
         """Turn codes back into the caller's labels, -1 into a missing one."""
         levels = self.levels
         if (codes < 0).any() and levels.dtype.kind in "iub":
             levels = levels.astype(object)  # A NaN would turn 1 into 1.0.
-        return pd.Series(levels.array.take(codes, allow_fill=True), index=samples, name=name)
+        return pd.Series(levels.array.take(codes, allow_fill=True), index=samples)
 
 
 def as_factor(
@@ -114,13 +118,15 @@ def require_labelled(codes: Ints, samples: pd.Index, argument: str) -> None:
         )
 
 
+def require_two_each(labels: Factor, argument: str, purpose: str, item: str = "sample") -> None:
+    """Refuse a class with only one member, as `purpose` needs two."""
+    if (single := labels.counts() < 2).any():
+        found = f"{argument} has only one {item} of class {a_few(labels.levels[single])}"
+        raise ValueError(f"{found}; {purpose} needs at least two of each class.")
+
+
 def align_samples(
-    values: Any,
-    argument: str,
-    samples: pd.Index,
-    n_features: int | None = None,
-    *,
-    item: str = "value",
+    given: Any, argument: str, samples: pd.Index, n_features: int | None = None, item: str = "value"
 ) -> Any:
     """Put any vector with one `item` per sample in the samples' order, as a flat array.
 
@@ -130,7 +136,7 @@ def align_samples(
     >>> align_samples({"s2": 0.5, "s1": 2.0}, "sample_weight", pd.Index(["s1", "s2"]))
     array([2. , 0.5])
     """
-    values = as_pandas(values)
+    values = as_pandas(given)
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if isinstance(values, Mapping):

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any, dataclass_transform
 
+from rbase_py.plumbing.arguments import require_type
 from rbase_py.semantics.display import as_html, as_text
 
 
@@ -42,11 +43,7 @@ class Record(Mapping[str, Any]):
 
 def get_field(record: Any, name: str, argument: str) -> Any:
     """Read a field of a record, or of the plain mapping that a caller gave in its place."""
-    if not isinstance(record, Mapping):
-        raise TypeError(
-            f"{argument} is a {type(record).__name__}; give a result or a mapping "
-            f"with the field {name!r}."
-        )
+    require_type(record, Mapping, argument, f"a result or a mapping with the field {name!r}")
     if name not in record:
         raise ValueError(f"{argument} has no field {name!r}; it has {list(record)}.")
     return record[name]

@@ -201,7 +201,7 @@ def test_prps_22_values_too_small_for_prps():
         ({"groups": list("aaaaaaaa")}, "1 group"),
         ({"groups": [*"aaaabbb", None]}, "missing label.*'s8'"),
         ({"refGroup": "z"}, "refGroup is 'z'.*'a', 'b'"),
-        ({"groups": list("aaaaaaab")}, "one sample in group 'b'"),
+        ({"groups": list("aaaaaaab")}, "one sample of class 'b'"),
         ({"groups": GROUPS[1:]}, "7 labels for 8 samples"),
         ({"data": X.T}, "transposed"),
         ({"groups": ["a"] * 4 + ["UNCLASS"] * 4}, "'UNCLASS', 'a'"),

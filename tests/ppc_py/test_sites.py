@@ -63,7 +63,7 @@ def test_many_positions_merge_as_they_do_one_at_a_time(seed, scale):
 
 
 def test_no_peak_at_all_is_refused():
-    with pytest.raises(ValueError, match="no peak at all"):
+    with pytest.raises(ValueError, match="No spectrum has a peak"):
         ppc_make_centroid_list({"peaklist": [[], []]}, {})
 
 

@@ -12,7 +12,7 @@ from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_matrix, require_finite
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_named, is_repeated, match, match_names, repeated
-from rbase_py.semantics.factor import as_character, as_factor, require_labelled
+from rbase_py.semantics.factor import as_character, as_factor, require_labelled, require_two_each
 
 
 def as_cut(classProbCut: Any) -> float:
@@ -55,11 +55,7 @@ def as_groups(groupInfo: Any, refGroup: Any, data: Matrix) -> tuple[Bools, tuple
         raise ValueError(f"groupInfo has {len(names)} group(s) ({a_few(names)}); give exactly two.")
     if refGroup is not None and as_character(refGroup) not in names:
         raise ValueError(f"refGroup is {refGroup!r}; use one of the labels, {a_few(names)}.")
-    if (counts := factor.counts()).min() < 2:
-        raise ValueError(
-            f"groupInfo has only one sample in group {names[counts.argmin()]!r}; "
-            "each group needs at least two."
-        )
+    require_two_each(factor, "groupInfo", "training")
     ref = factor.codes[0] if refGroup is None else names.index(as_character(refGroup))
     return factor.codes != ref, as_labels(names[1 - ref], names[ref], "groupInfo")
 
@@ -82,9 +78,8 @@ def as_weights(weights: Any, features: pd.Index, argument: str) -> tuple[Floats,
         raise ValueError(f"{argument} has no feature names; give a Series or dict by feature name.")
     require_finite(given, argument)
     if not given.rows.is_unique:
-        raise ValueError(
-            f"{argument} lists {a_few(repeated(given.rows))} more than once; keep one."
-        )
+        twice = a_few(repeated(given.rows))
+        raise ValueError(f"{argument} lists {twice} more than once; keep one.")
     if not given.values.any():
         raise ValueError(f"{argument} holds only zeros; give at least one other weight.")
     return given.values[:, 0].copy(), as_names(given.rows)

@@ -16,12 +16,7 @@ from lps_py._api.steps.training import check_usable, take_weights
 from lps_py._kernels.calls import NEITHER, REF, TEST, call_columns, name_calls
 from lps_py._kernels.mixture import Normals, two_normals
 from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
-from lps_py._kernels.stable_groups import (
-    Split,
-    degrees_of_freedom,
-    split_at,
-    stable_groups,
-)
+from lps_py._kernels.stable_groups import Split, degrees_of_freedom, split_at, stable_groups
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix
@@ -138,8 +133,9 @@ def _search(
         # R standardises once more here. That moves only last bits, but where a quantile falls
         # within rounding of a value, they decide its side.
         values = standardize(values, *mean_sd(values))
-    runs = np.r_[ratios, ratios, [np.median(ratios)] if family == "PRPS" else []]
-    negated = np.arange(len(runs)) // len(ratios) == 1
+    runs, negated = np.tile(ratios, 2), np.repeat([False, True], len(ratios))
+    if family == "PRPS":  # One more run tells which class scores higher.
+        runs, negated = np.append(runs, np.median(ratios)), np.append(negated, False)
     splits = split_at(family, values, weights, runs, negated)
     middle = splits.pop().fit if family == "PRPS" else None
 

@@ -145,7 +145,7 @@ class PPCClassifier(Classifier):
     def peaks_(self) -> pd.DataFrame:
         sites, rule = self._sites, self._rule
         places = sites.site_mz, sites.site_batch, sites.finder.batches
-        return peak_table(sites.needed, *places, rule.cuts, rule.shares, self.classes_)
+        return peak_table(*places, rule.cuts, rule.shares, self.classes_).iloc[sites.needed]
 
     @property
     def threshold_(self) -> float:
