@@ -94,7 +94,7 @@ def _relative(logs: Floats, profile: Floats) -> Floats:
 
 
 def _are_whole(values: Floats) -> Bools:
-    return ~(values % 1 > 0).any(axis=1)
+    return np.count_nonzero(values % 1 > 0, axis=1) == 0
 
 
 def _z_scores(values: Floats) -> Floats:

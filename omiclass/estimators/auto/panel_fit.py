@@ -45,7 +45,8 @@ def fit_panels(
     pooled = (given if isinstance(preparation, Scale) else training.samples).read(columns=pool)
     folds, held = training.folds, np.flatnonzero(training.folds >= 0)
     for size in sizes:
-        scores, parts = np.zeros((len(folds), len(training.classes))), []
+        scores = np.zeros((len(folds), len(training.classes)))
+        parts: list[Floats] = []
         for fold, order in orders.items():  # The last is that of all the samples.
             used, rows = np.sort(order[:size]), np.flatnonzero(folds != fold)
             panel, values = preparation, pooled[:, pool.searchsorted(used)]
@@ -57,9 +58,10 @@ def fit_panels(
             parts.insert(0, values)
         # The folds' panels stand beside the final one, so that typicality too is truly held out.
         ends = np.cumsum([part.shape[1] for part in parts])
-        by_fold = dict(zip(reversed(orders), np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
+        final, *others = np.split(np.arange(ends[-1]), ends[:-1])
+        by_fold = dict(zip(np.unique(folds[held]).tolist(), others, strict=True))
         samples = Samples(np.hstack(parts), training.samples.rows, pd.RangeIndex(ends[-1]))
-        trained = Trained(method, by_fold.pop(None), HeldOut(held, scores[held]), by_fold)
+        trained = Trained(method, final, HeldOut(held, scores[held]), by_fold)
         yield used, (replace(training.with_samples(samples), lows=lows), panel, trained)
 
 
@@ -93,7 +95,7 @@ def _forward(values: Floats, codes: Ints, weights: Floats, size: int, relative: 
     if relative:
         values -= values.mean(axis=1, keepdims=True)
     means, sds, noise = _within_classes(values, codes, weights)
-    worth = np.ones((len(means), len(means)))
+    worth: Floats = np.ones((len(means), len(means)))
     if relative:
         noise = np.vstack([noise, np.median(sds) / sds])
         means = np.vstack([means, -means])
@@ -101,20 +103,20 @@ def _forward(values: Floats, codes: Ints, weights: Floats, size: int, relative: 
     means /= sds
     variances = np.einsum("ij,ij->j", noise, noise) + _SEARCH_RIDGE
     factor = np.zeros((min(size, len(sds)), len(sds)))
-    distances, order = np.zeros(worth.shape), []
-    for row in factor:
+    distances, order = np.zeros(worth.shape), np.zeros(len(factor), dtype=np.intp)
+    for at, row in enumerate(factor):
         needs = worth / (distances + _NEAR) ** 2
         laplacian = np.diag(needs.sum(axis=1)) - needs
         gains = np.einsum("ij,ij->j", means, laplacian @ means) / variances
-        gains[order] = -np.inf
-        order.append(best := gains.argmax())
+        gains[order[:at]] = -np.inf
+        order[at] = best = gains.argmax()
         root = np.sqrt(variances[best])
         row[:] = (noise[:, best] @ noise - factor[:, best] @ factor) / root
         added = means[:, best] / root
         distances += np.subtract.outer(added, added) ** 2
         means -= np.outer(added, row)
         variances -= row**2
-    return np.array(order)
+    return order
 
 
 def _fit_lda(values: Floats, codes: Ints, weights: Floats) -> Linear:
