@@ -1,12 +1,14 @@
 """Adapting a model to a lab, by subtracting how that lab's samples differ from their classes."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
 from omiclass.core.features import Layout
 from omiclass.core.preparation import MAPPED, with_effect
 from omiclass.core.samples import Samples
+from omiclass.core.scale import Scale
 from omiclass.estimators.pipeline.calibration import Adaptation, Calibration
 from omiclass.estimators.pipeline.calls import collect
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
@@ -29,25 +31,18 @@ def adapted(
     with quietly():
         values, _, notes = collect(bare, samples, layout, BlockScores.measured, allow_empty=True)
     if transfer is not None and (transfer.ranks_suffice or notes[MAPPED].mean() >= 0.5):
-        fitted = replace(bare, method=transfer.method, calibration=transfer.calibration)
-        fitted = replace(fitted, preparation=replace(fitted.preparation, always=True))
-        return adapted(fitted, samples, layout, codes, groups)
+        mapped = replace(bare, method=transfer.method, calibration=transfer.calibration)
+        scale = replace(cast(Scale, fitted.preparation), always=True)
+        return adapted(replace(mapped, preparation=scale), samples, layout, codes, groups)
     if (unusable := with_effect(notes, "unclass", len(values))).any():
-        raise ValueError(
-            f"Sample(s) {a_few(samples.rows[unusable])} are blank or unusable, as `calls` shows; "
-            "leave them out."
-        )
+        names = a_few(samples.rows[unusable])
+        raise ValueError(f"Sample(s) {names} are blank or unusable, as `calls` shows; omit them.")
     if len(np.unique(groups)) < 2:
-        raise ValueError(
-            "Adapting needs at least two patients: one cannot show what is the lab's, and the "
-            "model would hold that patient's profile."
-        )
+        raise ValueError("Adapting needs at least two patients, or it would store one's profile.")
     calibration, leads = _adapted(fitted, fitted.calibration, values, codes, groups)
     if (wrong := leads > _CONTRADICTS).any():
-        warn(
-            f"{wrong.sum()} sample(s) ({a_few(samples.rows[wrong], 20)}) contradict their labels; "
-            "check them, and adapt again."
-        )
+        names = a_few(samples.rows[wrong], 20)
+        warn(f"{wrong.sum()} sample(s) ({names}) contradict their labels; check, and adapt again.")
     return replace(fitted, calibration=calibration)
 
 

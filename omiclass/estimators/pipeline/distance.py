@@ -120,7 +120,8 @@ class Typicality(ClassMeans):
         distance, shortfall = excess[:, *own] / self.spreads[:, None]
         place, least = 1 - measures[1][own], misfit.min(axis=1)
         fails, distant = typicality[own] < _LEVEL, ndtr(-distance) < _LEVEL
-        elsewhere, noise = notes.get(OFF_SCALE, np.False_), np.zeros(len(values), dtype=bool)
+        noise = np.zeros(len(values), dtype=bool)
+        elsewhere = notes.get(OFF_SCALE, noise.copy())
         if len(self.sds) >= _FEWEST_FOR_MARKERS:
             # Noise can have markers by chance, and mapping gives it the training samples' spread.
             at = fails | elsewhere | notes.get(STRAYED, False)
@@ -187,8 +188,8 @@ def fit_typicality(
         markers = _markers(*shape[:2])
         if spectra or len(used) < _FEWEST_FOR_MARKERS:
             markers[:] = 0
-        untested = np.zeros((2, len(markers))), np.ones(2), np.array([0.0, 1]), False, np.zeros(2)
-        return Typicality(features, *shape, markers, *untested)
+        centres, spreads, misfit = np.zeros((2, n_classes)), np.ones(2), np.array([0.0, 1])
+        return Typicality(features, *shape, markers, centres, spreads, misfit, False, np.zeros(2))
 
     test = replace(describe(N_FOLDS), features=np.flatnonzero(np.isin(used, chosen[N_FOLDS])))
     if not tested:
