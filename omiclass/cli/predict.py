@@ -15,6 +15,7 @@ from omiclass.core.samples import Samples, as_samples
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.summary import write_calls_page
 from omiclass.readers.align import align_labels
+from omiclass.readers.labels import find_heading
 from omiclass.readers.spectra.read import is_spectra
 from rbase_py.plumbing.messages import quietly
 from rbase_py.plumbing.names import match_names
@@ -30,14 +31,13 @@ def run(args: Namespace) -> None:
     new = _stream(args, model) or as_samples(load_for(args, model))
     known = None
     if args.labels is not None and args.plot is not None:
-        known = sheet_column(args, new.rows, args.column).reindex(new.rows)
+        known = _by_row(new, load_labels(args, new.rows)[0])
     write_calls(args, model, new, known)
 
 
-def sheet_column(args: Namespace, samples: pd.Index, column: str | None) -> pd.Series:
-    """A column of the sample sheet, by default the classes, for those samples that have a value."""
-    found = load_labels(Namespace(**vars(args) | {"column": column, "groups": None}), samples)[0]
-    return align_labels(pd.DataFrame(columns=samples), found)
+def _by_row(new: Samples, column: pd.Series) -> pd.Series:
+    """A column of the sample sheet, in the order of the samples."""
+    return align_labels(pd.DataFrame(columns=new.rows), column).reindex(new.rows)
 
 
 def load_for(args: Namespace, model: Classifier) -> pd.DataFrame:
@@ -67,8 +67,11 @@ def write_calls(
     scores = {"scores": True} if isinstance(model, omiclass.CCMClassifier) else {}
     new, groups = as_samples(new), args.per
     if groups is not None and args.labels is not None:
+        reading = {"samples": args.samples, "encoding": args.encoding, "sheet": args.labels_sheet}
+        sheet = omiclass.read_sheet(args.labels, like=new.rows, **reading)
+        at = find_heading(list(sheet), groups, "groups", args.labels)
         with quietly():  # `calls` refuses a sample without a group.
-            groups = sheet_column(args, new.rows, groups).reindex(new.rows)
+            groups = _by_row(new, sheet.iloc[:, at])
     elif groups is not None and new.sheet is None:
         raise ValueError(f"Give the sample sheet that has the column {groups!r} (--labels).")
     options = {"cut": args.cut, "priors": args.priors, "groups": groups}

@@ -146,12 +146,13 @@ def test_what_cannot_be_adapted_is_refused():
         omiclass.LPSClassifier(calibrate=False).fit(X, Y).adapt(LOCAL, LOCAL_Y)
 
 
+@quiet
 def test_no_direction_gives_away_a_small_class_or_an_outlier():
     known, y = cohort((30, 30, 2))
     known.iloc[0] += np.random.default_rng(51).normal(0, 3, 200)
     factor = np.random.default_rng(52).normal(0, 0.5, 200)
     known += np.outer(np.random.default_rng(53).normal(size=62), factor)
-    test = omiclass.PLSDAClassifier().fit(known, y).fitted_.calibration.centroids
+    test = omiclass.PLSDAClassifier(normalize="never").fit(known, y).fitted_.calibration.centroids
     residuals = (known - known.groupby(y).transform("mean")).to_numpy() / test.sds
     assert abs(np.corrcoef(test.directions[0], factor / test.sds)[0, 1]) > 0.9
     own = residuals - residuals @ np.outer(*[factor / np.linalg.norm(factor)] * 2)

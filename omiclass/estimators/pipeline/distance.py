@@ -25,8 +25,8 @@ _PLAINLY, _PLAINLY_BY_DISTANCE = 2, 6
 """In standard deviations: the misfit of a plainly foreign sample, with and without markers."""
 _ON, _ON_ELSEWHERE, _OVERSHOT = 0.93, 0.75, 3
 """Markers count as on from this place, or from this on another scale, and up to this."""
-_OFF, _OFF_ELSEWHERE = 0.6, 0
-"""Markers count as off below this place, or below this on another scale."""
+_OFF, _OFF_ELSEWHERE = 0.6, -0.25
+"""Markers count as off below this place, or below this on another scale or in another lab."""
 _POWER, _POWER_OF_MARKERS = 0.15, 0.5
 """Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
 _CHANCE = 2.33
@@ -129,8 +129,8 @@ class Typicality(ClassMeans):
         if self.markers.any():
             elsewhere = elsewhere | notes.get(ON_PANEL, False)
             fails &= (place < np.where(elsewhere, _ON_ELSEWHERE, _ON)) | (place > _OVERSHOT)
-            off = (place < np.where(elsewhere, _OFF_ELSEWHERE, _OFF)) & (shortfall > _PLAINLY)
-            added = {FOREIGN: fails & off & distant & (least > _PLAINLY)}
+            off = place < np.where(elsewhere | self.local.any(), _OFF_ELSEWHERE, _OFF)
+            added = {FOREIGN: fails & off & distant & (np.minimum(least, shortfall) > _PLAINLY)}
         else:
             foreign = fails & (least > _PLAINLY_BY_DISTANCE / np.where(noise, 2, 1))
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
