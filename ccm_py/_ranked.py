@@ -25,7 +25,7 @@ def spearman(x: Floats, y: Floats, pairwise: bool, verbose: object) -> Floats:
     y_codes = x_codes if y is x else _codes(y_ranks.T)
     y_has_gaps = ~y_codes.all(axis=1)
     for i in progress(range(len(x_codes)), "Spearman", verbose):
-        todo = np.flatnonzero(y_has_gaps | (not x_codes[i].all()))
+        todo = np.flatnonzero(y_has_gaps) if x_codes[i].all() else np.arange(len(y_codes))
         todo = todo[todo >= i] if y is x else todo
         for part in blocks(len(todo), len(x)):
             others = y_codes[todo[part]]
@@ -80,13 +80,13 @@ def _kendall_by_products(
     v = u if y is x else np.ascontiguousarray(y, dtype=np.float32)
     agreement = np.zeros((x.shape[1], y.shape[1]))
     x_untied = np.zeros(agreement.shape if pairwise else (x.shape[1], 1))
-    y_untied = np.zeros(agreement.shape if pairwise else y.shape[1])
+    y_untied = np.zeros(agreement.shape if pairwise else (1, y.shape[1]))
     for lag in progress(range(1, len(x)), "Kendall", verbose):
         s, has_s = _signs(u, lag, pairwise)
         t, has_t = (s, has_s) if y is x else _signs(v, lag, pairwise)
         agreement += s.T @ t
         x_untied += np.abs(s).T @ has_t
-        y_untied += has_s.T @ np.abs(t) if pairwise else has_s[:, 0] @ np.abs(t)
+        y_untied += has_s.T @ np.abs(t)
     return agreement / np.sqrt(x_untied * y_untied)
 
 

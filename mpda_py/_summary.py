@@ -7,10 +7,8 @@ import pandas as pd
 from mpda_py._mpda import MPDAModel, require_mpda
 from mpda_py._pls import importance
 from rbase_py.plumbing.arguments import as_count
-from rbase_py.plumbing.matrix import as_matrix
+from rbase_py.plumbing.matrix import Matrix, as_matrix
 from rbase_py.semantics.record import get_field
-
-_FIELDS: dict[str, Any] = {"loading_weights": "column", "scores": "column", "Yloadings": "row"}
 
 
 def summary_pda(object: Any) -> str:
@@ -115,10 +113,11 @@ def vipCriterion(pls_model: Any, dim: int = 1) -> pd.Series:
     >>> vipCriterion(model.PLS).round(2).tolist()
     [1.39, 1.04, 0.0]
     """
-    weights, scores, q = (
-        as_matrix(get_field(pls_model, name, "pls_model"), f"pls_model.{name}", vector)
-        for name, vector in _FIELDS.items()
-    )
+
+    def read(name: str, vector: Any = "column") -> Matrix:
+        return as_matrix(get_field(pls_model, name, "pls_model"), f"pls_model.{name}", vector)
+
+    weights, scores, q = read("loading_weights"), read("scores"), read("Yloadings", "row")
     if len(q.rows) > 1:
         raise ValueError(f"pls_model has {len(q.rows)} responses; give a model with one.")
     dim = as_count(dim, "dim", high=min(len(field.columns) for field in (weights, scores, q)))

@@ -39,11 +39,8 @@ def as_parms(user_parms: UserParms) -> Parms:
             f"user_parms has the unknown key(s) {a_few(unknown)}; "
             f"use {a_few(_CHECKS, len(_CHECKS))}."
         )
-    given = {
-        key: _CHECKS[key](value, f"user_parms[{key!r}]")
-        for key, value in user_parms.items()
-        if value is not None
-    }
+    stated = {key: value for key, value in user_parms.items() if value is not None}
+    given = {key: _CHECKS[key](value, f"user_parms[{key!r}]") for key, value in stated.items()}
     if "peak_gap" in given and "nclust" in given:
         raise ValueError("user_parms has both 'peak_gap' and 'nclust'; give only one of them.")
     if given.get("mz_min", -np.inf) >= given.get("mz_max", np.inf):

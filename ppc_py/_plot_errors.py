@@ -49,10 +49,8 @@ def ppc_plotcv(fit: Mapping[str, Any], *, main: str | None = None, col: Any = No
     >>> fig.axes[0].get_ylabel()
     'Cross-validated error'
     """
-    threshold, err, se, numsites, tables = (
-        np.asarray(get_field(fit, name, "fit"))
-        for name in ("threshold", "err", "se", "numsites", "confusion")
-    )
+    names = ("threshold", "err", "se", "numsites", "confusion")
+    threshold, err, se, numsites, tables = (np.asarray(get_field(fit, x, "fit")) for x in names)
     levels = _true_classes(fit).levels
     class_errors = 1 - np.diagonal(tables, axis1=1, axis2=2) / tables.sum(axis=2)
     order = np.argsort(threshold)

@@ -56,12 +56,10 @@ def ppc_peak_summary(
     first, second = np.triu_indices(prhat.shape[1], 1)
     differences = prhat[:, second] - prhat[:, first]
     ranks = rank_rows(-rounded_sum(np.abs(differences.T))[None])[0]
-    columns = [
-        *("peak.position", "min", "max", "number.of.spectra", "rank.of.peak", "height.split.point"),
-        *(f"Prop.in.class.{k + 1}" for k in range(prhat.shape[1])),
-        *(f"Pr{j + 1}-Pr{i + 1}" for i, j in zip(first, second, strict=True)),
-        *get_samples(data, heights.shape[1]),
-    ]
+    columns = ["peak.position", "min", "max", "number.of.spectra", "rank.of.peak"]
+    columns += ["height.split.point", *(f"Prop.in.class.{k + 1}" for k in range(prhat.shape[1]))]
+    columns += [f"Pr{j + 1}-Pr{i + 1}" for i, j in zip(first, second, strict=True)]
+    columns += list(get_samples(data, heights.shape[1]))
     counts = (heights > 0).sum(axis=1)
     heights[heights == 0] = np.nan
     values = [np.exp(cent[:, [0, 2, 3]]), counts, ranks, cuts, prhat, differences, heights]

@@ -71,12 +71,8 @@ def call_columns(
 ) -> dict[str, np.ndarray]:
     """The columns of a table of calls, in R's order. LPS has no call by the score's sign."""
     prob_test, prob_ref = probabilities(scores, meansds)
-    columns = {
-        "score": scores,
-        "class": name_calls(call_codes(prob_test, prob_ref, cut), labels),
-        "prob_test": prob_test,
-        "prob_ref": prob_ref,
-    }
+    calls = name_calls(call_codes(prob_test, prob_ref, cut), labels)
+    columns = {"score": scores, "class": calls, "prob_test": prob_test, "prob_ref": prob_ref}
     if family != "LPS":
         is_test = scores >= 0 if zero_is_test else scores > 0
         columns["class0"] = name_calls(np.where(is_test, TEST, REF), labels)

@@ -50,19 +50,17 @@ def roc_curve(scores: Floats, is_case: Bools) -> Roc:
     """
     levels, level_of = np.unique(scores, return_inverse=True)
     cases, controls = level_of[is_case], level_of[~is_case]
-    cases_below, controls_below = (
-        np.r_[0, np.bincount(group, minlength=len(levels)).cumsum()] for group in (cases, controls)
-    )
+    cases_below = np.r_[0, np.bincount(cases, minlength=len(levels)).cumsum()]
+    controls_below = np.r_[0, np.bincount(controls, minlength=len(levels)).cumsum()]
     specificities = controls_below / len(controls)
     sensitivities = (len(cases) - cases_below) / len(cases)
 
     # A sample's placement is the share of the other group that it is rightly ordered against,
     # with ties as half. The placements' variances give that of the AUC.
-    placements = (
-        (specificities[cases] + specificities[cases + 1]) / 2,
-        (sensitivities[controls] + sensitivities[controls + 1]) / 2,
-    )
+    of_cases = (specificities[cases] + specificities[cases + 1]) / 2
+    of_controls = (sensitivities[controls] + sensitivities[controls + 1]) / 2
     area = float(auc(scores, is_case))
+    placements = of_cases, of_controls
     variance = sum(p.var(ddof=1) / len(p) if len(p) > 1 else np.nan for p in placements)
     interval = np.clip(area + np.array([-_Z_975, _Z_975]) * np.sqrt(variance), 0, 1)
 

@@ -28,11 +28,10 @@ def as_cut(classProbCut: Any) -> float:
 
 def as_criteria(method: Any, top_n: Any, fdr_cut: Any, names: tuple[str, str, str]) -> Criteria:
     """Check the three arguments, which the caller knows by `names`."""
-    return Criteria(
-        as_choice(method, STATISTIC_NAMES, names[0]),
-        None if top_n is None else as_count(top_n, names[1]),
-        None if fdr_cut is None else as_number(fdr_cut, names[2], 0, 1),
-    )
+    method = as_choice(method, STATISTIC_NAMES, names[0])
+    top_n = None if top_n is None else as_count(top_n, names[1])
+    fdr_cut = None if fdr_cut is None else as_number(fdr_cut, names[2], 0, 1)
+    return Criteria(method, top_n, fdr_cut)
 
 
 def as_labels(test: Any, ref: Any, argument: str) -> tuple[str, str]:

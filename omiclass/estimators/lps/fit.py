@@ -85,9 +85,8 @@ def fit_signatures(training: Training, settings: SignatureSettings) -> Trained:
 
 def _rescaled(raw: Floats, source: Signatures, target: Signatures) -> Floats:
     """Move scores from one model's scale to another's, by their groups' training means."""
-    (test, ref), (new_test, new_ref) = (
-        np.transpose([one.score_means for one in model.contrasts]) for model in (source, target)
-    )
+    test, ref = np.transpose([one.score_means for one in source.contrasts])
+    new_test, new_ref = np.transpose([one.score_means for one in target.contrasts])
     return new_ref + (raw - ref) * (new_test - new_ref) / np.where(test == ref, np.inf, test - ref)
 
 

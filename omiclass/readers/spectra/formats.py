@@ -99,9 +99,8 @@ def _mgf(library: Any, content: bytes, path: str) -> Iterator[Spectrum]:
 
 
 def _arrays(spectrum: dict[str, Any], length: int) -> tuple[Floats, Floats]:
-    mz, intensity = (
-        np.asarray(spectrum.get(name, []), np.float64) for name in ("m/z array", "intensity array")
-    )
+    mz = np.asarray(spectrum.get("m/z array", []), np.float64)
+    intensity = np.asarray(spectrum.get("intensity array", []), np.float64)
     if not len(mz) == len(intensity) == int(length):
         raise ValueError(f"{len(mz)} m/z values and {len(intensity)} intensities, of {length}")
     return mz, intensity

@@ -106,10 +106,8 @@ def _columns(
     headings = sum(map(bool, header))
     if not (len(header) == len(row) if separator == " " else headings >= max(2, filled - 1)):
         return (0, 1), False, len(row)  # A title, or names that have blanks in them.
-    mz, intensity = (
-        next((at for at, cell in enumerate(header) if name.search(cell)), None)
-        for name in (MZ_HEADING, _INTENSITY)
-    )
+    mz = next((at for at, cell in enumerate(header) if MZ_HEADING.search(cell)), None)
+    intensity = next((at for at, cell in enumerate(header) if _INTENSITY.search(cell)), None)
     unnamed = 1 if intensity == 0 or (not header[0] and filled > 2) else 0  # Past any row names.
     first = unnamed if mz is None else mz
     second = first + 1 if intensity is None or intensity == first else intensity
