@@ -1,5 +1,6 @@
 """The `omiclass` command. Nothing heavy loads until the arguments have been read."""
 
+import re
 import signal
 import sys
 import threading
@@ -9,6 +10,9 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from omiclass.cli.arguments import parse
+
+_FILES = {"X": "The matrix", "y": "The sample sheet"}
+"""The files that stand for the arguments which the estimators' errors name."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +37,7 @@ def _describe(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, MemoryError):
         return "There is not enough memory for this input."
-    return str(error)
+    return re.sub(r"(^|(?<=: ))[Xy](?= has| holds)", lambda found: _FILES[found[0]], str(error))
 
 
 @contextmanager

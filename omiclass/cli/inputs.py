@@ -78,7 +78,7 @@ def load_labels(args: Namespace, names: Iterable[object] | None) -> tuple[pd.Ser
 def load_signature(args: Namespace) -> Measurements:
     """The file of --weights. All its rows are genes, whatever they are called."""
     file = read_measurements(args.weights, Options(encoding=args.encoding, keep=args.keep))
-    return file._replace(options=file.options._replace(genes=gene_names(file)))
+    return file._replace(options=file.options._replace(genes=gene_names(file) + file.headings))
 
 
 def labelled(args: Namespace, cohort: Cohort) -> tuple[Samples, pd.Series, pd.Series | None]:

@@ -28,7 +28,7 @@ def find_batches(samples: Samples, batches: Any) -> pd.Series | None:
     plainly headed as a batch, crossed if there are several, and False takes none.
     """
     if batches is None and samples.sheet is not None:
-        headed = (x for name, x in samples.sheet.items() if is_headed(name, _BATCH_HEADING))
+        headed = (x for name, x in samples.sheet.items() if names_batches(name))
         if columns := {str(x.name): as_levels(x) for x in headed if _repeats(as_levels(x))}:
             crossed = [", ".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
             return pd.Series(crossed, samples.rows, name=", ".join(columns))
@@ -95,3 +95,8 @@ def _beats_chance(table: Ints, n_tests: int) -> bool:
         if reached >= _ENOUGH_REACHED:
             return False
     return True
+
+
+def names_batches(heading: object) -> bool:
+    """Whether a sample sheet's column is headed like one of batches."""
+    return is_headed(heading, _BATCH_HEADING)

@@ -86,9 +86,10 @@ class Features(Record):
         if len(absent):
             lacks = f"{len(absent)} of the model's {len(wanted)} features ({a_few(absent)})"
             if len(absent) > self.most_absent * len(wanted):
-                transposed = (match(wanted, new.rows) >= 0).mean() > 0.5
-                advice = "it looks transposed" if transposed else "train on the shared features"
-                if not transposed and len(absent) == len(wanted):
+                advice = "train on the shared features"
+                if (match(wanted, new.rows) >= 0).mean() > 0.5:
+                    advice = "it looks transposed (--transpose)"
+                elif len(absent) == len(wanted):
                     advice = f"it has {a_few(new.columns, 3)}, so give both one kind of name"
                 raise ValueError(
                     f"The new matrix lacks {lacks}, which is over {self.most_absent:.0%}; {advice}."

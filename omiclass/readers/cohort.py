@@ -54,6 +54,8 @@ def as_cohort(matrix: pd.DataFrame, sheet: Sheet, keep: Sequence[str], training:
     described = matrix.index.isin(headings) | _follow_the_classes(matrix, y)
     if (described := described & ~matrix.index.isin(keep)).any():
         names = a_few(matrix.index[described])
+        if described.all():
+            raise ValueError(f"All genes ({names}) only repeat the sheet's labels. {HOW_TO_KEEP}")
         warn(f"Left {names} out of the genes, as it repeats the sheet's labels. {HOW_TO_KEEP}")
         matrix = matrix[~described]
     return Cohort(matrix.T, y, rest.loc[:, ~rest.columns.isin(matrix.index)])

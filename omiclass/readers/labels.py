@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omiclass.core.batches import names_batches
 from omiclass.core.groups import names_patients
 from omiclass.readers.align import best_match
 from omiclass.readers.headings import CLASSES_HEADING, FRACTION, NAMES_HEADING, TOTALS, plain
@@ -15,6 +16,7 @@ from omiclass.readers.sheet import Sheet, SheetOptions, read_columns
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, quietly, warn
 from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.tables.numbers import NUMERAL
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
 # What spreadsheets, pandas and clinical portals write for a value that nobody knows.
@@ -127,6 +129,9 @@ def take_labels(file: Sheet, like: Iterable[object] | None) -> tuple[pd.Series, 
         frame = _tidied(written, file)
     at = _labels_column(frame, file)
     labels = _tidied(written.iloc[:, [at]], file).iloc[:, 0].rename(frame.columns[at] or None)
+    taken = set(written.to_numpy()[labels.isna(), at])
+    if codes := a_few(sorted(filter(NUMERAL.fullmatch, taken))):
+        warn(f"The label {codes} in {path} is left out by --missing. If it is a class, rename it.")
     if labels.isna().all():
         raise ValueError(f"{path} has no labels in that column; name another (--column).")
     if len(unnamed := labels[labels.index == ""].dropna()):
@@ -207,8 +212,11 @@ def _labels_column(frame: pd.DataFrame, file: Sheet) -> int:
         return find_heading(headings, file.options.column, "column", file.path)
     found = [at for at, count in enumerate(kinds) if count > 1] or list(range(len(kinds)))
     grouping = set(map(plain, file.options.grouping))
-    named = [at for at in found if headings[at] or kinds[at] < len(frame)]  # No row numbers.
-    found = [at for at in named if plain(headings[at]) not in grouping] or found
+    found = [at for at in found if plain(headings[at]) not in grouping] or found
+    found = [at for at in found if not names_batches(headings[at])] or found
+    # Row numbers and further names of the samples are no classes.
+    naming = [at for at in found if not headings[at] or NAMES_HEADING.fullmatch(headings[at])]
+    found = [at for at in found if at not in naming or kinds[at] < len(frame)] or found
     # A column headed "mouse" holds animals, and not strains, if it has too few samples of each.
     others = [at for at in found if not names_patients(headings[at])]
     is_headed = any(CLASSES_HEADING.fullmatch(headings[at]) for at in others)

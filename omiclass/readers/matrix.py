@@ -146,7 +146,9 @@ def as_matrix(
     matrix = leave_out(matrix, described, "that describe the samples")
     matrix = leave_out(matrix, _found_no_symbol(matrix), "gene(s) with no name")
     if not matrix.size:
-        raise ValueError(f"{path} has no genes, only {'; '.join(left_out) or 'empty rows'}.")
+        raise ValueError(
+            f"{path} has no genes, only {'; '.join(left_out) or 'gaps'}. {HOW_TO_KEEP}"
+        )
     if len(twice := repeated(matrix.columns)):
         raise ValueError(
             f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); give each "

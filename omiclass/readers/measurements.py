@@ -16,7 +16,7 @@ from omiclass.readers.load import FileTable, load
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath
-from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.tables.lines import as_names
 from rbase_py.plumbing.tables.numbers import as_numbers, decimal_mark, is_word
 from rbase_py.plumbing.tables.parse import Batch
@@ -81,21 +81,22 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
         transpose = options.transpose and not table.is_oriented
         options = options._replace(transpose=transpose, missing=[*options.missing, *table.missing])
         top = [["" if cell in options.missing else cell for cell in row] for row in table.top]
-        table, kept = table._replace(top=top), {*options.keep, *options.named()[1]}
+        table, kept = table._replace(top=top), {*options.keep, *options.named()[1]} - {""}
         roles, n_notes = columns.assign_roles(table, kept, options.samples if transpose else ()), 0
         if table.guessed_header is not None:
             if table.header[0] in kept or not kept.issuperset(table.header[1:]):
                 columns.refuse_no_header(table, roles)
             n_notes = columns.leading_notes(top, roles)
         roles, used = _as_asked(table, roles, options, kept)
-        values, names, worded = _read_rows(table, roles, options, n_notes)
+        roles = roles._replace(names=[at for at in roles.names if at not in roles.numbers])
+        values, names, worded = _read_rows(table, roles, options, n_notes, kept)
     header, first = table.header, roles.names[0]
     if table.n_rows is not None:
         check_gct_size(path, "genes", table.n_rows, sum(map(bool, names[0][1])))
     annotation = [header[at] or f"column {at + 1}" for at in sorted([*roles.annotation, *worded])]
     if not (headings := [header[at] for at in roles.numbers if at not in worded]):
         only = f"{a_few(annotation)}. {HOW_TO_KEEP}" if annotation else "names."
-        raise ValueError(f"{path} has no column of numbers, only {only}")
+        raise ValueError(f"{path} has no column of measurements, only {only}")
     if len(headings) < len(roles.numbers):
         values = values[:, [at not in worded for at in roles.numbers]]
     names = names[:1] if "names" in used else _likeliest_first(names)
@@ -116,6 +117,11 @@ def refuse_unused(names: str | None, *files: Measurements) -> None:
                 f"{option} (--{option}) is {a_few(given)}, which fits no column in {paths}. "
                 f"There are {a_few(found, 30)}."
             )
+    unused = set(files[0].options.keep).difference(files[0].options.genes)
+    for file in files:
+        unused = unused.difference(file.headings, *(cells for _, cells in file.names if unused))
+    if unused:
+        warn(f"keep (--keep) is {a_few(sorted(unused))}, which names no row or column in {paths}.")
 
 
 def _as_asked(
@@ -137,7 +143,7 @@ def _as_asked(
 
 
 def _read_rows(
-    table: FileTable, roles: Roles, options: Options, skip: int
+    table: FileTable, roles: Roles, options: Options, skip: int, kept: set[str]
 ) -> tuple[Floats, list[Column], set[int]]:
     """The numbers, the columns of names, and the columns that turned out to hold words."""
     some = roles.numbers[:: len(roles.numbers) // 20 + 1]
@@ -159,6 +165,7 @@ def _read_rows(
     for marker in pd.to_numeric(pd.Index(options.missing), errors="coerce").dropna():
         matrix[matrix == marker] = np.nan
     worded = {at for at, each in texts.items() if each.lead > np.isfinite(matrix[:, at]).sum()}
+    worded -= {at for at in worded if table.header[roles.numbers[at]] in kept}
     if odd := sorted((texts[at].line, at, texts[at].first) for at in texts.keys() - worded)[:3]:
         headings = [table.header[at] for at in roles.numbers]
         shown = (f"{cell[:30]!r} in line {line} under {headings[at]!r}" for line, at, cell in odd)

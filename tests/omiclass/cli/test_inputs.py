@@ -1,6 +1,7 @@
 """The commands find the names, and leave the classes out, wherever a file keeps them."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -148,3 +149,46 @@ def test_classify_matches_peaks_as_predict_does(run):
     MATRIX.set_axis(pd.Index((masses + 0.13).round(2), name="mz")).to_csv("new.csv")
     run("train peaks.csv labels.csv -o m.json")
     assert run("classify peaks.csv labels.csv new.csv").out == run("predict m.json new.csv").out
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        (MATRIX > 9, "text among the numbers: 'True' in line 2 under 'S0'"),
+        (MATRIX.assign(S3=np.nan), "no value for any feature: 'S3'"),
+        (pd.DataFrame({s: np.arange(5) + 9 * (CLASSES[s] == "A") for s in SAMPLES}), "only repeat"),
+        (MATRIX[:1].rename({"G0": "Total"}), "only 1 row(s) of sums"),
+    ],
+)
+def test_a_matrix_that_cannot_be_trained_on(run, matrix, message):
+    matrix.to_csv("bad.csv")
+    assert message in run("train bad.csv labels.csv -o m.json", 1).err.splitlines()[-1]
+
+
+def test_errors_speak_of_the_files_and_not_of_x_and_y(run):
+    MATRIX.replace(MATRIX.iat[1, 2], np.inf).to_csv("new.csv")
+    assert "The matrix has 1 infinite" in run("classify matrix.csv labels.csv new.csv", 1).err
+    CLASSES.mask(CLASSES.index == "S0", "C").to_csv("sheet.csv")
+    for command in ("train -o m.json", "evaluate"):
+        assert "The sample sheet has" in run(f"{command} matrix.csv sheet.csv --method lps", 1).err
+
+
+def test_a_marker_of_missing_values_that_is_a_class_too_is_named(run):
+    CLASSES.to_frame().assign(**{"class": [0, 1, 2] * 4}).to_csv("sheet.csv")
+    assert (
+        "The label '0' in sheet.csv" in run("train matrix.csv sheet.csv -o m.json --missing 0").err
+    )
+
+
+def test_a_column_of_a_table_of_statistics_serves_as_weights(run):
+    pd.DataFrame({"logFC": [2, -2], "P.Value": 0.01}, ["G0", "G20"]).to_csv("top.csv")
+    command = "train matrix.csv labels.csv -o m.json --weights top.csv"
+    assert re.search("'logFC', 'P.Value'.*--keep", run(command, 1).err)
+    assert "names no row" not in run(f"{command} --keep logFC").err
+    assert "'logfc', which names no row" in run(f"{command} --keep logFC --keep logfc").err
+
+
+def test_predict_names_the_option_for_a_transposed_table(run):
+    MATRIX.T.to_csv("wide.csv")
+    run("train matrix.csv labels.csv -o m.json --method lps")
+    assert "--transpose" in run("predict m.json wide.csv", 1).err

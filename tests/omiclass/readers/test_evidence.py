@@ -60,6 +60,7 @@ def test_a_column_of_mice_may_hold_strains(file, heading, kinds, is_clear):
 
 
 @pytest.mark.parametrize("reader", [read_labels, read_sheet])
+@pytest.mark.filterwarnings("ignore:The label '-9'")
 def test_markers_of_missing_labels(file, reader):
     def gaps(**options):
         return "".join(reader(file(GENOTYPES), **options).squeeze().loc[pd.isna].index)
@@ -97,3 +98,14 @@ def test_x_and_y_are_features_unless_they_stand_beside_masses(file):
 def test_a_first_gene_that_the_other_file_names_is_no_header(file):
     with pytest.raises(ValueError, match="no header"):
         read_matrix(file("7157,15\n15,37\n"), like=["7157", "15"])
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("Batch ID", "b{1}"), ("name", "tube{0}")])
+def test_batches_and_further_names_are_not_the_classes(file, heading, cell):
+    rows = "".join(f"s{i},{i % 2},{cell.format(i, i // 3)}\n" for i in range(6))
+    assert read_labels(file(f"sample,genotype,{heading}\n{rows}")).name == "genotype"
+
+
+def test_a_column_of_words_that_is_asked_for_is_read_once(file):
+    with pytest.raises(ValueError, match="text among the numbers: 'x'"):
+        read_matrix(file("gene,note,a\ng,x,1\nh,y,2\n"), keep="note")
