@@ -39,7 +39,7 @@ from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.spectra import Spectra
 from omiclass.estimators.pipeline.training import Training
 from omiclass.estimators.summary import digests, summarise, write_calls_page
-from rbase_py.plumbing.arguments import as_choice, as_number
+from rbase_py.plumbing.arguments import as_choice, as_flag, as_number
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.matrix import as_pandas
@@ -86,7 +86,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     layer: str | None = None
     description = ""
     fitted_: Pipeline
-    cv_calls_: pd.DataFrame | None
+    cv_calls_: pd.DataFrame | None = None
     _most_absent = 0.2
     _impute_by_rank = False
     _takes_spectra = False
@@ -117,8 +117,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self._keep(checks, *self._fit(training))
 
     def _training(self, X: Any, y: Any, groups: Any) -> tuple[Training, ValueChecks]:
-        if not isinstance(self.calibrate, bool | np.bool_):
-            raise TypeError(f"calibrate is {self.calibrate!r}; give True or False.")
+        validate = as_flag(self.calibrate, "calibrate")
         samples = self._samples(X).loaded()
         classes, codes = np.unique(self._labels(y, samples), return_inverse=True)
         if len(classes) < 2:
@@ -128,10 +127,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._trained_on = dict(zip(digests(samples), samples.rows, strict=True))
         samples, checks = check_values(samples)
         labels = classes, codes, self._groups(groups, samples, codes)
-        training = Training(
-            samples, *labels, bool(self.calibrate), *survey(samples), checks.discrete
-        )
-        return training, checks
+        return Training(samples, *labels, validate, *survey(samples), checks.discrete), checks
 
     def _keep(self, checks: ValueChecks, fitted: Pipeline, calls: pd.DataFrame | None) -> Self:
         if not isinstance(fitted.preparation, Scale):  # A spectrum may well have zeros.
@@ -157,13 +153,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
             training.undetected(used),
         )
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
-        if isinstance(preparation, Scale):
-            fitted = replace(fitted, class_means=training.class_means(used))
-        if held_out is None:
-            return fitted, None
         mapped = 1.0
         if isinstance(preparation, Scale):
+            fitted = replace(fitted, class_means=training.class_means(used))
             mapped = signal_kept(training, preparation, method, used)
+        if held_out is None:
+            return fitted, None
         centroids = fit_typicality(training, used, by_fold, isinstance(preparation, Spectra))
         calibration = fit_calibration(training, held_out, centroids, mapped)
         calls = held_out_calls(training, held_out, calibration)
@@ -240,10 +235,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any) -> pd.DataFrame:
         """What each feature (column) adds to each sample's call, against the runner-up class.
 
-        A row sums to the lead of the largest of its `class_scores` over the next.
+        A row sums to the lead of the largest of its `class_scores` over the next. For PPC, the
+        columns are the m/z values of `peaks_`.
         """
         found = self._answer(X, lambda one: contributions(one, *self._class_scores(one)))
-        return pd.DataFrame(found.values, found.samples, self.selected_features_, copy=False)
+        return pd.DataFrame(found.values, found.samples, self._explained_features, copy=False)
 
     def summary(self) -> str:
         """What was trained and how well it did in the inner folds, as text."""
@@ -269,6 +265,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def selected_features_(self) -> pd.Index:
         return self.fitted_.features.names[self.fitted_.features.used]
+
+    _explained_features = selected_features_
 
     @property
     def _scored_features(self) -> pd.Index:

@@ -1,6 +1,6 @@
 """The correlation classification method as a scikit-learn classifier."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -31,6 +31,7 @@ from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 Kind = Literal["pearson", "spearman", "kendall"]
 
 
+@dataclass(eq=False, repr=False)
 class CCMClassifier(ExpressionClassifier):
     """Call the class whose training samples a sample correlates with best.
 
@@ -58,20 +59,12 @@ class CCMClassifier(ExpressionClassifier):
     _most_absent = 0.5
     _impute_by_rank = True
 
-    def __init__(
-        self,
-        method: str = "pearson",
-        func: Summary = "mean",
-        *,
-        normalize: str = "auto",
-        calibrate: bool = True,
-        layer: str | None = None,
-    ) -> None:
-        self.method = method
-        self.func = func
-        self.normalize = normalize
-        self.calibrate = calibrate
-        self.layer = layer
+    method: str = "pearson"
+    func: Summary = "mean"
+    _: KW_ONLY
+    normalize: str = "auto"
+    calibrate: bool = True
+    layer: str | None = None
 
     @available_if(lambda self: self.calibrate)
     def predict_proba(self, X: Any) -> Floats:

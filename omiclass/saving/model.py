@@ -18,7 +18,7 @@ from omiclass.estimators.pipeline.fitted import Pipeline, freeze
 from omiclass.saving.records import decode, decode_setting, encode, encode_setting
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import MEGABYTE, FilePath, read_bytes, whole_file
-from rbase_py.plumbing.messages import a_few
+from rbase_py.plumbing.messages import a_few, quietly
 from rbase_py.semantics.record import Record
 
 FORMAT = "omiclass model"
@@ -103,7 +103,7 @@ def load_model(path: FilePath) -> Classifier:
             raise ValueError(f"its settings are not those of {name}")
         vars(model).update({k: decode_setting(v, f"settings.{k}") for k, v in settings.items()})
         model.fitted_ = freeze(decode(_migrated(document), Pipeline, "fitted"))
-        model.cv_calls_, model.description = None, str(document.get("description") or "")
+        model.description = str(document.get("description") or "")
         _try_out(model)
     except ValueError as error:
         raise ValueError(f"{path} is a damaged model: {error}. Save or copy it again.") from None
@@ -170,7 +170,7 @@ def _try_out(model: Classifier) -> None:
     try:
         columns = fitted.preparation.input_columns(fitted.features)
         saw_teeth = np.resize(np.arange(1.0, 8.0, dtype=np.float64), (1, len(columns)))
-        with np.errstate(divide="raise", over="raise", invalid="raise"):
+        with np.errstate(divide="raise", over="raise", invalid="raise"), quietly():
             layout = Layout.whole(columns)
             if fitted.features.undetected is not None:
                 layout = layout._replace(used=fitted.features.used)

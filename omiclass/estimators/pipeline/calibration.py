@@ -96,7 +96,7 @@ def signal_kept(training: Training, scale: Scale, method: Method, used: Ints) ->
 
     Ranks erase a signal in which most features move the same way, as on a small panel.
     """
-    if scale.always:
+    if scale.always or not training.validate:
         return 1.0
     rows = training.subsample(10, least=3)
     codes, weights, leads = training.codes[rows], training.weights(rows), np.zeros(2)

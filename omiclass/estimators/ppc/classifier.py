@@ -1,6 +1,6 @@
 """Peak Probability Contrasts as a scikit-learn classifier."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -13,7 +13,7 @@ from omiclass.core.samples import as_samples
 from omiclass.core.spectra import are_joined_lists
 from omiclass.estimators.base import Classifier
 from omiclass.estimators.pipeline.calibration import fit_calibration
-from omiclass.estimators.pipeline.calls import contributions, held_out_calls
+from omiclass.estimators.pipeline.calls import held_out_calls
 from omiclass.estimators.pipeline.distance import fit_typicality
 from omiclass.estimators.pipeline.fitted import Pipeline
 from omiclass.estimators.pipeline.method import HeldOut
@@ -21,6 +21,7 @@ from omiclass.estimators.pipeline.training import Training
 from omiclass.estimators.ppc.peaks import PeakRule, PeakSites, split_model
 from ppc_py import PPCModel, ppc_train
 from ppc_py._for_omiclass import BLANK, Parms, as_parms, peak_table, report_left_out, validate
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import quietly
 
@@ -31,6 +32,7 @@ _MOSTLY = 0.95
 """If this share of the training spectra has a peak, one without any is a blank."""
 
 
+@dataclass(eq=False, repr=False)
 class PPCClassifier(Classifier):
     """Classify mass spectra by the peaks that they have: `ppc_py.ppc_train`, samples in rows.
 
@@ -92,54 +94,29 @@ class PPCClassifier(Classifier):
 
     _takes_spectra = True
 
-    def __init__(
-        self,
-        mz: Any = None,
-        *,
-        peaks: bool | None = None,
-        preprocess: bool = True,
-        smoothing: float | None = None,
-        baseline: float | None = None,
-        max_drift: float = 0.01,
-        calibrate: bool = True,
-        threshold: float | None = None,
-        span: float | None = None,
-        smoothing_span: float = 0.05,
-        stn: float | None = None,
-        minht: float | None = None,
-        peak_gap: float | None = None,
-        nclust: int | None = None,
-        recluster: bool = False,
-        nsplits: int = 10,
-        fix_at_one: bool = False,
-        mz_min: float | None = None,
-        mz_max: float | None = None,
-        metric: str = "euclidean",
-        seed: int | None = None,
-        layer: str | None = None,
-    ) -> None:
-        self.mz = mz
-        self.peaks = peaks
-        self.preprocess = preprocess
-        self.smoothing = smoothing
-        self.baseline = baseline
-        self.max_drift = max_drift
-        self.calibrate = calibrate
-        self.threshold = threshold
-        self.span = span
-        self.smoothing_span = smoothing_span
-        self.stn = stn
-        self.minht = minht
-        self.peak_gap = peak_gap
-        self.nclust = nclust
-        self.recluster = recluster
-        self.nsplits = nsplits
-        self.fix_at_one = fix_at_one
-        self.mz_min = mz_min
-        self.mz_max = mz_max
-        self.metric = metric
-        self.seed = seed
-        self.layer = layer
+    mz: Any = None
+    _: KW_ONLY
+    peaks: bool | None = None
+    preprocess: bool = True
+    smoothing: float | None = None
+    baseline: float | None = None
+    max_drift: float = 0.01
+    calibrate: bool = True
+    threshold: float | None = None
+    span: float | None = None
+    smoothing_span: float = 0.05
+    stn: float | None = None
+    minht: float | None = None
+    peak_gap: float | None = None
+    nclust: int | None = None
+    recluster: bool = False
+    nsplits: int = 10
+    fix_at_one: bool = False
+    mz_min: float | None = None
+    mz_max: float | None = None
+    metric: str = "euclidean"
+    seed: int | None = None
+    layer: str | None = None
 
     @property
     def peaks_(self) -> pd.DataFrame:
@@ -170,14 +147,9 @@ class PPCClassifier(Classifier):
     def _rule(self) -> PeakRule:
         return cast(PeakRule, self.fitted_.method)
 
-    def explain(self, X: Any) -> pd.DataFrame:
-        """What each of `peaks_` (column, by m/z) adds to each call, against the runner-up class.
-
-        A row sums to the lead of the largest of its `class_scores` over the next.
-        """
-        found = self._answer(X, lambda one: contributions(one, *self._class_scores(one)))
-        peaks = self._scored_features[self._sites.needed]
-        return pd.DataFrame(found.values, found.samples, peaks)
+    @property
+    def _explained_features(self) -> pd.Index:
+        return self._scored_features[self._sites.needed]
 
     def plot_peaks(self, X: Any, y: Any, top: int = 10) -> "Figure":
         """Draw each class's mean spectrum, preprocessed, and mark the `top` strongest peaks."""
@@ -190,8 +162,7 @@ class PPCClassifier(Classifier):
         return plot_peaks(self._sites, *spectra, self._labels(y, samples), top)
 
     def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
-        if not isinstance(self.preprocess, bool | np.bool_):
-            raise TypeError(f"preprocess is {self.preprocess!r}; give True or False.")
+        as_flag(self.preprocess, "preprocess")
         samples, labelled = training.samples, find_axis(training.samples.columns, self.mz)
         is_table = is_peak_table(samples, labelled) if self.peaks is None else self.peaks
         numbered = is_table and labelled is None
