@@ -84,7 +84,7 @@ class ValueChecks(Record):
             _warn_of_far_out(block, rows, used[columns], len(rows))
             block = block._replace(values=block.values.copy())
             block.values[rows, used[columns]] = np.nan
-        return block, far.any(axis=1)
+        return block, np.asarray(far.any(axis=1))
 
     def for_any_scale(self) -> Self:
         """The checks for a model that takes logs with any shift, and counts of any depth."""
@@ -281,7 +281,7 @@ def _are_logs_of(small: Floats, large: Floats) -> bool:
     """Whether one mean profile follows the logs of the other, and far better than its values."""
     table = pd.DataFrame({"small": small, "large": large, "logs": np.log1p(large.clip(0))})
     _, plain, logged = table.corr(min_periods=_FEWEST_TO_TEST)["small"]
-    return bool(1 - logged < min((1 - plain) / 2, 0.1))
+    return bool(large.max() > 3 * small.max() and 1 - logged < min((1 - plain) / 2, 0.1))
 
 
 def _follow_level(shares: Floats, means: Floats) -> bool:
