@@ -132,13 +132,20 @@ def test_adapting_names_the_samples_that_contradict_their_labels():
         MODEL.adapt(LOCAL + SHIFT, LOCAL_Y.mask(LOCAL_Y.index == "s0", "B"))
 
 
+def test_adapting_leaves_out_a_blank():
+    with pytest.warns(UserWarning, match="Left out 's0'"):
+        found = MODEL.adapt((LOCAL + SHIFT).mul(LOCAL.index != "s0", axis=0), LOCAL_Y)
+    wanted = MODEL.adapt(LOCAL[1:] + SHIFT, LOCAL_Y[1:])
+    assert_allclose(*(one.fitted_.calibration.adaptation.offset for one in (found, wanted)))
+
+
 @quiet
 def test_what_cannot_be_adapted_is_refused():
     for arguments, message in [
-        ((LOCAL[:1], LOCAL_Y[:1]), "at least two patients"),
-        ((LOCAL[:3], LOCAL_Y[:3], [1, 1, 1]), "at least two patients"),
+        ((LOCAL[:1], LOCAL_Y[:1]), "two usable patients"),
+        ((LOCAL[:3], LOCAL_Y[:3], [1, 1, 1]), "two usable patients"),
         ((LOCAL, LOCAL_Y.replace("B", "C")), "class 'C', but the model knows only"),
-        ((LOCAL.mul(LOCAL.index != "s1", axis=0), LOCAL_Y), "'s1' are blank"),
+        ((LOCAL * 0, LOCAL_Y, False), "two usable patients"),
     ]:
         with pytest.raises(ValueError, match=message):
             MODEL.adapt(*arguments)

@@ -34,14 +34,15 @@ def adapted(
         mapped = replace(bare, method=transfer.method, calibration=transfer.calibration)
         scale = replace(cast(Scale, fitted.preparation), always=True)
         return adapted(replace(mapped, preparation=scale), samples, layout, codes, groups)
-    if (unusable := with_effect(notes, "unclass", len(values))).any():
-        names = a_few(samples.rows[unusable])
-        raise ValueError(f"Sample(s) {names} are blank or unusable, as `calls` shows; omit them.")
+    usable = ~with_effect(notes, "unclass", len(values))
+    if not usable.all():
+        warn(f"Left out {a_few(samples.rows[~usable])}, which can get no call; `calls` says why.")
+    values, codes, groups = values[usable], codes[usable], groups[usable]
     if len(np.unique(groups)) < 2:
-        raise ValueError("Adapting needs at least two patients, or it would store one's profile.")
+        raise ValueError("Adapting needs two usable patients, or it would store one's profile.")
     calibration, leads = _adapted(fitted, fitted.calibration, values, codes, groups)
     if (wrong := leads > _CONTRADICTS).any():
-        names = a_few(samples.rows[wrong], 20)
+        names = a_few(samples.rows[usable][wrong], 20)
         warn(f"{wrong.sum()} sample(s) ({names}) contradict their labels; check, and adapt again.")
     return replace(fitted, calibration=calibration)
 
