@@ -66,7 +66,9 @@ def as_validation(reg: Any, max_dim: Any, n_seg: Any, reg_name: str = "reg") -> 
     return DimensionSearch(reg, as_max_dim(max_dim), as_count(n_seg, "n_seg", 2))
 
 
-def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | None:
+def as_prior(
+    prior: Any, levels: pd.Index, argument: str = "prior", *, rescale: bool = True
+) -> Floats | None:
     """One positive share per class: by name if it has names, and otherwise by position."""
     if prior is None:
         return None
@@ -75,14 +77,14 @@ def as_prior(prior: Any, levels: pd.Index, *, rescale: bool = True) -> Floats | 
         named = pd.Series(prior)
         found = match(levels, named.index)
         if (found < 0).any() or not named.index.is_unique:
-            raise ValueError(f"prior has the names {a_few(named.index)}; {wanted}.")
+            raise ValueError(f"{argument} has the names {a_few(named.index)}; {wanted}.")
         prior = named.iloc[found]
     try:
         values = np.array(prior, dtype=float)
     except (TypeError, ValueError):
-        raise TypeError(f"prior is {prior!r}; {wanted}.") from None
+        raise TypeError(f"{argument} is {prior!r}; {wanted}.") from None
     if values.shape != levels.shape or not (np.isfinite(values) & (values > 0)).all():
-        raise ValueError(f"prior is {values.tolist()}; {wanted}.")
+        raise ValueError(f"{argument} is {values.tolist()}; {wanted}.")
     if not rescale and (total := round(sum(values.tolist()), 5)) != 1:
         raise ValueError(f"prior sums to {total:g}; give probabilities that sum to 1.")
     values /= values.max()  # The sum could overflow.

@@ -1,6 +1,7 @@
 """Find the batches, and the other columns of a sample sheet that go with the classes."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -28,8 +29,8 @@ def find_batches(samples: Samples, batches: Any) -> pd.Series | None:
     plainly headed as a batch, crossed if there are several, and False takes none.
     """
     if batches is None and samples.sheet is not None:
-        headed = (x for name, x in samples.sheet.items() if names_batches(name))
-        if columns := {str(x.name): as_levels(x) for x in headed if _repeats(as_levels(x))}:
+        headed = ((str(name), x) for name, x in samples.sheet.items() if names_batches(name))
+        if columns := _repeating(headed):
             crossed = [", ".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
             return pd.Series(crossed, samples.rows, name=", ".join(columns))
     if batches is None or batches is False:
@@ -46,17 +47,16 @@ def associated_columns(sheet: pd.DataFrame, codes: Ints, groups: Ints | None = N
     if groups is not None:
         rows = np.unique([groups, codes], axis=1, return_index=True)[1]
         sheet, codes = sheet.iloc[rows], codes[rows]
-    columns = {name: as_levels(column) for name, column in sheet.items()}
-    tables = {name: contingency(x, codes) for name, x in columns.items() if _repeats(x)}
+    tables = {name: contingency(x, codes) for name, x in _repeating(sheet.items()).items()}
     strength = pd.Series({name: explained(x).max(initial=0) for name, x in tables.items()})
     strong = strength[strength >= LEAST_EXPLAINED].sort_values(ascending=False, kind="stable")
     found = (name for name in strong.index if _beats_chance(tables[name], len(tables)))
     return list(islice(found, _MOST_NAMED))
 
 
-def contingency(column: Any, codes: Ints) -> Ints:
-    """Levels x classes: the number of samples."""
-    levels = pd.factorize(as_levels(column))[0]
+def contingency(column: pd.Series, codes: Ints) -> Ints:
+    """Levels x classes: the number of samples. The column is one from `as_levels`."""
+    levels = pd.factorize(column)[0]
     table = np.zeros((levels.max() + 1, codes.max() + 1), dtype=np.intp)
     np.add.at(table, (levels, codes), 1)
     return table
@@ -73,12 +73,13 @@ def explained(table: Ints) -> Floats:
 
 def as_levels(column: Any) -> pd.Series:
     """Gaps form a level of their own, as a column is often filled in for one batch only."""
-    cells = without_gaps(column)
-    return cells.where(cells.notna(), "(none)")
+    return without_gaps(column, gap="(none)")
 
 
-def _repeats(column: pd.Series) -> bool:
-    return 1 < column.nunique() < column.count()
+def _repeating(columns: Iterable[tuple[Any, pd.Series]]) -> dict[Any, pd.Series]:
+    """The levels of those columns that have several, of which some repeat."""
+    levels = {name: as_levels(column) for name, column in columns}
+    return {name: column for name, column in levels.items() if 1 < column.nunique() < len(column)}
 
 
 def _beats_chance(table: Ints, n_tests: int) -> bool:

@@ -169,8 +169,8 @@ def _candidates(samples: Samples) -> list[tuple[str, Any]]:
     return found
 
 
-def without_gaps(column: Any) -> pd.Series:
-    """The cells of a column, with the usual words for a missing value as gaps."""
-    cells = pd.Series(np.asarray(column, dtype=object), dtype=object)
-    gaps = [cell for cell in cells.unique() if str(cell).strip().lower() in _NO_VALUE]
-    return cells.mask(cells.isin(gaps))
+def without_gaps(column: Any, gap: Any = None) -> pd.Series:
+    """The cells of a column, with `gap` for a missing value and for the usual words for one."""
+    codes, levels = pd.factorize(np.asarray(column, dtype=object))
+    levels[[isinstance(x, str) and x.strip().lower() in _NO_VALUE for x in levels]] = gap
+    return pd.Series(np.append(levels, gap)[codes], dtype=object)  # A missing value has code -1.

@@ -18,14 +18,21 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match
 from rbase_py.semantics.factor import align_samples
-from rbase_py.semantics.graphics import colours, literal, literal_legend, new_figure, shorten
+from rbase_py.semantics.graphics import (
+    class_colours,
+    decorate,
+    literal,
+    literal_legend,
+    new_figure,
+    shorten,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure, FigureBase
 
 _MOST_NAMED = 60
-_OPEN = "#d9d9d9"
+_GREY = "#d9d9d9"
 
 
 def plot_call(
@@ -59,12 +66,12 @@ def plot_call(
     log_odds = model._answer(one, lambda scored: scored.log_odds, allow_empty=True).values[0]
     pair = np.argsort(-log_odds, kind="stable")[:2]
     names = [shorten(name) for name in model.classes_[pair]]
-    tints = [colours(None, len(model.classes_))[code] for code in pair]
+    tints = [class_colours(len(model.classes_))[code] for code in pair]
 
     figure = new_figure(10, 1.9 + 0.4 * top) if figure is None else figure
     title = f"{shorten(call.name)}: {shorten(call['class'])}"
-    if (column := f"prob_{call['class']}") in call.index:
-        title += f", probability {_probability(call[column])}"
+    if (chance := call.get(f"prob_{call['class']}")) is not None:
+        title += ", probability above 0.99" if chance > 0.99 else f", probability {chance:.2f}"
     figure.suptitle(literal(title + (f"\n({call['note']})" if call["note"] else "")))
     if call["class"] not in model.classes_.tolist():
         return figure.figure  # type: ignore[return-value]
@@ -126,16 +133,16 @@ def plot_signature(
         y = samples.sheet[y] if isinstance(y, str) and samples.sheet is not None else y
         bars["Known"] = np.asarray(align_samples(y, "y", calls.index), dtype=object)
     # The unsure calls of the first two classes meet in the middle. Samples with no call come last.
-    ranks, within = codes % (len(model.classes_) + 1), np.where(codes == 1, chances, -chances)
-    order = np.lexsort((pd.factorize(bars.get("Known", codes))[0], within, ranks))
+    within = np.where(codes == 1, chances, -chances)
+    order = np.lexsort((pd.factorize(bars.get("Known", codes))[0], within, codes, codes < 0))
 
     figure = new_figure(10, 2.6 + 0.15 * len(shown)) if figure is None else figure
     heights = [3, len(bars) * 1.2, max(len(shown), 8)]
     sure, strip, heat = figure.subplots(3, sharex=True, height_ratios=heights)
-    known = pd.unique(np.concatenate([model.classes_.astype(object), *list(bars.values())[1:]]))
-    tints = dict(zip(known[pd.notna(known)], colours(None, len(known)), strict=False))
+    names = pd.Index([*model.classes_, *bars.get("Known", [])], dtype=object).dropna().unique()
+    tints = dict(zip(names, class_colours(len(names)), strict=True))
     if (calls["class"] == UNCLASS).any():
-        tints[UNCLASS] = _OPEN
+        tints[UNCLASS] = _GREY
     sure.stairs(chances.iloc[order], np.arange(len(order) + 1) - 0.5, fill=True, color="0.55")
     sure.set(ylim=(0, 1), yticks=[0, 0.5, 1])
     sure.set_ylabel("Probability", rotation=0, ha="right", va="center", size=9)
@@ -145,7 +152,7 @@ def plot_signature(
     strip.set_yticks(range(len(bars)), list(bars))
     scaled = ((values - centres) / np.where(sds > 0, sds, 1))[order].T
     image = heat.imshow(scaled, "RdBu_r", aspect="auto", interpolation="nearest", vmin=-3, vmax=3)
-    heat.set_facecolor(_OPEN)  # Shows through the gaps.
+    heat.set_facecolor(_GREY)  # Shows through the gaps.
     heat.set_yticks(range(len(shown)), map(_label, model._scored_features[shown]))
     named = calls.index[order] if len(order) <= _MOST_NAMED else []
     heat.set_xticks(range(len(named)), map(_label, named), rotation=90)
@@ -187,12 +194,11 @@ def _strongest(model: Classifier, top: int) -> Ints:
 
 def _draw_parts(ax: Axes, parts: pd.Series, top: int, names: list[str], tints: list[Any]) -> None:
     shown = strongest_parts(parts, top)
-    ax.barh(range(len(shown)), shown, color=[tints[int(part < 0)] for part in shown])
+    ax.barh(range(len(shown)), shown, color=[tints[0] if part > 0 else tints[1] for part in shown])
     ax.set_yticks(range(len(shown)), map(_label, shown.index), size=9)
     ax.axvline(0, color="0.2", linewidth=0.8)
-    ax.set_xlabel(literal(f"Adds to the score of {names[0]} against {names[1]}"))
     ax.set_title(f"The strongest of {np.count_nonzero(parts)} features", size=10)
-    ax.spines[["top", "right"]].set_visible(False)
+    decorate(ax, xlab=f"Adds to the score of {names[0]} against {names[1]}")
 
 
 def _draw_among(
@@ -205,14 +211,8 @@ def _draw_among(
     ax.axvline(lead, color="black", linewidth=0.8, linestyle=":")
     ax.axvline(0, color="0.2", linewidth=0.8)
     ax.set_yticks([-1, 0, 1], map(literal, [sample, *names]))
-    ax.set_ylim(1.6, -1.6)
-    ax.set_xlabel(literal(f"Log-odds of {names[0]} against {names[1]}"))
     ax.set_title("Beside held-out training samples", size=10)
-    ax.spines[["top", "right"]].set_visible(False)
-
-
-def _probability(chance: float) -> str:
-    return "above 0.99" if chance > 0.99 else f"{chance:.2f}"
+    decorate(ax, xlab=f"Log-odds of {names[0]} against {names[1]}", ylim=(1.6, -1.6))
 
 
 def _label(name: object) -> str:

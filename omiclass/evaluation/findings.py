@@ -9,7 +9,13 @@ import pandas as pd
 from scipy import stats
 from scipy.special import logit
 
-from omiclass.core.batches import LEAST_EXPLAINED, associated_columns, contingency, explained
+from omiclass.core.batches import (
+    LEAST_EXPLAINED,
+    as_levels,
+    associated_columns,
+    contingency,
+    explained,
+)
 from omiclass.core.groups import LEAST_GROUPS
 from omiclass.core.samples import Samples
 from omiclass.evaluation.measures import Interval, Truth, as_truth
@@ -31,17 +37,7 @@ _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
 
 def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[str, ...]:
     """What a reviewer should know. The `probabilities` (samples x classes) are held out."""
-    sheet = _other_columns(truth)
-    suspects = sheet[associated_columns(sheet, truth.classes.codes, truth.groups)]
-    found = [*_on_batches(truth), *_on_columns(suspects, truth.classes.codes)]
-    # Where the calls merely follow a batch or a like column, they say nothing of the labels.
-    columns = [truth.batches, *(column for _, column in suspects.items())]
-    figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
-    if not any(within.low <= chance for within, chance in figures):
-        found += _on_labels(truth, probabilities)
-    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
-        found += _on_features(samples, truth)
-    return tuple(found)
+    return (*_on_batches(truth), *_beyond_batches(truth, probabilities, samples))
 
 
 def training_findings(
@@ -56,13 +52,24 @@ def training_findings(
     truth = as_truth(samples, classes, groups, np.ones((1, n), dtype=np.intp), batches)
     columns = [f"prob_{name}" for name in classes.levels]
     probabilities = pd.DataFrame(model.cv_calls_).reindex(samples.rows, columns=columns).to_numpy()
-    caveats = list(_on_batches(truth))
-    others = [text for text in findings(truth, probabilities, samples) if text not in caveats]
+    caveats, others = list(_on_batches(truth)), list(_beyond_batches(truth, probabilities, samples))
     within, chance = _within_batches(truth, probabilities)
     if not np.isnan(chance):
         figure = f"Within batches, the balanced accuracy is {within.against(chance)}."
-        (caveats or others).insert(0, figure)
+        return ([figure, *caveats], others) if caveats else ([], [figure, *others])
     return caveats, others
+
+
+def _beyond_batches(truth: Truth, probabilities: Floats, samples: Samples) -> Iterator[str]:
+    suspects = _suspect_columns(truth)
+    yield from _on_columns(suspects, truth.classes.codes)
+    # Where the calls merely follow a batch or a like column, they say nothing of the labels.
+    columns = [truth.batches, *suspects.values()]
+    figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
+    if not any(within.low <= chance for within, chance in figures):
+        yield from _on_labels(truth, probabilities)
+    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
+        yield from _on_features(samples, truth)
 
 
 def _within_batches(truth: Truth, probabilities: Floats) -> tuple[Interval, float]:
@@ -93,14 +100,16 @@ def _on_batches(truth: Truth) -> Iterator[str]:
         )
 
 
-def _other_columns(truth: Truth) -> pd.DataFrame:
-    """The sheet without the classes and the batches."""
-    sheet, labels = truth.sheet, truth.classes.levels[truth.classes.codes]
-    known = sheet.astype(object).eq(labels, axis=0).all().to_numpy() | sheet.columns.duplicated()
-    return sheet.loc[:, ~known & (sheet.columns != getattr(truth.batches, "name", None))]
+def _suspect_columns(truth: Truth) -> dict[Any, pd.Series]:
+    """The sheet's columns that go with the classes, other than the classes and the batches."""
+    sheet, codes = truth.sheet, truth.classes.codes
+    is_class = sheet.astype(object).eq(truth.classes.levels[codes], axis=0).all().to_numpy()
+    is_batch = sheet.columns == getattr(truth.batches, "name", None)
+    sheet = sheet.loc[:, ~(is_class | is_batch | sheet.columns.duplicated())]
+    return {name: as_levels(sheet[name]) for name in associated_columns(sheet, codes, truth.groups)}
 
 
-def _on_columns(suspects: pd.DataFrame, codes: Ints) -> Iterator[str]:
+def _on_columns(suspects: dict[Any, pd.Series], codes: Ints) -> Iterator[str]:
     if nested := [name for name, x in suspects.items() if _is_nested(contingency(x, codes))]:
         yield (
             f"Each level of column(s) {a_few(nested)} has one class. If its samples are related, "

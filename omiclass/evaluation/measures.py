@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from omiclass.core.batches import as_levels, contingency, find_batches
+from omiclass.core.batches import contingency, find_batches
 from omiclass.core.samples import Samples
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.factor import Factor
@@ -172,7 +172,7 @@ class Truth(NamedTuple):
         A model that sees only the batch stays at chance. As in Mantel and Haenszel's estimate, a
         batch counts by the harmonic mean of its classes' sizes.
         """
-        batch, table = pd.factorize(as_levels(self.batches))[0], contingency(self.batches, codes)
+        batch, table = pd.factorize(self.batches)[0], contingency(self.batches, codes)
         shares = 1 / table[batch, codes]
         n_classes = np.count_nonzero(table, axis=1)[batch]
         harmonic = n_classes / np.bincount(batch, shares**2)[batch]

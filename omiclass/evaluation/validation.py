@@ -154,7 +154,7 @@ def evaluate(
 
 
 def _prevalences(priors: Any, classes: Factor) -> dict[Any, float] | None:
-    if (shares := as_prior(priors, classes.levels)) is None:
+    if (shares := as_prior(priors, classes.levels, "priors")) is None:
         return None
     if len(absent := classes.levels[classes.counts() == 0]):
         raise ValueError(f"No sample is of class(es) {a_few(absent)}; leave the priors out.")

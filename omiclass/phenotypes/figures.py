@@ -12,7 +12,13 @@ from scipy.cluster.hierarchy import leaves_list
 from omiclass.phenotypes.partitions import as_pairwise, complete_linkage
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.factor import Factor, as_factor
-from rbase_py.semantics.graphics import CLASS_COLOURS, colours, literal, literal_legend, new_figure
+from rbase_py.semantics.graphics import (
+    CLASS_COLOURS,
+    class_colours,
+    literal,
+    literal_legend,
+    new_figure,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +81,7 @@ def plot_pairwise(
     _draw_tree(axes["tree"], tree, order)
     _draw_shares(axes["shares"], axes["key"], shares, order, samples)
     if known is not None:
-        _draw_classes(axes["classes"], known, order, _palette(col, len(known.levels)))
+        _draw_classes(axes["classes"], known, order, class_colours(len(known.levels), col))
     for name in heights:
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
     if clusters is not None:
@@ -83,15 +89,6 @@ def plot_pairwise(
     if main is not None:
         axes["tree"].set_title(literal(main))
     return figure.figure
-
-
-def _palette(col: Any, count: int) -> list[Any]:
-    """The project's colours, or where they would repeat, as many as there are classes."""
-    from matplotlib import colormaps
-
-    if col is None and count > len(CLASS_COLOURS):
-        return list(colormaps["turbo"](np.linspace(0, 1, count)))
-    return colours(col, count)
 
 
 def _draw_tree(ax: Axes, tree: Floats, order: Ints) -> None:

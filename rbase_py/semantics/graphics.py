@@ -108,6 +108,15 @@ def colours(col: Any, count: int) -> list[Any]:
     return chosen
 
 
+def class_colours(count: int, col: Any = None) -> list[Any]:
+    """As `colours`, but where the default ones would repeat, as many as there are classes."""
+    from matplotlib import colormaps
+
+    if col is None and count > len(CLASS_COLOURS):
+        return [colormaps["turbo"](at / (count - 1)) for at in range(count)]
+    return colours(col, count)
+
+
 def markers(pch: Any, count: int) -> list[dict[str, Any]]:
     """Recycle R's `pch` to `count` sets of arguments for `Axes.plot`."""
     styles = []

@@ -200,3 +200,21 @@ def test_training_samples_that_were_never_held_out_are_drawn_without_a_call():
 def test_new_samples_keep_their_own_calls_even_under_training_names():
     model, (new, y) = LPSClassifier().fit(*noise(0)), noise(1)
     assert drawn_calls(model, new, y) == ("Call", model.calls(new)["class"].to_dict())
+
+
+def test_each_of_many_classes_has_its_own_colour_in_the_signature():
+    y = np.arange(45) % 9
+    values = np.random.default_rng(0).normal(size=(45, 54)) + 6 * np.eye(9)[y].repeat(6, axis=1)
+    figure = omiclass.plot_signature(CCMClassifier().fit(values, y), values, y)
+    keys = figure.legends[0].get_patches()
+    assert len({key.get_facecolor() for key in keys}) == len(keys) >= 9
+
+
+def test_the_verdict_on_panel_sizes_names_a_panel():
+    result = omiclass.evaluate(X, Y, omiclass.AutoClassifier(), top_n=[10], n_splits=5)
+    assert result.verdict().startswith("Panel of 10 has a balanced accuracy")
+
+
+def test_a_mistake_in_the_priors_of_calls_names_that_argument():
+    with pytest.raises(ValueError, match=r"^priors has the names 'ALL', 'CML'"):
+        LPSClassifier().fit(X, Y).calls(X, priors={"ALL": 0.5, "CML": 0.5})

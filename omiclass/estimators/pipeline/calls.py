@@ -94,7 +94,7 @@ def table_of_calls(
     fitted: Pipeline, samples: Samples, layout: Layout, cut: float, priors: Any, groups: Any
 ) -> tuple[pd.DataFrame, Floats]:
     """The table of `Classifier.calls`, and the method's own scores for its rows."""
-    priors = as_prior(priors, pd.Index(fitted.classes))
+    priors = as_prior(priors, pd.Index(fitted.classes), "priors")
     groups = None if groups is None else samples.labels(groups, "groups")
     columns, rows, notes = collect(fitted, samples, layout, _for_table, allow_empty=True)
     n_classes = len(fitted.classes)

@@ -360,7 +360,7 @@ def test_training_samples_are_recognised_in_a_cohort_of_z_scores():
         ({"y": ["a", "b"] * 21 + [None]}, ValueError, "missing"),
         ({"groups": np.arange(43) // 10}, ValueError, "under 3 patients or other groups"),
         ({"cut": 90}, ValueError, "cut is 90"),
-        ({"priors": {"c0": 0.5, "other": 0.5}}, ValueError, "one positive number for each"),
+        ({"priors": {"c0": 0.5, "other": 0.5}}, ValueError, "^priors has the names"),
         ({"groups": [1, 2]}, ValueError, "groups has 2"),
         ({"n_splits": 0}, ValueError, "n_splits is 0"),
         ({"test": simulate()[0]}, TypeError, r"\(X, y\)"),

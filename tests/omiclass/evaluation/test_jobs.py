@@ -3,7 +3,6 @@ import re
 import signal
 import sys
 import time
-from functools import partial
 
 import joblib
 import pytest
@@ -11,15 +10,16 @@ import tqdm
 from joblib.externals.loky import get_reusable_executor
 
 from omiclass.core.jobs import run_jobs
-from rbase_py.plumbing import messages
 from rbase_py.plumbing.messages import progress, warn
 
 
 @pytest.fixture
 def eager_bars(monkeypatch):
-    monkeypatch.setattr(messages, "_BAR_DELAY", 0.01)
-    monkeypatch.setitem(sys.modules, "ipykernel", sys)  # As in a notebook.
-    monkeypatch.setattr(tqdm, "tqdm", partial(tqdm.tqdm, mininterval=0))
+    """Bars as in a notebook, which tqdm draws at once and at every step."""
+    bar = tqdm.tqdm
+    eager = {"delay": 0, "mininterval": 0}
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    monkeypatch.setattr(tqdm, "tqdm", lambda **options: bar(**options | eager))
 
 
 def nap(seconds):
@@ -28,10 +28,19 @@ def nap(seconds):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_the_bar_shows_before_the_first_job_ends_and_moves_with_each(eager_bars, capsys, n_jobs):
+def test_the_bar_moves_with_each_job(eager_bars, capsys, n_jobs):
     with joblib.parallel_config("threading"):
-        assert run_jobs(nap, [(0.7,), (0.5,), (0.0,)], n_jobs, "Naps") == [0.7, 0.5, 0]
+        assert run_jobs(nap, [(0.1,), (0.05,), (0.0,)], n_jobs, "Naps") == [0.1, 0.05, 0]
     assert re.findall(r"(\d)/3", capsys.readouterr().err) == ["0", "1", "2", "3"]
+
+
+def test_only_long_work_gets_a_bar_and_before_its_first_job_ends(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    run_jobs(nap, [(0.0,)], 1, "Short")
+    run_jobs(nap, [(2.6,)], 1, "Long")
+    shown = capsys.readouterr().err
+    assert "0/1" in shown
+    assert "Short" not in shown
 
 
 def test_a_job_shows_no_bar_of_its_own(eager_bars, capsys):
