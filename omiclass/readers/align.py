@@ -8,8 +8,6 @@ import pandas as pd
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import SMALLEST_PANEL, match_names, repeated
 
-_TRANSPOSE = "save one row per gene, or use transpose"
-
 
 def align_labels(matrix: pd.DataFrame, labels: pd.Series) -> pd.Series:
     """Give the columns of a matrix their labels. Labels of other samples are ignored.
@@ -88,14 +86,10 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
             "Give both the same genes, with the same kind of name."
         )
     sides = {"training": only_ours, "test": only_theirs}
-    if lost := [
-        f"{len(genes)} that only the {side} matrix has ({a_few(genes, 3)})"
-        for side, genes in sides.items()
-        if len(genes)
-    ]:
+    alone = "{} that only the {} matrix has ({})"
+    if lost := [alone.format(len(x), side, a_few(x, 3)) for side, x in sides.items() if len(x)]:
         warn(f"Using the {count} genes in common, without {' and '.join(lost)}.")
-    train = train if shared.all() else train[shared]
-    return train, test.iloc[found[shared]].set_axis(train.index)
+    return train[shared], test.iloc[found[shared]].set_axis(train.index[shared])
 
 
 def best_match(candidates: Sequence[list[str]], names: Collection[str] | None) -> int:
@@ -105,11 +99,9 @@ def best_match(candidates: Sequence[list[str]], names: Collection[str] | None) -
     """
     if not names or len(candidates) == 1:
         return 0
-    counts: list[int] = []
-    for cells in candidates:
-        counts.append(count_shared(cells, names))
-        if 2 * counts[0] > min(len(cells), len(names)):
-            break
+    if 2 * (first := count_shared(candidates[0], names)) > min(len(candidates[0]), len(names)):
+        return 0
+    counts = [first, *(count_shared(cells, names) for cells in candidates[1:])]
     return next((at for at, count in enumerate(counts) if 2 * count > max(counts)), 0)
 
 
@@ -123,7 +115,7 @@ def transposed(matrix: pd.DataFrame) -> ValueError:
     """The error for a matrix whose genes are what the sample sheet names."""
     return ValueError(
         f"The matrix looks transposed: the sample sheet names its rows ({a_few(matrix.index, 3)}), "
-        f"not its columns ({a_few(matrix.columns, 3)}); {_TRANSPOSE} (--transpose)."
+        f"not its columns ({a_few(matrix.columns, 3)}); use transpose (--transpose)."
     )
 
 
@@ -137,11 +129,7 @@ def _refuse_transposed(train: pd.DataFrame, test: pd.DataFrame, shared: int) -> 
         # Two cohorts often number their samples alike, so columns alone need to outnumber rows.
         wide = flag != "--transpose" or common > len(train)
         if wide and common > shared and 2 * common >= min(len(a), len(b)):
-            columns = b if flag == "--transpose-test" else a
-            raise ValueError(
-                f"{which} transposed, with genes in columns ({a_few(columns, 3)}); "
-                f"{_TRANSPOSE} ({flag})."
-            )
+            raise ValueError(f"{which} transposed, with {common} genes in columns; use {flag}.")
 
 
 def _names(names: pd.Index, owner: str) -> pd.Index:

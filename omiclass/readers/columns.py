@@ -42,22 +42,22 @@ def assign_roles(table: FileTable, kept: Container[str], samples: Collection[str
     if not header[0] and len(second.intersection(samples)) == len(rows) > 2:
         ids.add(1)  # Such as the animals' numbers, beside R's row numbers.
     named_next = 1 in worded | ids or any(map(known.NAMES_HEADING.fullmatch, header[1:2]))
-    numbered = named_next and _numbers_the_rows(header[0], rows, 1 in ids)
+    # The row numbers of a sorted data frame look like Entrez ids, but stand before the ids.
+    shuffled = 1 in ids and not header[0] and all(row[0].isdigit() for row in rows)
+    numbered = shuffled or (named_next and known.counts_rows(header[0], [row[0] for row in rows]))
     first = 1 if numbered else _names_column(header, rows, worded | ids, path)
-    others = [at for at in everything[1 if numbered else 0 :] if at != first]
-    unnamed = {at for at in others if not header[at] and at not in worded}
-    if shifted := [at + 1 for at in unnamed if any(NUMERAL.fullmatch(row[at]) for row in rows)]:
-        raise ValueError(f"{path} has numbers in column {min(shifted)}, but no name above them.")
-    others = [at for at in others if at not in unnamed]
+    rest = [at for at in everything[1 if numbered else 0 :] if at != first]
+    others = [at for at in rest if header[at] or at in worded]
+    for at in sorted(set(rest) - set(others)):
+        if any(NUMERAL.fullmatch(row[at]) for row in rows):
+            raise ValueError(f"{path} has numbers in column {at + 1}, but no name above them.")
     listed = _listed_annotation(header, others) - ids - worded
     if len(set(others) - ids - worded) == 1:  # A signature's weights, or one sample.
         listed.clear()
     annotation = {at for at in listed | ids | worded if header[at] not in kept}
-    return Roles(
-        [first, *(at for at in others if at in ids or (at in worded and header[at]))],
-        [at for at in others if at not in annotation],
-        [at for at in others if at in annotation],
-    )
+    names = [first, *(at for at in others if at in ids or (at in worded and header[at]))]
+    numbers = [at for at in others if at not in annotation]
+    return Roles(names, numbers, sorted(annotation.intersection(others)))
 
 
 def refuse_no_header(table: FileTable, roles: Roles) -> None:
@@ -111,18 +111,17 @@ def refuse_mixed_measures(headings: list[str], path: FilePath) -> None:
     patterns = _measure_patterns(headings)
     kinds = Counter(patterns)
     others = kinds.pop("", 0)
-    if kinds.total() < 2 or (len(kinds) == 1 and not others):
+    most = max(kinds.values(), default=0)
+    is_one_measure = len(kinds) == 1 and not others
+    # A lone sample may have such a word in its name.
+    if kinds.total() < 2 or is_one_measure or (most == 1 and others > len(kinds)):
         return
-    most = max(kinds.values())
-    offers = [pattern for pattern, count in kinds.items() if 3 * count > 2 * most]
-    evident = len(offers) > 1 or 2 * most >= len(headings)
-    if others <= kinds.total() or (most > 1 and (evident or _samples_recur(headings, patterns))):
-        examples = dict(zip(patterns[::-1], headings[::-1], strict=True))
-        choices = " or ".join(f'--columns "{pattern}"' for pattern in offers[:12])
-        raise ValueError(
-            f"{path} seems to have several measures of a sample ({a_few(examples.values(), 8)}). "
-            f"Choose one with columns ({choices}), or '*' if all columns are samples."
-        )
+    offers = [f'--columns "{pattern}"' for pattern, count in kinds.items() if 3 * count > 2 * most]
+    examples = dict(zip(patterns[::-1], headings[::-1], strict=True))
+    raise ValueError(
+        f"{path} seems to have several measures of a sample ({a_few(examples.values(), 8)}). "
+        f"Choose one with columns ({' or '.join(offers[:12])}), or '*' if all columns are samples."
+    )
 
 
 def measure_pattern(heading: str, words: re.Pattern[str] = known.MEASURE) -> str:
@@ -156,13 +155,6 @@ def _measure_patterns(headings: list[str]) -> list[str]:
     return list(map(measure_pattern, headings))
 
 
-def _samples_recur(headings: list[str], patterns: list[str]) -> bool:
-    """Whether most samples that are named with a measure also start another heading."""
-    named = {sample_in(h, p) for h, p in zip(headings, patterns, strict=True) if "*" in p}
-    starts = Counter(h[: cut.start()] for h in headings for cut in re.finditer(r"[\W_]|$", h[:200]))
-    return 2 * sum(starts[name] > 1 for name in named) > len(named) > 1
-
-
 def _listed_annotation(header: list[str], places: list[int]) -> set[int]:
     """The usual properties of genes, and such as limma's `t` and `B` right after a statistic."""
     found = {at for at in places if known.ANNOTATION.fullmatch(header[at])}
@@ -183,13 +175,6 @@ def _has_words(rows: Rows, at: int) -> bool:
         return False
     cells = [row[at] for row in rows if row[at] not in GAPS]
     return 2 * sum(map(is_word, cells)) > len(cells)
-
-
-def _numbers_the_rows(corner: str, rows: Rows, before_ids: bool) -> bool:
-    """Those of a sorted or filtered data frame look like Entrez ids, but stand before the ids."""
-    cells = [row[0] for row in rows]
-    are_shuffled = before_ids and not corner and all(map(str.isdigit, cells))
-    return are_shuffled or known.counts_rows(corner, cells)
 
 
 def _names_column(header: list[str], rows: Rows, others: set[int], path: FilePath) -> int:

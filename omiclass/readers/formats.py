@@ -13,18 +13,11 @@ from rbase_py.plumbing.tables.find import Table, first_lines, table_at, used_cel
 from rbase_py.plumbing.tables.lines import Line, cells_of, join_quoted
 from rbase_py.plumbing.tables.text import Block, Text
 
-_STARTS = {"gct": r"#1\.[23][\t ]*$", "series": r'(?i)\s*"?!(series|sample)_'}
 GCT_GAP = "-666"
 """How version 1.3 marks a missing value, as cmapPy reads it."""
+STAR_HEADER = ["gene", "unstranded", "stranded_first", "stranded_second"]
+"""What the GDC adds to STAR's file of reads per gene, which has no header."""
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
-
-
-def format_of(text: Text) -> str | None:
-    """Which of "gct", "series" and "cls" the text starts as, if any."""
-    first, second = ([line.text for line in islice(text.top(), 2)] + ["", ""])[:2]
-    if re.fullmatch(r"\s*\d{1,9}\s+\d{1,9}\s+1\s*", first) and second.startswith("#"):
-        return "cls"
-    return next((name for name, start in _STARTS.items() if re.match(start, first)), None)
 
 
 def gct_table(text: Text) -> tuple[Table, int, int, pd.DataFrame]:
@@ -51,13 +44,6 @@ def check_gct_size(path: FilePath, what: str, stated: int, found: int) -> None:
     """Refuse a GCT file whose second line is wrong."""
     if found != stated:
         raise ValueError(f"{path} states {stated} {what} in line 2, but has {found}; is it whole?")
-
-
-def with_star_header(table: Table) -> Table:
-    """STAR's file of reads per gene has no header. Give it the one that the GDC adds."""
-    if table.header[0] != "N_unmapped" or len(table.header) != 4:
-        return table
-    return table._replace(header=["gene", "unstranded", "stranded_first", "stranded_second"])
 
 
 def series_table(text: Text) -> Table:

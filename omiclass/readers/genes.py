@@ -103,8 +103,7 @@ def refuse_dates(genes: pd.Index, path: FilePath) -> None:
     if dates:
         raise ValueError(
             f"{path} has {len(dates)} gene names that a spreadsheet turned into dates "
-            f"({a_few(dates)}), as it does with MARCH1 and SEPT2. Restore or remove them, "
-            "and import that column as text."
+            f"({a_few(dates)}), as with MARCH1 and SEPT2. Restore them, and import names as text."
         )
 
 

@@ -15,7 +15,7 @@ from omiclass.readers.load import as_texts
 from omiclass.readers.sheet import Sheet, SheetOptions, read_columns
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, quietly, warn
-from rbase_py.plumbing.names import match_names
+from rbase_py.plumbing.names import match_names, repeated
 from rbase_py.plumbing.tables.numbers import NUMERAL
 
 _SAMPLES_HEADING = re.compile(r"(?i)samples?(.?(id|name)s?)?")
@@ -71,7 +71,7 @@ def read_labels(
     >>> read_labels("samples.csv", "region").to_dict()
     {'01005': 'EU', '01006': 'NA'}
     """
-    options = SheetOptions(column, samples, encoding, sheet, _as_markers(missing))
+    options = SheetOptions(column, samples, encoding, sheet, as_texts(missing))
     return take_labels(read_columns(path, options), like)[0]
 
 
@@ -105,7 +105,7 @@ def read_sheet(
     s1     007     A
     s2     007     B
     """
-    file = read_columns(path, SheetOptions(None, samples, encoding, sheet, _as_markers(missing)))
+    file = read_columns(path, SheetOptions(None, samples, encoding, sheet, as_texts(missing)))
     return _one_row_each(_tidied(_by_sample(file, like), file))
 
 
@@ -136,8 +136,8 @@ def take_labels(file: Sheet, like: Iterable[object] | None) -> tuple[pd.Series, 
         raise ValueError(f"{path} has no labels in that column; name another (--column).")
     if len(unnamed := labels[labels.index == ""].dropna()):
         raise ValueError(f"{path} has the label {a_few(unnamed)} with no sample name; add it.")
-    kinds = labels[labels.index.duplicated(keep=False)].groupby(level=0).nunique(dropna=False)
-    if len(conflicts := kinds.index[kinds > 1]):
+    again = labels[labels.index.duplicated(keep=False)]
+    if len(conflicts := repeated(pd.Index([name for name, _ in dict.fromkeys(again.items())]))):
         raise ValueError(
             f"{path} gives {len(conflicts)} samples more than one label ({a_few(conflicts)}); keep "
             "one row for each. If the names are in another column, give it as samples (--samples)."
@@ -254,11 +254,6 @@ def _usual_markers(kinds: set[str]) -> set[str]:
     if len(kinds - gaps - unknown) < 2:  # As in "known" and "unknown"; or all are in brackets.
         unknown = {kind for kind in unknown if kind[0] == "[" and unknown != kinds}
     return gaps | unknown
-
-
-def _as_markers(missing: object) -> list[str]:
-    """An empty list, like the empty text, says that there are none."""
-    return [] if missing is None else as_texts(missing) or [""]
 
 
 def _one_row_each(table: Any) -> Any:

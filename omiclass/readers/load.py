@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from json import JSONDecodeError
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import BULK, blocks
 from rbase_py.plumbing.files import FilePath, Source, damaged, opened
 from rbase_py.plumbing.tables.find import Rows, Table, find_table, table_at
-from rbase_py.plumbing.tables.lines import as_names, split
+from rbase_py.plumbing.tables.lines import as_names, cells_of, split
 from rbase_py.plumbing.tables.parse import Batch, parse
 from rbase_py.plumbing.tables.text import Text
 
@@ -119,23 +119,25 @@ def as_texts(given: object) -> list[str]:
 
 
 def _from_text(text: Text, samples: bool) -> FileTable:
-    path, kind = text.path, formats.format_of(text)
-    if kind == "cls":
+    path, start = text.path, "\n".join(line.text[:100] for line in islice(text.top(), 2))
+    if re.match(r"\s*\d{1,9}[\t ]+\d{1,9}[\t ]+1\s*\n#", start):
         if not samples:
             raise ValueError(f"{path} is a CLS file of labels, not a matrix.")
         return _from_frame(path, formats.cls_labels(text))._replace(in_order=True)
-    if kind == "series" and samples:
-        return _from_frame(path, formats.series_samples(text))
-    if kind == "series":
+    if re.match(r'(?i)\s*"?!(series|sample)_', start):
+        if samples:
+            return _from_frame(path, formats.series_samples(text))
         return _delimited(formats.series_table(text))._replace(first_sample=1)
-    if kind == "gct":
+    if re.match(r"(?m)#1\.[23][\t ]*$", start):
         table, first_sample, n_rows, sheet = formats.gct_table(text)
         if samples and not sheet.empty:
             return _from_frame(path, sheet)
-        gaps = [formats.GCT_GAP] if next(text.top()).text.startswith("#1.3") else []
+        gaps = [formats.GCT_GAP] if start.startswith("#1.3") else []
         return _delimited(table)._replace(first_sample=first_sample, n_rows=n_rows, missing=gaps)
     table = find_table(text, is_sheet_header if samples else is_matrix_header)
-    return _delimited(formats.with_star_header(table))._replace(guessed_header=table.header_line)
+    if table.header[0] == "N_unmapped" and len(table.header) == len(formats.STAR_HEADER):
+        table = table._replace(header=formats.STAR_HEADER)
+    return _delimited(table)._replace(guessed_header=table.header_line)
 
 
 def _delimited(table: Table) -> FileTable:
@@ -143,10 +145,11 @@ def _delimited(table: Table) -> FileTable:
         rest = table_at(*table[:4], table.first_lines[skip:]) if skip else table
         return parse(rest, texts, numbers, decimal)
 
-    path = table.text.path
-    written = zip_longest(*(split(x.text, table.separator, path) for x in table.first_lines))
+    path, separator, width = table.text.path, table.separator, len(table.header)
+    top = [(cells_of(line, separator, path) + [""] * width)[:width] for line in table.first_lines]
+    written = zip_longest(*(split(line.text, separator, path) for line in table.first_lines))
     quoted = [at for at, cells in enumerate(written) if _are_quoted(cells)]
-    return FileTable(path, table.header, table.first_rows(), read, quoted, table.separator)
+    return FileTable(path, table.header, top, read, quoted, separator)
 
 
 def _are_quoted(cells: tuple[str, ...]) -> bool:
@@ -200,8 +203,7 @@ def _read_parquet(source: Source) -> pd.DataFrame:
 
     try:
         with parquet.ParquetFile(source.random_access()) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            rows = sum(group.num_rows for group in groups)
+            rows = sum(file.metadata.row_group(at).num_rows for at in range(file.num_row_groups))
             limits.check(rows, limits.LINES, "rows", source.path)
             limits.check(rows * len(file.schema), limits.CELLS, "cells", source.path)
             table = file.read().to_pandas()

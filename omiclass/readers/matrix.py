@@ -125,14 +125,12 @@ def as_matrix(
         left_out.append(f"{len(file.notes)} row(s) of words ({a_few(file.notes)})")
 
     def leave_out(matrix: pd.DataFrame, rows: Bools, what: str) -> pd.DataFrame:
-        if not rows.any():
-            return matrix
-        left_out.append(f"{rows.sum()} {what} ({a_few(matrix.index[rows].unique())})")
-        return matrix[~rows]
+        if rows.any():
+            left_out.append(f"{rows.sum()} {what} ({a_few(matrix.index[rows].unique())})")
+        return matrix[~rows] if rows.any() else matrix
 
-    is_empty = matrix.index == ""
-    is_empty[is_empty] = matrix[is_empty].isna().all(axis=1)
-    matrix = matrix[~is_empty] if is_empty.any() else matrix
+    if "" in matrix.index:  # An empty row is not worth a word.
+        matrix = matrix[(matrix.index != "") | matrix.notna().any(axis=1)]
     tallies = _are_tallies(matrix.index) & ~matrix.index.isin([*options.keep, *options.named()[0]])
     matrix = leave_out(matrix, tallies, "row(s) of sums or unassigned reads")
     matrix = leave_out(matrix, matrix.index == "", "row(s) with no name")
@@ -140,10 +138,8 @@ def as_matrix(
         matrix = matrix.T
     elif MZ_HEADING.search(corner):
         matrix.index.name = "m/z"
-    described = _describe_samples(matrix.index) & ~matrix.index.isin(
-        [*options.keep, *options.genes]
-    )
-    matrix = leave_out(matrix, described, "that describe the samples")
+    kept = matrix.index.isin([*options.keep, *options.genes])
+    matrix = leave_out(matrix, _describe_samples(matrix.index) & ~kept, "that describe the samples")
     matrix = leave_out(matrix, _found_no_symbol(matrix), "gene(s) with no name")
     if not matrix.size:
         raise ValueError(
@@ -151,9 +147,8 @@ def as_matrix(
         )
     if len(twice := repeated(matrix.columns)):
         raise ValueError(
-            f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); give each "
-            "sample its own name. If those are genes, the file is transposed: "
-            f"{'leave out' if options.transpose else 'use'} transpose (--transpose)."
+            f"{path} has {len(twice)} sample names more than once ({a_few(twice)}); rename them. "
+            f"If those are genes, {'leave out' if options.transpose else 'use'} --transpose."
         )
     refuse_dates(matrix.index, path)
     if options.ct:

@@ -12,7 +12,7 @@ from omiclass.readers import columns
 from omiclass.readers.columns import Roles
 from omiclass.readers.formats import check_gct_size
 from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, fitting, plain
-from omiclass.readers.load import FileTable, load
+from omiclass.readers.load import FileTable, as_texts, load
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath
@@ -95,9 +95,9 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
         check_gct_size(path, "genes", table.n_rows, sum(map(bool, names[0][1])))
     annotation = [header[at] or f"column {at + 1}" for at in sorted([*roles.annotation, *worded])]
     if not (headings := [header[at] for at in roles.numbers if at not in worded]):
-        only = f"{a_few(annotation)}. {HOW_TO_KEEP}" if annotation else "names."
-        raise ValueError(f"{path} has no column of measurements, only {only}")
-    if len(headings) < len(roles.numbers):
+        only = a_few(annotation) or "names"
+        raise ValueError(f"{path} has no column of measurements, only {only}. {HOW_TO_KEEP}")
+    if worded:
         values = values[:, [at not in worded for at in roles.numbers]]
     names = names[:1] if "names" in used else _likeliest_first(names)
     notes = [row[first] for row in top[:n_notes]]
@@ -107,20 +107,17 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
 
 def refuse_unused(names: str | None, *files: Measurements) -> None:
     """An option may suit only one of the files that it is given for, but it must suit one."""
-    paths = " or ".join(str(file.path) for file in files)
-    for option, given, found in (
-        ("names", [names] if names else [], [name for file in files for name, _ in file.names]),
-        ("columns", files[0].options.columns, [name for file in files for name in file.headings]),
-    ):
+    paths, options = " or ".join(str(file.path) for file in files), files[0].options
+    named = [column for file in files for column in file.names]
+    headings = [heading for file in files for heading in file.headings]
+    asked = {"names": (as_texts(names), dict(named)), "columns": (options.columns, headings)}
+    for option, (given, found) in asked.items():
         if given and not any(option in file.used for file in files):
             raise ValueError(
-                f"{option} (--{option}) is {a_few(given)}, which fits no column in {paths}. "
-                f"There are {a_few(found, 30)}."
+                f"{option} (--{option}) is {a_few(given)}, which fits no column in "
+                f"{paths}. There are {a_few(found, 30)}."
             )
-    unused = set(files[0].options.keep).difference(files[0].options.genes)
-    for file in files:
-        unused = unused.difference(file.headings, *(cells for _, cells in file.names if unused))
-    if unused:
+    if unused := set(options.keep).difference(options.genes, headings, *(x for _, x in named)):
         warn(f"keep (--keep) is {a_few(sorted(unused))}, which names no row or column in {paths}.")
 
 
@@ -157,17 +154,16 @@ def _read_rows(
         found = [as_names(each.fill_null("NA").to_pylist()) for each in batch.texts]
         for (_, column), more in zip(names, found, strict=True):
             column += more
-        numbers = batch.numbers
-        if isinstance(numbers, pa.Array):
+        if isinstance(numbers := batch.numbers, pa.Array):
             numbers = _from_text(batch, found[0], options, decimal, texts)
         values += np.ascontiguousarray(numbers).data
     matrix = np.frombuffer(values).reshape(len(names[0][1]), len(roles.numbers))
     for marker in pd.to_numeric(pd.Index(options.missing), errors="coerce").dropna():
         matrix[matrix == marker] = np.nan
-    worded = {at for at, each in texts.items() if each.lead > np.isfinite(matrix[:, at]).sum()}
-    worded -= {at for at in worded if table.header[roles.numbers[at]] in kept}
+    headings = [table.header[at] for at in roles.numbers]
+    unkept = (at for at in texts if headings[at] not in kept)
+    worded = {at for at in unkept if texts[at].lead > np.isfinite(matrix[:, at]).sum()}
     if odd := sorted((texts[at].line, at, texts[at].first) for at in texts.keys() - worded)[:3]:
-        headings = [table.header[at] for at in roles.numbers]
         shown = (f"{cell[:30]!r} in line {line} under {headings[at]!r}" for line, at, cell in odd)
         raise ValueError(
             f"{table.path} has text among the numbers: {', '.join(shown)}. Write plain numbers "

@@ -88,7 +88,7 @@ def require_finite(matrix: Matrix, argument: str, *, allow_gaps: bool = False) -
         kind = "infinite" if allow_gaps else "missing (NaN) or infinite"
         raise ValueError(
             f"{argument} has {bad.sum()} {kind} value(s), the first being {values[row, column]} "
-            f"{_place(matrix.rows[row], matrix.columns[column])}; remove or replace them."
+            f"in row {matrix.rows[row]}, column {matrix.columns[column]}; remove or replace them."
         )
     return bool(np.isnan(values).any())
 
@@ -126,11 +126,7 @@ def _numbers_only(values: np.ndarray, rows: pd.Index, columns: pd.Index, argumen
         for (row, column), value in np.ndenumerate(values):
             if not isinstance(value, Real | np.bool_):
                 raise ValueError(
-                    f"{argument} holds {value!r} {_place(rows[row], columns[column])}; "
+                    f"{argument} holds {value!r} in row {rows[row]}, column {columns[column]}; "
                     "give numbers only, with any names as row and column labels."
                 )
     return values.astype(np.float64)
-
-
-def _place(row: object, column: object) -> str:
-    return f"in row {row}, column {column}"

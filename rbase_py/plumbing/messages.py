@@ -3,7 +3,7 @@
 import sys
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -61,20 +61,18 @@ def progress(
     watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
     if not verbose or not watched or _held.get() is not None:
         return steps
-    return _with_bar(steps, description, len(steps) if isinstance(steps, Sized) else total)
+    return _with_bar(steps, description, total)
 
 
 def _with_bar(steps: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     from tqdm import tqdm
 
-    with tqdm(desc=description, total=total, delay=_BAR_DELAY, miniters=0, leave=False) as bar:
-        # tqdm draws only when updated, so a long first step would pass with no sign of life.
-        timer = threading.Timer(_BAR_DELAY + 0.1, bar.update, [0])
-        timer.daemon = True
-        timer.start()
-        try:
-            for step in steps:
-                yield step
-                bar.update()
-        finally:
-            timer.cancel()
+    bar = tqdm(steps, description, total, leave=False, delay=_BAR_DELAY, miniters=0)
+    # tqdm draws only when updated, so a long first step would pass with no sign of life.
+    timer = threading.Timer(_BAR_DELAY + 0.1, bar.update, [0])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield from bar
+    finally:
+        timer.cancel()

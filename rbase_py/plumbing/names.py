@@ -58,11 +58,11 @@ def match_names(
     array([ 1,  0, -1])
     """
     wanted, among = naming_levels(wanted, among)
-    if among.is_unique and wanted.equals(among):
-        return np.arange(len(wanted))
     found = match(wanted, among)
     absent, taken = found < 0, np.isin(np.arange(len(among)), found)
-    if not absent.any() or taken.all() or not _may_have_forms(wanted, among):
+    plain = all(is_named(names) and names.nlevels == 1 for names in (wanted, among))
+    has_text = "O" in (wanted.dtype.kind, among.dtype.kind)
+    if not (plain and has_text and absent.any()) or taken.all():
         return found
     if taken.any():  # A fast path: the few names left over are seldom forms of each other.
         left_over = (names.dropna().unique() for names in (wanted[absent], among[~taken]))
@@ -148,8 +148,3 @@ def _levels(names: pd.Index) -> list[pd.Index]:
         return [names]
     levels = map(names.get_level_values, range(names.nlevels))
     return [level for level in levels if level.dtype.kind == "O" or level.is_unique]
-
-
-def _may_have_forms(*sides: pd.Index) -> bool:
-    plain = all(len(names) and is_named(names) and names.nlevels == 1 for names in sides)
-    return plain and any(names.dtype.kind == "O" for names in sides)

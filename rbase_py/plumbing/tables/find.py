@@ -32,12 +32,6 @@ class Table(NamedTuple):
     ragged: bool = False
     """Whether a row may have more cells than the header."""
 
-    def first_rows(self) -> Rows:
-        """The cells of the first lines, one for each column."""
-        width = len(self.header)
-        rows = (cells_of(line, self.separator, self.text.path) for line in self.first_lines)
-        return [(row + [""] * (width - len(row)))[:width] for row in rows]
-
 
 def table_at(text: Text, separator: str, header: list[str], line: int, rows: list[Line]) -> Table:
     """The table with the header in that line, whose rows start with the given ones."""

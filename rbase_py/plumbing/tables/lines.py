@@ -68,8 +68,7 @@ def cells_of(line: Line, separator: str, path: FilePath) -> list[str]:
 
 def as_names(cells: Iterable[str]) -> list[str]:
     """Make names that look the same be the same: no stray spaces, and one form of each accent."""
-    composed = (cell if cell.isascii() else unicodedata.normalize("NFC", cell) for cell in cells)
-    return [cell.replace("\xa0", " ").strip() for cell in composed]
+    return [unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in cells]
 
 
 def _unquoted(cell: str) -> str:

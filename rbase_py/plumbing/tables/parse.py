@@ -116,14 +116,9 @@ def _tidied(block: Block, table: Table) -> tuple[bytes, Ints]:
     for number, text in join_quoted((x for x in lines if has_content(x.text)), separator, path):
         cells = split(text, separator, path)
         if len(cells) < least or (not table.ragged and "".join(cells[width:]).strip(' "')):
-            cause = (
-                "The file may be cut off, or the line is a note; complete or remove it"
-                if len(cells) < width
-                else "A name or number may hold the separator; put it in quotes"
-            )
             raise ValueError(
-                f"{path} has {len(cells)} cells in line {number} ({text[:40]!r}), where the table "
-                f"has {width} columns. {cause}."
+                f"{path} has {len(cells)} cells in line {number} ({text[:40]!r}), but has {width} "
+                "columns. Is the file cut off, the line a note, or a name in need of quotes?"
             )
         rows.append(separator.join(cells[:width]) + separator * (width - len(cells)) + "\n")
         numbers.append(number)

@@ -67,7 +67,7 @@ def test_markers_of_missing_labels(file, reader):
 
     with pytest.warns(UserWarning, match="'NULL'.*--missing"):
         assert (gaps(), gaps(missing=-9)) == ("bd", "bde")
-    assert gaps(missing="") == gaps(missing=[]) == "d"
+    assert gaps(missing="") == "d"
     assert gaps(missing=["", "HET"]) == "cd"
 
 
