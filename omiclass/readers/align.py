@@ -89,7 +89,8 @@ def align_features(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFram
     alone = "{} that only the {} matrix has ({})"
     if lost := [alone.format(len(x), side, a_few(x, 3)) for side, x in sides.items() if len(x)]:
         warn(f"Using the {count} genes in common, without {' and '.join(lost)}.")
-    return train[shared], test.iloc[found[shared]].set_axis(train.index[shared])
+    train = train if shared.all() else train[shared]
+    return train, test.iloc[found[shared]].set_axis(train.index)
 
 
 def best_match(candidates: Sequence[list[str]], names: Collection[str] | None) -> int:

@@ -75,15 +75,9 @@ def _refuse_transposed(matrix: pd.DataFrame, sheet: Sheet) -> None:
 
 def _follow_the_classes(matrix: pd.DataFrame, y: pd.Series) -> np.ndarray:
     """The rows with one number for each class and few gaps, which would pass for perfect genes."""
-    codes, classes = y.factorize()
-    values, labelled = matrix.to_numpy(), np.flatnonzero(codes >= 0)
-    of_class = values[:, [np.argmax(codes == code) for code in range(len(classes))]]
-    rows, gaps = np.arange(len(matrix)), np.zeros(len(matrix), int)
-    if len(labelled) - len(classes) < _FEWEST_REPEATS or len(np.unique(of_class)) <= _GENOTYPES:
-        rows = rows[matrix.index == y.name]
-    for sample in labelled:
-        own, usual = values[rows, sample], of_class[rows, codes[sample]]
-        of_class[rows, codes[sample]] = usual = np.where(np.isnan(usual), own, usual)
-        gaps[rows] += np.isnan(own)
-        rows = rows[(own == usual) | (np.isnan(own) & (5 * gaps[rows] <= len(labelled)))]
-    return np.isin(np.arange(len(matrix)), rows[np.ptp(of_class[rows], axis=1) > 0])
+    classes = matrix.T.groupby(y.to_numpy())
+    lows, highs = classes.min(), classes.max()
+    follow = (lows == highs).all() & (highs.min() < highs.max())
+    if y.count() - len(highs) < _FEWEST_REPEATS or len(np.unique(highs)) <= _GENOTYPES:
+        follow &= matrix.index == y.name
+    return np.array(follow & (5 * classes.count().sum() >= 4 * y.count()))

@@ -84,9 +84,8 @@ def refuse_no_header(table: FileTable, roles: Roles) -> None:
 
 def leading_notes(rows: Rows, roles: Roles) -> int:
     """How many rows above the first numbers hold words, such as the samples' classes."""
-    columns = roles.numbers[:100]
     for count, row in enumerate(rows):
-        cells = [row[at] for at in columns if row[at] not in GAPS]
+        cells = [row[at] for at in roles.numbers[:100] if row[at] not in GAPS]
         if len(cells) < 2 or not all(map(is_word, cells)):
             return count
     return 0

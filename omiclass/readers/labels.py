@@ -188,6 +188,8 @@ def _by_sample(file: Sheet, like: Iterable[object] | None) -> pd.DataFrame:
 def _names_column(file: Sheet, samples: list[str]) -> int:
     """The column that best matches the samples, unless another gives them other rows."""
     places = name_columns(file)
+    if not samples:
+        return places[0]
     chosen = places[best_match([file.columns[at][1] for at in places], samples)]
     heading, names = file.columns[chosen]
     rows = match_names(pd.Index(samples), pd.Index(names), None, any_case=True)
@@ -239,7 +241,8 @@ def _tidied(frame: pd.DataFrame, file: Sheet) -> pd.DataFrame:
         kinds = set(column) - marked
         gaps = set() if "" in given else _usual_markers(kinds)
         whole = {f"{kind}.0": kind for kind in kinds if kind.isdigit()}
-        column[:] = [None if x in gaps or x in marked else whole.get(x, x) for x in column]
+        changes = whole | dict.fromkeys(gaps | marked)
+        column[:] = list(map(changes.get, column, column))
         found |= gaps
     if found:
         warn(

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 from json import JSONDecodeError
 from typing import NamedTuple
 
@@ -206,6 +206,9 @@ def _read_parquet(source: Source) -> pd.DataFrame:
             rows = sum(file.metadata.row_group(at).num_rows for at in range(file.num_row_groups))
             limits.check(rows, limits.LINES, "rows", source.path)
             limits.check(rows * len(file.schema), limits.CELLS, "cells", source.path)
+            texts = [each.path for each in file.schema if each.physical_type == "BYTE_ARRAY"]
+            for size in accumulate(part.nbytes for part in file.iter_batches(256, columns=texts)):
+                limits.check(size, limits.REPEATED_TEXT, "bytes of text", source.path)
             table = file.read().to_pandas()
     except _PARQUET_DAMAGE as error:
         raise damaged(source.path, error) from None

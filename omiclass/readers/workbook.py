@@ -71,10 +71,14 @@ def _tables(
     targets = {each.get("Id"): each.get("Target", "") for each in links}
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     ids = {each.get("name"): v for each in sheets for key, v in each.items() if key[-3:] == "}id"}
+    shared = b"".join(archive.read(name) for name in archive.namelist() if "sharedStrings" in name)
+    sizes = list(map(len, re.split(rb"<(?:\w+:)?si\b", shared)[1:]))
     for title in titles:
         member = "xl/" + targets[ids[title]].removeprefix("/").removeprefix("xl/")
         _check_cells(archive, member, path)
         xml = archive.read(member)
+        size = sum(sizes[int(at)] for at in re.findall(rb't="s"[^>]*><v>(\d+)', xml))
+        limits.check(size, limits.REPEATED_TEXT, "bytes of text", path)
         cells = book.get_sheet_by_name(title, load_merged_cells=b"mergeCell" in xml)
         if cells.width > 1 and any(len(row) - row.count("") > 1 for row in cells.iter_rows()):
             yield title, cells, xml

@@ -11,6 +11,8 @@ CELLS = 1_000_000_000
 """Of a matrix."""
 WORKBOOK_BYTES = 1 << 30
 WORKBOOK_CELLS = 25_000_000
+REPEATED_TEXT = 256 << 20
+"""Bytes of text in a workbook's sheet or a parquet file, with a string counted at each use."""
 SAMPLE_SHEET_CELLS = 25_000_000
 R_ITEMS = 5_000_000
 """In one R file: strings, numbers in sequences such as 1:n, and vectors and lists, as several."""

@@ -38,21 +38,18 @@ def parse(
     """
     texts, numbers = list(map(str, as_text)), list(map(str, as_numbers))
     names = list(map(str, range(len(table.header))))
-    typed, untyped = (
-        csv.ConvertOptions(
+
+    def read(content: bytes, rows: int, kind: str = "float64") -> pa.Table | None:
+        """None unless each line is one row, with this kind of cell in the columns of numbers."""
+        conversion = csv.ConvertOptions(
             check_utf8=False,
             include_columns=texts + numbers,
-            column_types=dict.fromkeys(texts, pa.string()) | dict.fromkeys(numbers, kind),
+            column_types=dict.fromkeys(texts, "string") | dict.fromkeys(numbers, kind),
             decimal_point=decimal,
             null_values=_USUAL_GAPS if numbers else ["NA"],
             strings_can_be_null=not numbers,
             quoted_strings_can_be_null=bool(numbers),
         )
-        for kind in (pa.float64(), pa.string())
-    )
-
-    def read(content: bytes, conversion: csv.ConvertOptions, rows: int) -> pa.Table | None:
-        """None unless each line is one row of the right kinds of cell."""
         threads = pa.cpu_count() if len(content) > MEGABYTE else 1
         size = max(len(content) // threads + 1, 4 * len(content) // rows)
         reading = csv.ReadOptions(column_names=names, use_threads=threads > 1, block_size=size)
@@ -65,12 +62,12 @@ def parse(
 
     for block in _within_limits(table):
         content, lines = block.content, np.arange(block.numbers.start, block.numbers.stop)
-        columns = None if _needs_tidying(content, table) else read(content, typed, len(lines))
+        columns = None if _needs_tidying(content, table) else read(content, len(lines))
         if columns is None:
             content, lines = _tidied(block, table)
             if not len(lines):
                 continue
-            columns = read(content, typed, len(lines)) or read(content, untyped, len(lines))
+            columns = read(content, len(lines)) or read(content, len(lines), "string")
         if columns is None:
             where = f"between lines {lines[0]} and {lines[-1]}"
             raise ValueError(f"{table.text.path} has a stray quote or an overlong row {where}.")

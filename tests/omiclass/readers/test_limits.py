@@ -3,11 +3,13 @@
 import bz2
 import gzip
 import lzma
+import zipfile
 
 import pytest
 
 from omiclass import load_model, read_labels, read_matrix, read_r
 from rbase_py.plumbing import limits
+from tests.omiclass.readers.test_workbook import rewrite
 
 TEXT = "gene,a,b\n" + "".join(f"g{i},1,2\n" for i in range(10))
 
@@ -68,3 +70,16 @@ def test_a_model_is_counted_before_it_is_parsed(file, monkeypatch, limit, item):
     monkeypatch.setattr(limits, limit, 100)
     with pytest.raises(ValueError, match="limit of 100 "):
         load_model(file('{"format": "omiclass model", "x": [' + item * 101))
+
+
+def test_a_string_that_is_stored_once_counts_at_each_use(file, workbook, monkeypatch):
+    rows = [["sample", "class"], *([f"s{i}", 0] for i in range(20))]
+    book = rewrite(workbook(data=rows), b't="n"', b't="s"')
+    with zipfile.ZipFile(book, "a") as archive:
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'x' * 1000}</t></si></sst>")
+    parquet = file(read_labels(book).to_frame().to_parquet())
+    assert read_labels(parquet).tolist() == ["x" * 1000] * 20
+    monkeypatch.setattr(limits, "REPEATED_TEXT", 10_000)
+    for path in (book, parquet):
+        with pytest.raises(ValueError, match="limit of 10,000 bytes of text"):
+            read_labels(path)
