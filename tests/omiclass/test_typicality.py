@@ -132,6 +132,11 @@ def test_adapting_names_the_samples_that_contradict_their_labels():
         MODEL.adapt(LOCAL + SHIFT, LOCAL_Y.mask(LOCAL_Y.index == "s0", "B"))
 
 
+def test_samples_that_are_all_typical_of_another_class_are_named():
+    with pytest.warns(UserWarning, match=r"3 sample\(s\) .* contradict"):
+        MODEL.adapt(LOCAL[:3], ["B"] * 3)
+
+
 def test_adapting_leaves_out_a_blank():
     with pytest.warns(UserWarning, match="Left out 's0'"):
         found = MODEL.adapt((LOCAL + SHIFT).mul(LOCAL.index != "s0", axis=0), LOCAL_Y)
@@ -145,6 +150,10 @@ def test_what_cannot_be_adapted_is_refused():
         ((LOCAL[:1], LOCAL_Y[:1]), "two usable patients"),
         ((LOCAL[:3], LOCAL_Y[:3], [1, 1, 1]), "two usable patients"),
         ((LOCAL, LOCAL_Y.replace("B", "C")), "class 'C', but the model knows only"),
+        (
+            (LOCAL.iloc[[0, 0]].set_axis(["a", "b"]) + np.eye(2, 200), ["A"] * 2, False),
+            "two usable",
+        ),
         ((LOCAL * 0, LOCAL_Y, False), "two usable patients"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -217,6 +226,7 @@ def test_a_group_gets_one_call_that_replicates_make_no_surer(name):
     pd.testing.assert_series_equal(calls.loc["same"], alone.loc[0], check_names=False)
     assert calls.loc["mixed", "prob_A"] == pytest.approx(alone["prob_A"][5:7].mean())
     assert sorted(calls.loc["mixed", "candidates"].split("; ")) == ["A", "B"]
+    assert "disagree" in calls.loc["mixed", "note"]
     assert calls.loc["void", "class"] == "UNCLASS"
 
 

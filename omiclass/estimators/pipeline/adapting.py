@@ -4,19 +4,23 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from omiclass.core.features import Layout
-from omiclass.core.preparation import MAPPED, with_effect
+from omiclass.core.preparation import FOREIGN, MAPPED, Notes, with_effect
 from omiclass.core.samples import Samples
 from omiclass.core.scale import Scale
 from omiclass.estimators.pipeline.calibration import Adaptation, Calibration
 from omiclass.estimators.pipeline.calls import collect
+from omiclass.estimators.pipeline.distance import ClassMeans, squared_distances
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few, quietly, warn
 
 _ENOUGH = 3
 """Classes with this many local patients weigh the same. In a smaller one, no patient stands out."""
+_REPLICATES = 0.1
+"""Times the mean squared difference of two patients, which is about 1 in moderated sds."""
 _CONTRADICTS = np.log(9)
 """The lead of another class that contradicts a label: that of a sure call."""
 
@@ -36,22 +40,32 @@ def adapted(
         return adapted(replace(mapped, preparation=scale), samples, layout, codes, groups)
     usable = ~with_effect(notes, "unclass", len(values))
     if not usable.all():
-        warn(f"Left out {a_few(samples.rows[~usable])}, which can get no call; `calls` says why.")
-    values, codes, groups = values[usable], codes[usable], groups[usable]
+        why = "; ".join(one.text for one in notes if one.effect == "unclass" and notes[one].any())
+        warn(f"Left out {a_few(samples.rows[~usable])} ({why}).")
+    values, codes, notes = values[usable], codes[usable], {k: notes[k][usable] for k in notes}
+    groups = _patients(fitted.calibration.centroids, values, codes, groups[usable])
     if len(np.unique(groups)) < 2:
         raise ValueError("Adapting needs two usable patients, or it would store one's profile.")
-    calibration, leads = _adapted(fitted, fitted.calibration, values, codes, groups)
-    if (wrong := leads > _CONTRADICTS).any():
+    calibration, wrong = _adapted(fitted, fitted.calibration, values, notes, codes, groups)
+    if wrong.any():
         names = a_few(samples.rows[usable][wrong], 20)
         warn(f"{wrong.sum()} sample(s) ({names}) contradict their labels; check, and adapt again.")
     return replace(fitted, calibration=calibration)
 
 
+def _patients(test: ClassMeans, values: Floats, codes: Ints, groups: Ints) -> Ints:
+    """Join the groups of one class whose samples are too alike to be of different patients."""
+    residuals = test.residuals(values, codes)
+    alike = squared_distances(residuals, residuals) < _REPLICATES * residuals.shape[1]
+    joined = (alike & (codes == codes[:, None])) | (groups == groups[:, None])
+    return connected_components(joined, directed=False)[1]
+
+
 def _adapted(
-    fitted: Pipeline, calibration: Calibration, values: Floats, codes: Ints, groups: Ints
-) -> tuple[Calibration, Floats]:
-    """Also give how far another class leads each sample's own, when its patient is left out."""
-    test, n_classes = calibration.centroids, len(fitted.classes)
+    fitted: Pipeline, trained: Calibration, values: Floats, notes: Notes, codes: Ints, groups: Ints
+) -> tuple[Calibration, Bools]:
+    """Also give the samples that contradict their labels, with or without an offset."""
+    test, n_classes = trained.centroids, len(fitted.classes)
     cells = groups * n_classes + codes
     sizes = np.bincount(np.unique(cells) % n_classes, minlength=n_classes)
     weights = 1 / np.bincount(cells)[cells] / np.maximum(sizes, _ENOUGH)[codes]
@@ -70,12 +84,17 @@ def _adapted(
     # The offset is shrunk to the share of it that one patient has in common with the others.
     kept = np.clip(weights @ np.vecdot(residuals, others) / (offset @ offset or 1), 0, 1)
 
+    if (imputed := np.isnan(values)).any():
+        values = fitted.features.impute(values)
     shifted = fitted.preparation.shifted(values, test.features, kept * others * test.sds)
-    imputed = np.isnan(shifted)
-    shifted = fitted.features.impute(shifted) if imputed.any() else shifted
-    log_odds = calibration.slope * fitted.method.scores(shifted)
-    leads = log_odds.max(axis=1) - log_odds[np.arange(len(codes)), codes]
+    scores = trained.slope * np.array([fitted.method.scores(one) for one in (values, shifted)])
+    before, after = scores.max(axis=2) - scores[:, np.arange(len(codes)), codes] > _CONTRADICTS
+    verdict, found = test.judge(values, imputed, scores[0].argmax(axis=1), notes)
+    wrong = after | (before & ~verdict.distant) | found.get(FOREIGN, False)
     # The offset's own error adds to the variance of every score.
-    adaptation = Adaptation(sizes, kept * offset * test.sds, float(np.sqrt(1 + shares @ shares)))
+    damping = float(np.sqrt(1 + shares @ shares))
+    if not sizes.all():  # The boundary may still lie elsewhere, so the calls get no surer.
+        damping = max(damping, float(np.median(verdict.damping)))
+    adaptation = Adaptation(sizes, kept * offset * test.sds, damping)
     test = test.recentred(shifted, imputed, codes)
-    return replace(calibration, centroids=test, adaptation=adaptation), leads
+    return replace(trained, centroids=test, adaptation=adaptation), wrong

@@ -108,8 +108,10 @@ def table_of_calls(
     chances[flat] = 1 / n_classes
     if groups is not None:
         rows, mean = groups.levels.rename("group"), _averager(groups.codes, faulty)
+        voted = mean @ (chances >= _SURE) > 1 - _SURE
         chances, scores, typicality = mean @ chances, mean @ scores, mean @ typicality
         notes = {note: mean @ marks > 0.5 - _ROUNDING for note, marks in notes.items()}
+        notes[Note("its samples disagree")] = voted.sum(axis=1) > 1
         flat, faulty = with_effect(notes, "unclass", len(rows)), mean @ faulty > 0
         blank = flat | notes.get(FOREIGN, np.False_)
     unsure = with_effect(notes, "unsure", len(rows))

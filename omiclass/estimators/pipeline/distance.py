@@ -21,8 +21,8 @@ UNSURE_ODDS = 7
 """The most that an unsure call may reach, so that its probability stays below 0.875."""
 _LEVEL = 0.05
 """The share of a class's true members that fail the test."""
-_PLAINLY, _PLAINLY_BY_DISTANCE = 2, 6
-"""In standard deviations: the misfit of a plainly foreign sample, with and without markers."""
+_PLAINLY, _PLAINLY_BY_DISTANCE, _PLAINLY_NOISE = 2, 4.5, 3
+"""In sds: the misfit that is plainly foreign with markers, without, and in noise."""
 _ON, _ON_ELSEWHERE, _OVERSHOT = 0.93, 0.75, 3
 """Markers count as on from this place, or from this on another scale, and up to this."""
 _OFF, _OFF_ELSEWHERE = 0.6, -0.25
@@ -132,7 +132,7 @@ class Typicality(ClassMeans):
             off = place < np.where(elsewhere | self.local.any(), _OFF_ELSEWHERE, _OFF)
             added = {FOREIGN: fails & off & distant & (np.minimum(least, shortfall) > _PLAINLY)}
         else:
-            foreign = fails & (least > _PLAINLY_BY_DISTANCE / np.where(noise, 2, 1))
+            foreign = fails & (least > np.where(noise, _PLAINLY_NOISE, _PLAINLY_BY_DISTANCE))
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
         power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
         damping = np.exp(power * np.maximum(excess[0][own], 0))
