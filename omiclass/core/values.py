@@ -73,7 +73,7 @@ class ValueChecks(Record):
             for outside in values[row] < low, values[row] > high:
                 found = np.unique(values[row, outside])
                 if len(found) <= max(2, len(outside) / 100) and self.may_be_far(found, found).all():
-                    far[row] |= outside
+                    far[row] |= outside & np.isfinite(values[row])  # Infinities are refused.
         return far
 
     def without_far_out(self, block: Matrix, used: Ints) -> tuple[Matrix, Bools]:
@@ -114,8 +114,7 @@ def check_values(samples: Samples) -> tuple[Samples, ValueChecks]:
     """Describe training samples, and take their far-out values as missing."""
     n_samples, n_features = samples.shape
     some = samples.read(slice(None, None, -(-n_samples // max(20, 200_000 // n_features))))
-    some = np.where(np.isfinite(some), some, np.nan)
-    checks = _describe(some)
+    checks = _describe(np.where(np.isfinite(some), some, np.nan))
     if not checks.may_be_far(*samples.extremes()):
         return samples, checks
     found = [(at.start, *np.nonzero(checks.far_out(block))) for at, block in samples.blocks()]
@@ -183,8 +182,6 @@ def _describe(values: Floats) -> ValueChecks:
         ordinary[0] = limits[0] = 0
     totals = np.nansum(values, axis=0)
     expressed = np.flatnonzero((totals >= np.median(totals)) & (values > 0).all(axis=0))
-    # In single precision, the ranges give away no sample's own values.
-    ordinary, limits = np.array([ordinary, limits], np.float32).astype(float)
     return ValueChecks(ordinary, limits, len(levels) <= _MOST_LEVELS, expressed)
 
 

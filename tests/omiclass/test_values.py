@@ -69,6 +69,12 @@ def test_a_code_is_found_in_any_kind_of_data(values, code):
         assert f"{code:g} for 'g0' in 's3'" in str(said[0].message)
 
 
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
+def test_an_infinite_value_is_refused(value):
+    with pytest.raises(ValueError, match="infinite"):
+        AutoClassifier().fit(with_cell(X, value), Y)
+
+
 def test_high_counts_and_a_feature_in_another_unit_are_measurements():
     AutoClassifier().fit(with_cell((2**X).round(), 1e5), Y)
     rng = np.random.default_rng(0)
