@@ -99,7 +99,7 @@ def _forward(values: Floats, codes: Ints, weights: Floats, size: int, relative: 
     if relative:
         noise = np.vstack([noise, np.median(sds) / sds])
         means = np.vstack([means, -means])
-        worth = np.kron([[1, _MIRROR], [_MIRROR, 0]], worth)
+        worth = np.block([[worth, _MIRROR * worth], [_MIRROR * worth, 0 * worth]])
     means /= sds
     variances = np.einsum("ij,ij->j", noise, noise) + _SEARCH_RIDGE
     factor = np.zeros((min(size, len(sds)), len(sds)))
