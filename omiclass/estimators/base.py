@@ -48,6 +48,8 @@ from rbase_py.plumbing.names import match
 from rbase_py.plumbing.stored import blank
 from rbase_py.semantics.factor import align_samples
 
+_FEWEST_FOR_CODES = 10
+"""In a smaller panel, one high count cannot be told from a code such as 9999."""
 _MOST_SEARCHED = 5000
 """The search for near copies compares every pair of samples."""
 
@@ -134,6 +136,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             checks = replace(checks, expressed=checks.expressed[:0])
         if isinstance(fitted.preparation, Panel):  # It takes counts, whatever it was trained on.
             checks = checks.for_any_scale()
+            if len(fitted.features.used) < _FEWEST_FOR_CODES:
+                checks = replace(checks, limits=np.array([checks.limits[0], np.finfo(float).max]))
         self.fitted_, self.cv_calls_ = freeze(replace(fitted, checks=checks)), calls
         return self
 

@@ -27,6 +27,9 @@ from rbase_py.plumbing.tables.numbers import GAPS
 
 _NO_NAME = sorted(GAPS - {""} | {"-", "--", "---", "?", "."})
 
+_HIGHEST_DCT, _CYCLES = 20, 40
+"""A sample that reaches the first holds cycles, and not their differences. Most runs last 40."""
+
 
 def read_matrix(
     path: FilePath,
@@ -81,7 +84,7 @@ def read_matrix(
         The names of rows or columns that hold measurements, whatever they are called.
     ct : bool, default False
         The values are cycles of qPCR. They are negated, so that high means much, and
-        "Undetermined" counts as one cycle more than the sample's highest.
+        "Undetermined" counts as 40 cycles, or in dCt values as one past the sample's highest.
 
     Returns
     -------
@@ -153,7 +156,9 @@ def as_matrix(
     refuse_dates(matrix.index, path)
     if options.ct:
         undetermined = np.isposinf(matrix)
-        matrix = -matrix.mask(undetermined, matrix.mask(undetermined).max() + 1, axis=1)
+        beyond = matrix.mask(undetermined).max() + 1
+        beyond = beyond.mask(beyond.between(_HIGHEST_DCT, _CYCLES), _CYCLES)
+        matrix = -matrix.mask(undetermined, beyond, axis=1)
     if gene_map is not None:
         matrix.index = translate(matrix.index, gene_map, like or options.genes)
     matrix = collapse_genes(matrix, collapse, path)

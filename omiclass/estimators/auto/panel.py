@@ -51,7 +51,7 @@ class Panel(Preparation):
         unlike_logs |= _are_whole(values) | (sd_above_mean & (_skewness(values) > self.most_skew))
         logs = _logs(values, (span > _WIDEST_LOGS) | (positive & unlike_logs))
         scores = _relative(logs, self.profile)
-        side = np.nansum(scores * self.upright, axis=1)
+        side = features.impute(scores) @ self.upright
         side[positive & (values == 0).any(axis=1)] = 0  # Shallow counts are noisy, but no cycles.
         notes = {BLANK: (span == 0) & (self.least_span > 0), REVERSED: side < -1}
         return scores, notes | {ON_PANEL: np.ones(len(values), dtype=bool)}

@@ -14,6 +14,7 @@ from omiclass.core.preparation import (
     EMPTY,
     FAR_OUT,
     MAPPED,
+    OFF_SCALE,
     REVERSED,
     STRAYED,
     UNPLACED,
@@ -90,7 +91,7 @@ class Pipeline(Record):
             matched, far_out = self.checks.without_far_out(matched, layout.used)
         values, notes = self.preparation.apply(matched, self.features)
         if isinstance(self.preparation, Scale) and self.class_means is not None:
-            notes[REVERSED] |= mirrored(self, matched.values, values)
+            notes[REVERSED] |= mirrored(self, matched.values, values, notes[OFF_SCALE])
             notes[UNPLACED] = cannot_place(self, method, matched.values, notes)
         notes[FAR_OUT] = far_out
         if self.checks is not None and self.checks.discrete:

@@ -48,13 +48,14 @@ def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes)
     return lost
 
 
-def mirrored(fitted: Pipeline, values: Floats, prepared: Floats) -> Bools:
+def mirrored(fitted: Pipeline, values: Floats, prepared: Floats, off_scale: Bools) -> Bools:
     """Which samples of few features are clearly more like a class's mirror image than any class.
 
     On a signature's own genes, one class reversed can follow the overall profile as another does.
     """
     found, means = np.zeros(len(values), dtype=bool), cast(Floats, fitted.class_means)
-    if prepared.shape[1] >= _FEW or cast(Scale, fitted.preparation).likeness <= 0:  # Gene-centred.
+    scale = cast(Scale, fitted.preparation)
+    if prepared.shape[1] >= _FEW or scale.likeness <= 0:  # The latter is gene-centred.
         return found
     for rows, present in gap_patterns(prepared):
         own = unit_rows(prepared[rows][:, present], True)
@@ -62,7 +63,10 @@ def mirrored(fitted: Pipeline, values: Floats, prepared: Floats) -> Bools:
         upright, against = likeness.max(axis=1), -likeness.min(axis=1)
         lead = (against - upright) * np.sqrt(max(present.sum() - 3, 0))
         found[rows] = (lead > _CLEARLY) & (against > _LIKE)
-    return found & (np.count_nonzero(~np.isnan(values), axis=1) < _FEW)
+    counts = np.count_nonzero(~np.isnan(values), axis=1)
+    # Where the genes' levels hardly differ, an ordinary whole sample may look reversed by chance.
+    suspect = off_scale | (counts < values.shape[1] / 2) | (scale.likeness > _LIKE)
+    return found & suspect & (counts < _FEW)
 
 
 def _leads(method: Method, class_means: Floats) -> Floats:

@@ -79,8 +79,11 @@ def test_markers_of_missing_values(file):
 
 def test_cycles_of_qpcr(file):
     path = file("gene,a,b\ng,Undetermined,UNDETERMINED\nh,30,Undetermined\ni,20,25\nj,,21\n")
-    expected = [[-31, -26], [-30, -26], [-20, -25], [np.nan, -21]]
+    expected = [[-40, -40], [-30, -40], [-20, -25], [np.nan, -21]]
     np.testing.assert_array_equal(read_matrix(path, ct=True), expected)
+    differences = file("gene,a\ng,Undetermined\nh,7\ni,-2\n")
+    assert read_matrix(differences, ct=True)["a"].tolist() == [-8, -7, 2]
+    path = file("gene,a,b\ng,Undetermined,UNDETERMINED\nh,30,25\n")
     with pytest.raises(ValueError, match=r"'Undetermined' in line 2.*--ct"):
         read_matrix(path)
 
