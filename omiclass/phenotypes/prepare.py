@@ -1,5 +1,6 @@
 """From a user's matrix to values that can be clustered, and the outliers among its samples."""
 
+import math
 from itertools import chain
 
 import numpy as np
@@ -34,12 +35,13 @@ def prepare(
     Returns samples x genes in single precision, the unit that they are multiples of, and which
     samples are blank: expression data with one value throughout, as failed libraries have.
     """
-    most_missing = survey(samples)[2]  # It refuses infinite values, and samples with no value.
-    given = samples
-    samples, checks = check_values(given)
-    blank = np.zeros(len(samples.rows), dtype=bool)
-    has_missing = most_missing > 0 or samples is not given
-    if normalize == "always" or (normalize == "auto" and not (scale or checks.discrete)):
+    has_missing = survey(samples)[2] > 0  # It refuses infinite values, and samples with no value.
+    blank, continuous = np.zeros(len(samples.rows), dtype=bool), False
+    if not scale:  # Among mixed units, a value far from the other features' is no fault.
+        checked, checks = check_values(samples)
+        has_missing |= checked is not samples
+        samples, continuous = checked, not checks.discrete
+    if normalize == "always" or (normalize == "auto" and continuous):
         samples, blank = _normalised(samples, always=normalize == "always")
     parts = samples.blocks()
     if has_missing:
@@ -91,7 +93,7 @@ def looks_transposed(X: pd.DataFrame) -> bool:
     n, p = X.shape
     if n <= p:
         return False
-    part = X.iloc[:: -(-n // 1000)]
+    part = X.iloc[:: math.ceil(n / 1000)]
     spread = np.nanvar(part.to_numpy()) / 4
     return part.mean().var(ddof=0) < spread and (n > 10 * p or part.mean(axis=1).var() > spread)
 

@@ -313,6 +313,13 @@ def test_scale_divides_by_the_standard_deviation():
     assert_allclose(scaled.scores, by_hand.scores, rtol=1e-4)
 
 
+def test_among_mixed_units_a_feature_of_few_large_values_is_kept():
+    X, classes = cohort(k=2, effect=0, genes=1)
+    dose = np.where(classes == 1, 1e6, 0)
+    found = gibbs_cluster(np.column_stack([X, dose]), 2, scale=True)
+    assert adjusted_rand_index(found.labels, classes) == 1
+
+
 def test_effective_dim_is_the_number_of_components_seen():
     assert gibbs_cluster(cohort()[0], 3, effective_dim=4).effective_dim == 4
     assert gibbs_cluster(T, 2, effective_dim=3051).effective_dim == 2
