@@ -9,6 +9,7 @@ import os.path
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from omiclass import __version__
 from rbase_py.plumbing.files import STDIN
@@ -34,7 +35,6 @@ _FOLDERS = (
     "out if the labelled spectra lie in CLASS/FILE or CLASS/BATCH/FILE."
 )
 _CALLS = "Writes CSV: sample, class, a probability for each class, note, typicality and candidates."
-_CALLS_FIGURE = "a heat map of the signature, and the reasons for one call"
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -101,9 +101,7 @@ def _predict(parser: ArgumentParser) -> None:
 
 def _adapt(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL MATRIX LABELS -o MODEL [options]"
-    parser.epilog = (
-        "About three patients of each class are enough, and some classes may be lacking."
-    )
+    parser.epilog = "About three patients of each class are enough, and some classes may be absent."
     parser.add_argument("model", metavar="MODEL", type=source, help="from 'omiclass train'")
     parser.set_defaults(set=[], ppc=[])
     _add_cohort(parser, "MATRIX")
@@ -227,7 +225,7 @@ def _add_calling(parser: ArgumentParser, groups: str) -> None:
     add("--priors", metavar="CLASS=P,...", type=prevalences, help=text)
     text = "give one call for each value in this column of the sample sheet, such as each patient"
     add(groups, dest="per", metavar="COLUMN", help=text)
-    _add_output(parser, "the calls", _CALLS_FIGURE)
+    _add_output(parser, "the calls", "a heat map of the signature, and the reasons for one call")
     add("--report", metavar="FILE", type=page, help="write the model and its calls as one web page")
     text = "the sample whose call the figure explains (default: the first)"
     add("--explain", metavar="SAMPLE", help=text)
@@ -347,11 +345,9 @@ def setting(text: str) -> tuple[str, object]:
 
 def probability(text: str) -> float:
     """A number from 0 to 1."""
-    try:
+    with suppress(ValueError):
         if 0 <= (number := float(text)) <= 1:
             return number
-    except ValueError:
-        pass
     raise ArgumentTypeError(f"{text!r} is not a probability from 0 to 1, such as 0.9")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-import omiclass
+from omiclass import adjusted_rand_index, gibbs_cluster
 from omiclass.cli.inputs import load_unlabelled
 from omiclass.cli.output import deliver
 from omiclass.core.samples import as_samples
@@ -29,31 +29,19 @@ def run(args: Namespace) -> None:
             f"and {X.shape[1]} genes. If those are the genes, "
             f"{'leave out' if args.transpose else 'add'} --transpose."
         )
-    batches = None
+    batches = args.batches and Cohort(X, known, sheet).column(args.batches, "batches")
     if only_batches:
         batches, known = known, None
-    elif args.batches is not None:
-        batches = Cohort(X, known, sheet).column(args.batches, "batches")
-    found = omiclass.gibbs_cluster(
-        replace(as_samples(X), sheet=sheet),
-        args.clusters,
-        batches=batches,
-        normalize=args.normalize,
-        scale=args.scale,
-        seed=args.seed,
-        n_jobs=args.jobs,
-    )
+    samples = replace(as_samples(X), sheet=sheet)
+    options = {name: getattr(args, name) for name in ("normalize", "scale", "seed")}
+    found = gibbs_cluster(samples, args.clusters, batches=batches, n_jobs=args.jobs, **options)
     table = pd.concat([found.labels, found.firmness.round(3), found.outlier], axis=1)
-    deliver(
-        args,
-        table.reset_index(names="sample"),
-        lambda: found.plot(known),
-        markers=found.markers.round({"t": 2}),
-    )
+    markers = found.markers.round({"t": 2})
+    deliver(args, table.reset_index(names="sample"), lambda: found.plot(known), markers=markers)
     if not found.evidence.empty:
         evidence = found.evidence.reset_index().to_string(index=False, float_format="%.2f")
         print(f"{evidence}\nFound {found.n_clusters} cluster(s).", file=sys.stderr)
     if known is not None:
         labelled = known.notna().to_numpy()
-        index = omiclass.adjusted_rand_index(found.labels[labelled], known[labelled])
+        index = adjusted_rand_index(found.labels[labelled], known[labelled])
         print(f"Adjusted Rand index against the labels: {index:.3f}", file=sys.stderr)

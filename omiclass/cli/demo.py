@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import omiclass
 from omiclass.cli.arguments import CLASSIFIERS, EXPRESSION_METHODS
 from omiclass.cli.output import deliver
-from omiclass.evaluation.figure import plot_ranking
+from omiclass.evaluation.figure import draw_ranking
 from rbase_py.plumbing.messages import quietly
 from rbase_py.semantics.graphics import new_figure
 
@@ -61,7 +61,7 @@ def run(args: Namespace) -> None:
         above, below = right.subfigures(2, height_ratios=[3, 2], squeeze=False).flat
         titles = {"Methods, cross-validated": study, "Panels of each size": sizes}
         for ax, (title, result) in zip(left.subplots(2), titles.items(), strict=True):
-            plot_ranking(result, ax)
+            draw_ranking(ax, result)
             ax.set_title(title)
         omiclass.plot_signature(model, counts, y, figure=above)
         return omiclass.plot_call(model, counts, "S38", top=6, figure=below)

@@ -50,10 +50,9 @@ def run(args: Namespace) -> None:
 def _load(args: Namespace, finished: Any) -> list[tuple[Cohort, Any]]:
     """The first cohort and any second one, each with its groups."""
     if is_spectra(args.matrix):
-        if args.test is None:
-            return [load_labelled_spectra(args)]
         second = vars(args) | {"matrix": args.test, "labels": args.test_labels or args.labels}
-        return [load_labelled_spectra(args), load_labelled_spectra(Namespace(**second))]
+        both = [args, Namespace(**second)] if args.test else [args]
+        return [load_labelled_spectra(one) for one in both]
     if finished:
         cohorts = [load_for_model(args, finished.fitted_.features.names)]
     else:

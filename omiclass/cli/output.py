@@ -93,12 +93,10 @@ def write_stdout(text: str) -> None:
 
 
 def _write(content: Content, path: str, draft: Path) -> None:
-    if isinstance(content, pd.DataFrame):
-        content = as_csv(content, path)
-    if isinstance(content, str):
-        draft.write_bytes(content.encode())
-    else:
+    if callable(content):
         content(draft)
+    else:
+        draft.write_bytes((content if isinstance(content, str) else as_csv(content, path)).encode())
 
 
 def _render(draw: Callable[[], Figure], path: str) -> bytes:

@@ -1,6 +1,7 @@
 """`omiclass train`, whose steps `classify` shares."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -27,13 +28,9 @@ def run(args: Namespace) -> None:
     """Save a model, and say what it is."""
     model = choose_classifier(args)
     X, y, _, findings = train(args, model)
-    draw = getattr(model, "plot_peaks", None) or (lambda X, y: omiclass.plot_signature(model, X, y))
-    deliver(
-        args,
-        lambda path: omiclass.save_model(model, path, include_samples=args.include_samples),
-        lambda: draw(X, y),
-        **listings(args, model),
-    )
+    draw = getattr(model, "plot_peaks", None) or partial(omiclass.plot_signature, model)
+    save = partial(omiclass.save_model, model, include_samples=args.include_samples)
+    deliver(args, save, partial(draw, X, y), **listings(args, model))
     write_stdout("\n".join([model.summary(), *findings, ""]))
 
 

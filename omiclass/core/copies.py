@@ -6,6 +6,7 @@ lie much closer to each other than to the next sample. The distance is 1 less th
 two samples' ranks, after the mean ranks have been taken off.
 """
 
+import math
 from collections.abc import Sequence
 from hashlib import sha256
 
@@ -118,7 +119,7 @@ def _most_variable(samples: Samples) -> slice | Ints:
         return ALL
     counts, sums, squares = np.zeros((3, width))
     with np.errstate(all="ignore"):
-        for _, columns, tile in samples.tiles(np.arange(0, n, -(-n // 200))):
+        for _, columns, tile in samples.tiles(np.arange(0, n, math.ceil(n / 200))):
             counts[columns] += np.isfinite(tile).sum(axis=0)
             tile = np.nan_to_num(tile, posinf=0, neginf=0)
             sums[columns] += tile.sum(axis=0)

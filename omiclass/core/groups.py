@@ -78,8 +78,8 @@ def group_cohorts(
     if len(new := by_copy[:, numbers[by_copy[0]] != numbers[by_copy[1]]].T):
         examples = "; ".join(f"{a_few([names[a]])} and {a_few([names[b]])}" for a, b in new[:3])
         warn(
-            f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others, such as "
-            f"{examples}. Each set stays on one side of every split."
+            f"{np.isin(copies, copies[new]).sum()} samples are copies or near copies of others, "
+            f"such as {examples}. Each set stays on one side of every split."
         )
     return connect(n, np.hstack([pairs, by_copy]))
 

@@ -94,10 +94,10 @@ def strongest_parts(parts: pd.Series, top: int) -> pd.Series:
 
 def _sentences(model: "Classifier") -> list[str]:
     """The method, its features, and the scale of values that it takes."""
-    fitted, used = model.fitted_, signature(model).index
-    strongest = used
+    fitted, importances = model.fitted_, signature(model)
+    used = strongest = importances.index
     if isinstance(fitted.preparation, Spectra):
-        strongest = used[summits(used, signature(model).to_numpy())]
+        strongest = used[summits(used, importances.to_numpy())]
     lines = [
         f"{type(model).__name__}, using {len(used)} of {model.n_features_in_} features.",
         f"Strongest: {a_few(map(rounded, strongest))}",

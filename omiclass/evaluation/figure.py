@@ -1,4 +1,4 @@
-"""The figure of an evaluation. Each panel can also be drawn on axes of the caller's."""
+"""The figure of an evaluation. The report draws each panel on axes of its own."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from rbase_py.semantics.graphics import (
     legend,
     literal,
     new_figure,
-    panel,
     shorten,
 )
 from rbase_py.semantics.roc import roc_curve
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from omiclass.evaluation.results import Evaluation
 
 _GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zorder": 0}
-_UNIT = (-0.02, 1.02)
 _MOST_NUMBERED = 12
 _MOST_NAMED = 40
 _MOST_LETTERS_ACROSS = 32
@@ -43,7 +41,7 @@ def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
     side = 9 if result.scores.shape[1] <= _MOST_NUMBERED else 12
     figure = new_figure(side, 0.9 * side)
     axes = figure.subplots(2, 2).ravel()
-    plot_ranking(result, axes[0])
+    draw_ranking(axes[0], result)
     for ax, draw in zip(axes[1:], PANELS.values(), strict=True):
         draw(ax, result, method)
     titles = [f"{title}, {_short(result.label(method))}" for title in PANELS]
@@ -52,13 +50,12 @@ def plot_evaluation(result: Evaluation, method: Any = None) -> Figure:
     return figure
 
 
-def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
+def draw_ranking(ax: Axes, result: Evaluation) -> None:
     """Each method's balanced accuracy with its 95% interval, and the level of chance.
 
     Panels are drawn against their size.
     """
     table = result.overall
-    figure, ax = panel(ax, height=1.5 + 0.45 * len(table))
     name, label = "balanced_accuracy", "Balanced accuracy"
     chance = 1 / (result.summary.loc[table.index[0], "n"] > 0).sum()
     if result.batches is not None and table["within_batches"].notna().all():
@@ -74,7 +71,7 @@ def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
         ax.set(xscale="log", xlabel="Features in the panel", ylabel=f"{label} (95% interval)")
         ax.set_xticks(table.index, table.index)
         ax.minorticks_off()
-        return figure
+        return
     rows = np.arange(len(table))
     ax.hlines(rows, low, high, color=CLASS_COLOURS[0], linewidth=1.5)
     ax.plot(middle, rows, "o", color=CLASS_COLOURS[0])
@@ -85,7 +82,6 @@ def plot_ranking(result: Evaluation, ax: Axes | None = None) -> Figure:
     ax.set_yticks(rows, [_short(name) for name in table.index])
     xlim = (min(chance, low.min()) - 0.03, 1.03)
     decorate(ax, xlab=f"{label} (95% interval)", xlim=xlim, ylim=(len(table) - 0.5, -0.6))
-    return figure
 
 
 def _confusion(ax: Axes, result: Evaluation, method: Any) -> None:
@@ -126,8 +122,7 @@ def _roc(ax: Axes, result: Evaluation, method: Any) -> None:
         legend(ax, lines, labels, "bottomright")
     else:
         _note(ax, "Needs scores, and samples of two classes")
-    ax.plot([0, 1], [0, 1], **_GUIDE)
-    decorate(ax, xlab="1 \N{MINUS SIGN} specificity", ylab="Sensitivity", xlim=_UNIT, ylim=_UNIT)
+    _unit_square(ax, "1 \N{MINUS SIGN} specificity", "Sensitivity")
 
 
 def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
@@ -135,9 +130,7 @@ def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
     table = result.predictions[result.predictions["method"] == method]
     levels, rounds = result.scores.columns, table["round"].nunique()
     probabilities = table[[f"prob_{level}" for level in levels]].to_numpy()
-    ax.plot([0, 1], [0, 1], **_GUIDE)
-    ylab = "Share of calls that are right (95% interval)"
-    decorate(ax, xlab="Probability of the call", ylab=ylab, xlim=_UNIT, ylim=_UNIT)
+    _unit_square(ax, "Probability of the call", "Share of calls that are right (95% interval)")
     if np.isnan(probabilities).any():
         _note(ax, "The model gives no probabilities")
         return
@@ -160,6 +153,11 @@ def _calibration(ax: Axes, result: Evaluation, method: Any) -> None:
 
 PANELS = {"Calls": _confusion, "ROC curves": _roc, "Calibration": _calibration}
 """By title, what draws each panel on one method."""
+
+
+def _unit_square(ax: Axes, xlab: str, ylab: str) -> None:
+    ax.plot([0, 1], [0, 1], **_GUIDE)
+    decorate(ax, xlab=xlab, ylab=ylab, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
 
 
 def _note(ax: Axes, text: str) -> None:

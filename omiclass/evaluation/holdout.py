@@ -261,7 +261,8 @@ def _contrasts(
     inside, outside = train[:, None] & members, train[:, None] & ~members
     n_in, n_out = (x.sum(axis=2, keepdims=True) for x in (inside, outside))
     n, anchor = np.count_nonzero(train[0]), train.all(axis=0).argmax()
-    trains, weights = train.astype(float), np.vstack(inside / n_in - outside / n_out)
+    trains = train.astype(float)
+    weights = np.vstack(np.select([inside, outside], [1 / n_in, -1 / n_out]))
     for part in blocks(values.shape[1], max(len(values), 2 * len(weights))):
         shifted = values[:, part] - values[anchor, part]
         total = (trains @ shifted**2 - (trains @ shifted) ** 2 / n)[:, None]

@@ -112,7 +112,7 @@ class Design(NamedTuple):
         """
         weights = weights / weights.sum()
         shares = [float(hits.mean(axis=0) @ weights) for hits in (first, second)]
-        variance = self._sum_of_squares(weights * first - weights * second)
+        variance = self._sum_of_squares(np.where(first, weights, 0) - np.where(second, weights, 0))
         variance += self._sum_of_squares(weights[None]) ** 2
         variance *= (self._inflation(first, weights) + self._inflation(second, weights)) / 2
         lead, error = shares[0] - shares[1], np.sqrt(variance)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from omiclass.estimators.summary import rounded
-from omiclass.evaluation.figure import PANELS, plot_ranking
+from omiclass.evaluation.figure import PANELS, draw_ranking
 from omiclass.reports import write_page
 from rbase_py.plumbing.files import FilePath
 from rbase_py.semantics.graphics import new_figure
@@ -22,8 +22,8 @@ def write_validation(result: "Evaluation", path: FilePath) -> None:
     """One page on all the methods, with the best one in detail."""
     if result.settings is None or result.importances is None:
         raise ValueError("This result is from an earlier release; run evaluate again for a report.")
-    method, ranking = result.overall.index[0], new_figure(4.6, 4, for_file=True)
-    figures = {"Methods": plot_ranking(result, ranking.add_subplot())}
+    method, figures = result.overall.index[0], {"Methods": new_figure(4.6, 4, for_file=True)}
+    draw_ranking(figures["Methods"].add_subplot(), result)
     for title, draw in PANELS.items():
         wide = title == "Calls" and result.scores.shape[1] > _MOST_IN_A_COLUMN
         figures[title] = new_figure(*((9, 8) if wide else (4.6, 4)), for_file=True)

@@ -100,10 +100,11 @@ def without_training(
         found = a_few(labels.levels)
         raise ValueError(f"No sample is of the model's classes, {a_few(levels)}; y has {found}.")
     truth = as_truth(samples, classes, groups, np.zeros((1, len(groups)), dtype=np.intp), batches)
-    study = Study(samples, classes, groups, None, [(known[:0], known)], truth.take(known))
-    rest = truth._replace(classes=labels).take(others)
-    rest = rest._replace(classes=rest.classes.drop_unused())
-    return study, study._replace(splits=[(others[:0], others)], truth=rest) if len(others) else None
+    no_rows = np.empty(0, dtype=np.intp)
+    study = Study(samples, classes, groups, None, [(no_rows, known)], truth.take(known))
+    lacking = Factor(labels.codes[others], labels.levels).drop_unused()
+    rest = truth.take(others)._replace(classes=lacking)
+    return study, study._replace(splits=[(no_rows, others)], truth=rest) if len(others) else None
 
 
 def between_cohorts(

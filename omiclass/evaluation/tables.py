@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from lps_py._for_omiclass import UNCLASS
-from omiclass.core.groups import count_groups
 from omiclass.evaluation.fitting import Calls
 from omiclass.evaluation.measures import (
     MEASURES,
@@ -98,7 +97,7 @@ def _by_class(truth: Truth, calls: Calls, settings: dict[str, Any]) -> pd.DataFr
     ]
     priors, sensitivity = settings["priors"], settings["sensitivity"]
     weights = truth.weights(truth.classes.counts() if priors is None else list(priors.values()))
-    rows, patients = [], count_groups(truth.classes, truth.groups)
+    rows = []
     for k, member in enumerate(members):
         hits, mean = called[:, k] == member, dict(zip(MEASURES, means[k], strict=True))
         spread = pd.DataFrame([one[k] for one in by_split], columns=MEASURES).std()
@@ -106,9 +105,9 @@ def _by_class(truth: Truth, calls: Calls, settings: dict[str, Any]) -> pd.DataFr
         row |= _columns("sensitivity", design.share(hits, member.astype(float)))
         row |= _columns("specificity", design.share(hits, (~member).astype(float)))
         row |= _columns("auc", design.auc(mean["auc"], member, hits))
-        row["patients"] = patients[k]
-        row["ppv"] = _share(member, weights * called[:, k])
-        row["npv"] = _share(~member, weights * ~called[:, k])
+        row["patients"] = len(np.unique(truth.groups[member]))
+        row["ppv"] = _share(member, np.where(called[:, k], weights, 0))
+        row["npv"] = _share(~member, np.where(called[:, k], 0, weights))
         row["specificity_at_sensitivity"] = specificity_at(sensitivity, scores[:, k], member)
         if truth.batches is not None:
             row["within_batches"] = truth.within_batches(hits, member.astype(int))[0].estimate
@@ -167,7 +166,7 @@ def _columns(name: str, interval: Interval) -> dict[str, float]:
 
 
 def _share(marks: np.ndarray, weights: np.ndarray) -> float:
-    return float((marks * weights).sum() / weights.sum()) if weights.any() else np.nan
+    return float(weights.sum(where=marks) / weights.sum()) if weights.any() else np.nan
 
 
 def _stack(tables: list[pd.DataFrame], methods: pd.Index) -> pd.DataFrame:

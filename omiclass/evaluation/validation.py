@@ -167,7 +167,7 @@ def _run(study: Study, models: dict[Any, Any], seed: Any, n_jobs: Any) -> ByMeth
     study = study._replace(samples=replace(study.samples, values=None, sheet=None), truth=truth)
     together = [models] if isinstance(models, Sizes) else [{x: models[x]} for x in models]
     jobs = [
-        (values, study, some, at, int(one.generate_state(1)[0] >> 1), get_config())
+        (values, study, some, at, int(one.generate_state(1)[0] // 2), get_config())
         for at, one in enumerate(spawn_seeds(seed, len(study.splits)))
         for some in together
     ]

@@ -71,11 +71,8 @@ def bimodal_genes(
     table = pd.DataFrame(statistics.T, index=data.columns, columns=_STATISTICS)
     table.insert(0, "n", counts)
     table["delta_bic"] = table.lr - 2 * np.log(np.maximum(counts, 1))
-    table["bimodal"] = (
-        (table.delta_bic > 0)
-        & (np.minimum(table.fraction_high, 1 - table.fraction_high) >= min_fraction - 1e-9)
-        & (table.separation > min_separation)
-    )
+    balanced = np.minimum(table.fraction_high, 1 - table.fraction_high) >= min_fraction - 1e-9
+    table["bimodal"] = (table.delta_bic > 0) & balanced & (table.separation > min_separation)
     return table
 
 
@@ -112,25 +109,17 @@ def _fit_genes(values: Floats) -> Floats:
 
     upper = [(values > cut) | (values == top) for cut in quantile(values.T, _STARTS).T]
     weight = np.concatenate([part.sum(axis=0) / n for part in upper])
-    moment = np.concatenate([(z * part).sum(axis=0) / n for part in upper])
+    moment = np.concatenate([z.sum(axis=0, where=part) / n for part in upper])
     fits = _em(np.tile(z, len(upper)), np.tile(n, len(upper)), weight, moment)
     fits = fits.reshape(len(fits), len(upper), -1)
     weight, moment, gain = fits[:, fits[-1].argmax(axis=0), np.arange(len(n))]
 
     mixture, unit = _TwoNormals.from_moments(weight, moment), sd * span
     intercept, slope = mixture.log_odds()
-    spread = np.sqrt(mixture.variance)
-    return np.array(
-        [
-            centre + unit * mixture.low,
-            centre + unit * mixture.high,
-            unit * spread,
-            weight,
-            (mixture.high - mixture.low) / spread,
-            centre - unit * intercept / slope,
-            np.maximum(2 * gain, 0),
-        ]
-    )
+    low, high = centre + unit * mixture.low, centre + unit * mixture.high
+    spread, threshold = np.sqrt(mixture.variance), centre - unit * intercept / slope
+    separation, lr = (mixture.high - mixture.low) / spread, np.maximum(2 * gain, 0)
+    return np.array([low, high, unit * spread, weight, separation, threshold, lr])
 
 
 def _em(z: Floats, n: np.ndarray, weight: Floats, moment: Floats) -> Floats:
@@ -163,20 +152,15 @@ def _e_step(z: Floats, n: np.ndarray, mixture: _TwoNormals) -> tuple[Floats, Flo
     for rows in blocks(len(z), 1, cells=1000):  # A product of 1000 factors up to 2 is finite.
         for part in blocks(len(n), rows.stop - rows.start):
             values = z[rows, part]
-            h = values * slope[part]
-            h += intercept[part]
+            h = values * slope[part] + intercept[part]
             t = np.tanh(h)
             sums[0, part] += t.sum(axis=0)
             sums[1, part] += np.einsum("ij,ij->j", t, values)
-            sums[2, part] += np.abs(h, out=h).sum(axis=0)
-            np.abs(t, out=t)
-            t += 1
-            sums[3, part] += np.log(t.prod(axis=0))
+            sums[2, part] += np.abs(h).sum(axis=0)
+            sums[3, part] += np.log((1 + np.abs(t)).prod(axis=0))
     missing, at_zero = len(z) - n, np.tanh(intercept)  # They were summed as zeros: take them out.
     excess = sums[2] - sums[3] - missing * (np.abs(intercept) - np.log1p(np.abs(at_zero)))
-    low_density = (
-        np.log1p(-mixture.weight)
-        - (np.log(mixture.variance) + (1 + mixture.low**2) / mixture.variance - 1) / 2
-    )
+    deviance = np.log(mixture.variance) + (1 + mixture.low**2) / mixture.variance - 1
+    low_density = np.log1p(-mixture.weight) - deviance / 2
     gain = n * (low_density + np.log(2) + intercept) + excess
     return gain, 0.5 + (sums[0] - missing * at_zero) / (2 * n), sums[1] / (2 * n)

@@ -53,7 +53,7 @@ def weigh_evidence(
             partitions, found = zip(*run_jobs(_try_chain, jobs, n_jobs, "Chains"), strict=True)
         shares, gaps = _sorted_shares(np.array(partitions)), np.array(found[::2])
         area = 1 - shares.mean()  # Under the distribution function.
-        stability = shares.var() / (area * (1 - area) or 1)  # Fleiss' kappa.
+        stability = shares.var() / (area * (1 - area)) if 0 < area < 1 else 0.0  # Fleiss' kappa.
         pac = np.mean((shares > 0.1) & (shares < 0.9))  # As Senbabaoglu et al. (2014) define it.
         delta_area = area / last_area - 1 if last_area else area
         gap, gap_sd = gaps.mean(), np.sqrt(gaps.var(axis=1, ddof=1).mean())
@@ -84,7 +84,9 @@ def _try_chain(
     """
     run = partial(run_chain, k=k, n_sweeps=n_sweeps, seed=seed, chain=chain)
     found, stream, gaps = run(points), np.random.default_rng(seed), []
-    for _ in range(_REFERENCES if chain % 2 == 0 else 0):
+    if chain % 2:
+        return found.labels, []
+    for _ in range(_REFERENCES):
         noise = stream.standard_normal(points.shape)
         reference = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.linalg.norm(points, axis=0)
         gaps.append(np.log(run(reference).unexplained / found.unexplained))

@@ -15,6 +15,7 @@ from rbase_py.semantics.factor import Factor, as_factor
 from rbase_py.semantics.graphics import (
     CLASS_COLOURS,
     class_colours,
+    decorate,
     literal,
     literal_legend,
     new_figure,
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
 _MOST_NAMES = 60
 _MOST_CELLS = 1000
 _LEGEND_WIDTH = 70  # In letters.
-_LINES = {"score": "Score", "stability": "Stability", "gap": "Gap"}
-_CONSENSUS_LINES = {"pac": "PAC", "delta_area": "Delta area"}
 
 
 def plot_pairwise(
@@ -86,8 +85,7 @@ def plot_pairwise(
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
     if clusters is not None:
         _outline(axes["shares"], as_factor(clusters, "clusters", samples), order)
-    if main is not None:
-        axes["tree"].set_title(literal(main))
+    decorate(axes["tree"], main=main)
     return figure.figure
 
 
@@ -103,7 +101,7 @@ def _draw_tree(ax: Axes, tree: Floats, order: Ints) -> None:
         nodes.append(((n0 * x0 + n1 * x1) / size, height, size))  # Above the middle of its leaves.
     ax.add_collection(LineCollection(links, colors="0.15", linewidths=1))
     ax.set(ylim=(-0.02, 1.02), yticks=[0, 0.5, 1], ylabel="Distance")
-    ax.spines[["top", "right", "bottom"]].set_visible(False)
+    ax.spines["bottom"].set_visible(False)
 
 
 def _draw_shares(ax: Axes, key: Axes, shares: Floats, order: Ints, samples: pd.Index) -> None:
@@ -154,22 +152,20 @@ def draw_evidence(
     top, middle, bottom = figure.subplots(3)
     top.errorbar(evidence.index, evidence.gap, evidence.gap_sd, fmt="none", color=CLASS_COLOURS[2])
     figure.suptitle(f"{chosen} clusters score best" if chosen > 1 else "No evidence of clusters")
-    _draw_by_count(top, evidence, _LINES, CLASS_COLOURS, chosen)
-    _draw_by_count(middle, evidence, _CONSENSUS_LINES, CLASS_COLOURS[3:], chosen)
+    consensus = pd.DataFrame({"PAC": evidence.pac, "Delta area": evidence.delta_area})
+    deciding = evidence[["score", "stability", "gap"]].rename(columns=str.capitalize)
+    _draw_by_count(top, deciding, CLASS_COLOURS, chosen)
+    _draw_by_count(middle, consensus, CLASS_COLOURS[3:], chosen)
     _draw_distributions(bottom, cdf, chosen)
-    for ax in top, middle, bottom:
-        ax.spines[["top", "right"]].set_visible(False)
 
 
-def _draw_by_count(
-    ax: Axes, evidence: pd.DataFrame, names: dict[str, str], palette: tuple[str, ...], chosen: int
-) -> None:
+def _draw_by_count(ax: Axes, lines: pd.DataFrame, palette: tuple[str, ...], chosen: int) -> None:
     ax.axvline(chosen, color="0.85", linewidth=6, zorder=0)
-    for (column, name), colour, marker in zip(names.items(), palette, "os^", strict=False):
-        ax.plot(evidence[column], color=colour, marker=marker, markersize=4, label=name)
+    for column, colour, marker in zip(lines.columns, palette, "os^", strict=False):
+        ax.plot(lines[column], color=colour, marker=marker, markersize=4, label=column)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1)
     ax.locator_params("x", integer=True)
-    ax.set_xlabel("Number of clusters")
+    decorate(ax, xlab="Number of clusters")
 
 
 def _draw_distributions(ax: Axes, cdf: pd.DataFrame, chosen: int) -> None:
@@ -179,6 +175,6 @@ def _draw_distributions(ax: Axes, cdf: pd.DataFrame, chosen: int) -> None:
     key = ScalarMappable(Normalize(1.5, cdf.index.max() + 0.5), "viridis")
     for k, colour in zip(cdf.index, key.to_rgba(np.array(cdf.index)), strict=True):
         ax.plot(cdf.loc[k], drawstyle="steps-post", color=colour, linewidth=3 if k == chosen else 1)
-    ax.set(xlabel="Share of chains that join a pair", ylabel="CDF", xlim=(0, 1), ylim=(0, 1.02))
+    decorate(ax, xlab="Share of chains that join a pair", ylab="CDF", xlim=(0, 1), ylim=(0, 1.02))
     bar = ax.figure.colorbar(key, ax.inset_axes((1.04, 0, 0.04, 1)), label="Number of clusters")
     bar.ax.locator_params("y", nbins=5, integer=True, min_n_ticks=1)

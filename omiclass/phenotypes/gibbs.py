@@ -179,10 +179,9 @@ def gibbs_cluster(
     seen = views(n_clusters).for_chains(n_clusters, len(seeds))
     jobs = [(seen[at], n_clusters, n_sweeps, seed, at) for at, seed in enumerate(seeds)]
     fits = run_jobs(run_chain, jobs, n_jobs, "Chains")
-    chains = pd.RangeIndex(len(fits), name="chain")
-    places = np.cumsum(~outlier)[stand_in] - 1
+    places = np.flatnonzero(~outlier).searchsorted(stand_in)  # Among the clustered samples.
     kept = np.array([pd.factorize(fit.labels[places])[0] for fit in fits])
-    partitions = pd.DataFrame(kept, index=chains, columns=samples.rows)
+    partitions = pd.DataFrame(kept, columns=samples.rows).rename_axis("chain")
     pairwise = pairwise_posterior(partitions)
     labels = consensus_partition(pairwise, n_clusters)
     warn_of_confounders(samples, labels.to_numpy(), ~outlier, scale)
@@ -190,7 +189,7 @@ def gibbs_cluster(
         labels=labels,
         pairwise=pairwise,
         partitions=partitions,
-        scores=pd.Series([fit.score for fit in fits], index=chains, name="score"),
+        scores=pd.Series([fit.score for fit in fits], partitions.index, name="score"),
         n_clusters=n_clusters,
         effective_dim=float(np.mean([points.shape[1] for points in seen])),
         firmness=_firmness(pairwise, labels).mask(outlier, 0),
