@@ -19,7 +19,7 @@ def eager_bars(monkeypatch):
     bar = tqdm.tqdm
     eager = {"delay": 0, "mininterval": 0}
     monkeypatch.setitem(sys.modules, "ipykernel", sys)
-    monkeypatch.setattr(tqdm, "tqdm", lambda **options: bar(**options | eager))
+    monkeypatch.setattr(tqdm, "tqdm", lambda *given, **options: bar(*given, **options | eager))
 
 
 def nap(seconds):
