@@ -78,7 +78,7 @@ def test_a_transposed_matrix_is_read_with_the_flag_that_the_error_offers(run):
     [
         ("classify absent.csv labels.csv test.tsv", "absent.csv: No such file"),
         ("classify train.csv test.tsv", "give TRAIN LABELS TEST"),
-        (f"{CLASSIFY} --set top_n=5", "--method auto has no setting 'top_n'"),
+        (f"{CLASSIFY} --set max_dim=5", "--method auto has no setting 'max_dim'"),
         (f"{CLASSIFY} --method ccm --weights all.csv", "--weights is for"),
         (f"{CLASSIFY} --features labels.csv", "only 0 of the genes in labels.csv"),
         ("predict labels.csv test.tsv", "labels.csv is not a model"),
@@ -273,8 +273,9 @@ def test_the_tutorial_runs_as_written(run):
     commands = re.findall("^omiclass (.*)", page, re.M)
     for command in commands:
         run(command + " --splits 5" * command.startswith("evaluate"))
-    assert len(commands) == 3
-    assert table(Path("call.csv").read_text())["class"].to_dict() == {"S38": "AML"}
+    assert len(commands) == 6
+    calls = table(Path("calls.csv").read_text())["class"]
+    assert calls.to_dict() == Y[3::6].to_dict()
 
 
 def test_the_demo_goes_from_a_study_to_calls_and_saves_its_figure_and_report(run):
