@@ -47,7 +47,8 @@ class Samples:
             block = self.values.T[columns].take(rows, axis=1).T
         else:
             block = self.values[rows]
-            block = block.toarray() if hasattr(block, "toarray") else np.asarray(block)
+            is_sparse = hasattr(block, "toarray")
+            block = block.astype(np.float64).toarray() if is_sparse else np.asarray(block)
             block = block[:, columns]
         return block.astype(np.float64, copy=False)
 

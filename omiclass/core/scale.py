@@ -21,7 +21,7 @@ from omiclass.core.preparation import (
     blank_notes,
 )
 from omiclass.core.samples import ALL, Samples, spread_over_classes
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, take_columns
 from rbase_py.plumbing.matrix import Matrix, surely_finite
 from rbase_py.semantics.rank import rank_rows
 
@@ -83,17 +83,22 @@ class Scale(Preparation):
         if self.always:
             return self.map(values, used), {UNMAPPED: few} | notes
         mapped = off & ~few
-        result = self.map(values, used) if mapped.all() else self.transform(values[:, used])
-        if mapped.any() and not mapped.all():
+        notes = {MAPPED: mapped, UNMAPPED: off & few} | notes
+        if mapped.all():
+            return self.map(values, used), notes
+        result = self.transform(take_columns(values, used))
+        if mapped.any():
             result[mapped] = self.map(values[mapped], used)
-        return result, {MAPPED: mapped, UNMAPPED: off & few} | notes
+        return result, notes
 
     def map(self, values: Floats, used: Ints | None = None) -> Floats:
         """Give each sample the reference's values at its own ranks, over the features it has."""
         profile = self.profile
         if used is not None and self.limits is not None and len(profile) > _MOST_RANKED:
-            among = np.union1d(used, np.arange(0, len(profile), len(profile) // _RANKED_BESIDES))
-            values, profile, used = values[:, among], profile[among], among.searchsorted(used)
+            ranked = np.zeros(len(profile), dtype=bool)
+            ranked[used] = ranked[:: len(profile) // _RANKED_BESIDES] = True
+            values = take_columns(values, np.flatnonzero(ranked))
+            profile, used = profile[ranked], ranked.cumsum()[used] - 1
         ranks = _ranks(values) if used is None else _ranks(values).take(used, axis=1)
         # Tied values share a rank, which may be halfway between two. A gap goes to place 0.
         places = np.fmax(2 * ranks, 0).astype(np.intp)
@@ -112,14 +117,11 @@ class Scale(Preparation):
             counts[rows] = count = np.count_nonzero(columns)
             checked = _spread_evenly(np.flatnonzero(columns))
             profile = _comparable(self.profile[checked], self.unlogged and not self.log, self.unit)
-            found = (
-                values[:, checked] if len(rows) == len(values) else values[np.ix_(rows, checked)]
-            )
+            found = take_columns(values if len(rows) == len(values) else values[rows], checked)
             # A quarter of many features shows whether a profile is reversed.
             step = 4 if self.limits is not None and count > _MOST_RANKED else 1
             likeness = _likeness(found[:, ::step], profile[::step])
-            logs = _comparable(found, self.unlogged, self.unit)
-            shifts = _shifts(logs, profile)
+            shifts = _comparable(_quantiles(found), self.unlogged, self.unit) - _quantiles(profile)
             # Some of the features may well rise or fall together, as a signature's do.
             absent = 1 - count / len(columns)
             slack = self.reach * (absent**2 + np.sqrt(absent / len(checked)))
@@ -131,7 +133,7 @@ class Scale(Preparation):
                 unlike[rows] = (self.likeness > chance) & (likeness < chance)
             else:
                 # The quantiles of a few features vary so much that a shifted sample may pass.
-                beyond = (logs < self.limits[0]) | (logs > self.limits[1])
+                beyond = (found < self.limits[0]) | (found > self.limits[1])
                 off[rows] |= beyond.mean(axis=1) > _BEYOND
                 least = max(self.likeness / 2, _AGAINST - self.likeness, _AGAINST)
                 against[rows] = -likeness > np.where(off[rows], least, max(least, chance * absent))
@@ -176,7 +178,7 @@ def fit_scale(
     shifts, likeness = np.zeros((len(rows), len(_LEVELS))), np.zeros(len(rows))
     for at, columns in gap_patterns(found):
         values = found[np.ix_(at, columns)]
-        shifts[at] = _shifts(_comparable(values, unlogged, unit), typical[columns])
+        shifts[at] = _comparable(_quantiles(values), unlogged, unit) - _quantiles(typical[columns])
         likeness[at] = _likeness(values, typical[columns])
     bounds = _bounds(shifts, codes, float(np.ptp(_quantiles(typical))), unlogged)
     sds = pd.DataFrame(_comparable(found[few], unlogged, unit)).std().fillna(0)
@@ -184,6 +186,8 @@ def fit_scale(
     least_likeness = float(np.quantile(likeness, 0.05))
     extremes = _comparable(np.nanquantile(found, [0, 1]), unlogged, unit)
     limits = extremes + np.ptp(extremes) * np.array([-_BEYOND, _BEYOND])
+    if unlogged:
+        limits = np.copysign(unit * (np.exp2(abs(limits)) - 1), limits)
     return Scale(profile, reach, bounds, least_likeness, unlogged, log, always, unit, limits)
 
 
@@ -260,10 +264,6 @@ def _sorted(values: Floats) -> Floats:
 
 def _quantiles(values: Floats) -> Floats:
     return np.sort(values)[..., np.rint(_LEVELS * (values.shape[-1] - 1)).astype(np.intp)]
-
-
-def _shifts(values: Floats, profile: Floats) -> Floats:
-    return _quantiles(values) - _quantiles(profile)
 
 
 def _ranks(values: Floats) -> Floats:

@@ -14,7 +14,7 @@ from omiclass.core.features import Layout
 from omiclass.core.moments import group_means
 from omiclass.core.samples import Samples
 from omiclass.core.scale import FEWEST_TO_MAP, fit_scale, looks_unlogged
-from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.arrays import Bools, Floats, Ints, take_columns
 from rbase_py.plumbing.matrix import Matrix
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.semantics.record import Record
@@ -78,7 +78,7 @@ class ValueChecks(Record):
 
     def without_far_out(self, block: Matrix, used: Ints) -> tuple[Matrix, Bools]:
         """New samples with far-out values of the `used` features as missing, and who had any."""
-        far = self.far_out(block.values[:, used])
+        far = self.far_out(take_columns(block.values, used))
         if far.any():
             rows, columns = np.nonzero(far)
             _warn_of_far_out(block, rows, used[columns], len(rows))

@@ -27,3 +27,10 @@ def runs(n: int, length: int) -> Iterator[slice]:
     """Split `n` items into runs of a length that the method itself sets."""
     step = max(1, length)
     return (slice(start, min(start + step, n)) for start in range(0, n, step))
+
+
+def take_columns(values: Floats, columns: Ints) -> Floats:
+    """As `values[:, columns]`, in C order. Each memory order has its own fast way."""
+    if values.flags.c_contiguous:
+        return values.take(columns, axis=1)
+    return np.ascontiguousarray(values[:, columns])
