@@ -2,8 +2,7 @@
 
 Within a study, the calls of five stratified folds are pooled. Between studies, each study of a
 family trains a model that calls each of the others. Every class counts the same in every measure,
-and a sure call has a probability of 0.9 or more. Last, each class of a cohort of three or more is
-left out of training in turn, to see how often its samples get a sure call. Prints Markdown tables.
+and a sure call has a probability of 0.9 or more. Prints Markdown tables.
 """
 
 import argparse
@@ -24,11 +23,7 @@ from scripts.quality.methods import METHODS, SETS, Method
 
 SURE = 0.9
 _LEAST_PROBABILITY = 1e-6
-_SETTINGS = {
-    "within": "Within a study",
-    "between": "Between studies",
-    "unseen": "A class that training lacked",
-}
+_SETTINGS = {"within": "Within a study", "between": "Between studies"}
 _FORMATS = {"accuracy": ".3f", "log loss": ".2f", "sure": ".0%", "sure and wrong": ".1%"}
 
 
@@ -74,15 +69,6 @@ def between(method: Method, studies: list[Cohort]) -> dict[str, float]:
     return pd.DataFrame(pairs).mean().to_dict()
 
 
-def unseen(method: Method, cohort: Cohort) -> dict[str, float]:
-    X, y = method.prepare(cohort.X), cohort.y
-    if not hasattr(method.make(), "predict_proba"):
-        return {}
-    models = {name: method.make().fit(X[y != name], y[y != name]) for name in y.unique()}
-    chances = (model.predict_proba(X[y == name]).max(axis=1) for name, model in models.items())
-    return {"sure": float(np.mean([(one >= SURE).mean() for one in chances]))}
-
-
 def measure(method: Method, folder: Path, settings: list[str], seed: int) -> Iterator[dict]:
     """One row for each single cohort and each family."""
     if "within" in settings:
@@ -91,10 +77,6 @@ def measure(method: Method, folder: Path, settings: list[str], seed: int) -> Ite
     if "between" in settings:
         for family, studies in families(folder).items():
             yield {"setting": "between", "data": family} | between(method, studies)
-    if "unseen" in settings:
-        for cohort in single_cohorts(folder):
-            if cohort.y.nunique() > 2:
-                yield {"setting": "unseen", "data": cohort.name} | unseen(method, cohort)
 
 
 def markdown(table: pd.DataFrame, formats: list[str]) -> str:
