@@ -1,6 +1,5 @@
 """Fit a two-class model."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -150,11 +149,14 @@ def fit_model(
 def _pls_model(
     problem: Problem, fit: Components, count: int, samples: pd.Index, variables: pd.Index
 ) -> PLSModel:
+    # Each table gets a view of these, which a caller may rename.
+    single, cumulative = _names("Comp {}", count), _names("{} comps", count)
+
     def each(rows: Floats, index: pd.Index) -> pd.DataFrame:
-        return pd.DataFrame(_pad(rows, count).T, index, _names("Comp {}", count), copy=False)
+        return pd.DataFrame(_pad(rows, count).T, index, single.view(), copy=False)
 
     def so_far(rows: Floats, index: pd.Index) -> pd.DataFrame:
-        return pd.DataFrame(_repeat(rows, count).T, index, _names("{} comps", count), copy=False)
+        return pd.DataFrame(_repeat(rows, count).T, index, cumulative.view(), copy=False)
 
     loadings, projection = loadings_and_projection(problem.data, fit)
     second, q = problem.second, fit.y_loadings
@@ -171,7 +173,7 @@ def _pls_model(
         Ymeans=float(second.mean()),
         fitted_values=so_far(second - fit.residuals, samples),
         residuals=so_far(fit.residuals, samples),
-        Xvar=pd.Series(_pad(x_squares, count), index=_names("Comp {}", count)),
+        Xvar=pd.Series(_pad(x_squares, count), index=single),
         Xtotvar=problem.data.size**2,
         ncomp=count,
     )
@@ -206,9 +208,4 @@ def _repeat(rows: Floats, count: int) -> Floats:
 
 
 def _names(pattern: str, count: int) -> pd.Index:
-    return _cached_names(pattern, count).view()  # A caller may rename the view.
-
-
-@lru_cache(maxsize=256)
-def _cached_names(pattern: str, count: int) -> pd.Index:
     return pd.Index([pattern.format(k + 1) for k in range(count)])

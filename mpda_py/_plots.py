@@ -125,9 +125,8 @@ def plot_mpda(
     n_rows = math.isqrt(len(x))
     n_columns = math.ceil(len(x) / n_rows)
     figure = graphics.new_figure(3.4 * n_columns, 3.0 * n_rows)
-    grid = figure.add_gridspec(n_rows, n_columns)
-    for k, model in enumerate(x):
-        ax = figure.add_subplot(grid[k])
+    for place, model in enumerate(x, start=1):
+        ax = figure.add_subplot(n_rows, n_columns, place)
         plot_pda(model, y, col, pch, legend_pos, xlab, ylab, ax=ax, **kwargs)
     if main is not None:
         figure.suptitle(graphics.literal(main))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbase_py.plumbing.arrays import CACHE, Bools, Floats, Ints, blocks, runs
+from rbase_py.plumbing.arrays import Bools, Floats
 
 # Limits of float64 arithmetic, whose rounding unit is 1e-16.
 EXACT_FIT = 1e-28
@@ -131,18 +131,6 @@ def dual_weights(data: Centred, second: Bools, fit: Components) -> Floats:
     residuals = np.vstack([second - second.mean(), fit.residuals[:-1]])
     triangle = np.tril(residuals @ data.values @ fit.weights.T)
     return np.asarray(np.linalg.solve(triangle, residuals), np.float64)
-
-
-def project(values: Floats, columns: Ints | None, means: Floats, directions: Floats) -> Floats:
-    """(values[:, columns] - means) @ directions, in tiles that follow the memory order."""
-    result = np.zeros((len(values), directions.shape[1]))
-    by_variable = values.strides[0] < values.strides[1]
-    height = min(len(values), 4096 if by_variable else max(8, CACHE // len(means)))
-    for part in blocks(len(means), height):
-        at = part if columns is None else columns[part]
-        for rows in runs(len(values), height):
-            result[rows] += (values[rows, at] - means[part]) @ directions[part]
-    return result
 
 
 def importance(weights: Floats, explained: Floats) -> Floats:

@@ -7,9 +7,8 @@ import pandas as pd
 
 from mpda_py._inputs import as_newdata, read_prior
 from mpda_py._lda import METHODS, Discriminant, posteriors
-from mpda_py._pls import project
 from rbase_py.plumbing.arguments import as_choice
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record, get_field
@@ -92,6 +91,7 @@ def used_by(models: list[Any]) -> Ints | None:
     return None if masks[0] is None else np.flatnonzero(np.any(masks, axis=0))
 
 
+@np.errstate(all="ignore")
 def new_scores(model: Any, data: Matrix, places: Ints) -> Floats:
     """Samples x dimensions, given the column of `data` that holds each training variable.
 
@@ -99,11 +99,11 @@ def new_scores(model: Any, data: Matrix, places: Ints) -> Floats:
     """
     pls, means, used = model["PLS"], model["PLS"]["Xmeans"], used_by([model])
     places = places if used is None else places[used]
-    columns = None if np.array_equal(places, np.arange(len(data.columns))) else places
-    with np.errstate(all="ignore"):
-        scores = project(data.values, columns, means.to_numpy(), pls["projection"].to_numpy())
+    columns = slice(None) if np.array_equal(places, np.arange(len(data.columns))) else places
+    parts = (data.values[rows, columns] for rows in blocks(len(data.rows), len(means), least=64))
+    scores = np.vstack([(part - means.to_numpy()) @ pls["projection"].to_numpy() for part in parts])
     if (bad := ~np.isfinite(scores).all(axis=1)).any():
-        values = data.values[bad] if columns is None else data.values[np.ix_(bad, columns)]
+        values = data.values[bad][:, columns]
         require_finite(Matrix(values, data.rows[bad], means.index), "newdata", allow_gaps=True)
         scores[bad] = np.nan
     return scores
