@@ -10,6 +10,7 @@ from ppc_py._splits import get_splits
 from ppc_py._ties import log, pick_tied
 from rbase_py.plumbing.arguments import as_choice, as_count, as_number
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
+from rbase_py.semantics.quantile import quantile
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
 from rbase_py.semantics.record import Record, get_field
 from rbase_py.semantics.session import r_function, warn_of_quirk
@@ -289,10 +290,5 @@ def _mean_cost(above: Bools, costs: Floats) -> Floats:
 
 
 def _median_cost(above: Bools, costs: Floats) -> Floats:
-    n_sites = above.shape[1]
-    medians = np.empty((len(above), costs.shape[1]))
-    for rows in blocks(len(above), costs[0].size):
-        terms = np.where(above[rows, None], costs[1], costs[0])
-        terms.sort(axis=2)
-        medians[rows] = (terms[:, :, (n_sites - 1) // 2] + terms[:, :, n_sites // 2]) / 2
-    return medians
+    parts = (above[rows, None] for rows in blocks(len(above), costs[0].size))
+    return np.vstack([quantile(np.where(part, costs[1], costs[0]), 0.5)[..., 0] for part in parts])

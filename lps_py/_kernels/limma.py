@@ -120,19 +120,13 @@ def _prior_by_moments(variances: Floats, df: Floats) -> tuple[float, float]:
 
 
 def _inverse_trigamma(target: float) -> float:
-    """Newton's method on 1 / trigamma, which is nearly straight."""
+    """Trigamma lies between 1 / x and 1 / (x - 1). For a tiny `target`, limma takes the first."""
+    from scipy.optimize import brentq
     from scipy.special import zeta
 
     if target < 1e-6:
         return 1 / target
-    x = 0.5 + 1 / target
-    for _ in range(50):
-        trigamma, slope = zeta(2, x), -2 * zeta(3, x)
-        step = trigamma * (1 - trigamma / target) / slope
-        x += step
-        if -step < 1e-8 * x:
-            break
-    return x
+    return brentq(lambda x: zeta(2, x) - target, 1 / target, 1 / target + 1, xtol=1e-16)
 
 
 def _effect_prior(t: Floats, p: Floats, unscaled: Floats, df: Floats, variance: float) -> float:

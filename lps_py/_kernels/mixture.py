@@ -110,15 +110,12 @@ def _em(scores: Floats, second: Bools, shared: Bools) -> list[Normals | None]:
             posterior, loglik = _e_step(normals, squares)
             usable &= np.isfinite(loglik)
             going = usable & (np.abs(loglik - before) / (1 + np.abs(loglik)) > _TOLERANCE)
-            before = loglik
-            if going.all():
-                continue
             for i in np.flatnonzero(usable & ~going):
                 fits[rows[i]] = _finish(scores[i], posterior[i], shared[i], normals[i], loglik[i])
             if not going.any():
                 break
             rows, scores, shared = rows[going], scores[going], shared[going]
-            posterior, before = posterior[going], before[going]
+            posterior, before = posterior[going], loglik[going]
     return fits
 
 

@@ -13,22 +13,12 @@ def rank_rows(values: Floats, dtype: DTypeLike = np.float64) -> Floats:
     array([[2.5, nan, 1. , 2.5]])
     """
     ranks = np.empty(values.shape, dtype)
-    n = values.shape[1]
-    # Strided rows are copied in tiles (cache blocking), at least a cache line at a time.
-    for band in blocks(len(values), 2 * n, least=16):
-        gathered = _contiguous(values[band])
-        for rows in blocks(len(gathered), 2 * n):  # The values and their keys.
+    # Strided rows are copied in bands, at least a cache line at a time.
+    for band in blocks(len(values), 2 * values.shape[1], least=16):
+        gathered = np.ascontiguousarray(values[band])
+        for rows in blocks(len(gathered), 2 * values.shape[1]):  # The values and their keys.
             _rank_block(gathered[rows], ranks[band][rows])
     return ranks
-
-
-def _contiguous(values: Floats) -> Floats:
-    if values.flags.c_contiguous:
-        return values
-    copy = np.empty(values.shape)
-    for columns in blocks(values.shape[1], 16 * len(values)):
-        copy[:, columns] = values[:, columns]
-    return copy
 
 
 def _rank_block(values: Floats, out: Floats) -> None:

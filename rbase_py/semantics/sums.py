@@ -39,16 +39,12 @@ def rounded_sum(terms: Floats) -> Floats:
     >>> rounded_sum(np.array([[0.1, 0.3], [0.2, 0.2], [0.3, 0.1]])).tolist()
     [0.6, 0.6]
     """
-    if len(terms) <= 2:
-        return terms.sum(axis=0)
     high, low = split_terms(terms, len(terms))
     return high.sum(axis=0) + low.sum(axis=0)
 
 
 def rounded_mean(terms: Floats) -> Floats:
     """Means over the first axis, rounded once, for terms of one scale (see `split_terms`)."""
-    if len(terms) <= 2:
-        return terms.sum(axis=0) / len(terms)
     high, low = split_terms(terms, len(terms))
     return divide_parts(high.sum(axis=0), low.sum(axis=0), len(terms))
 
@@ -102,13 +98,13 @@ def mean_variance(values: Floats) -> tuple[Floats, Floats]:
         if counts[rows].min() < block.shape[1]:
             block = np.where(np.isnan(block), mean, block)
         rest = block - mean
-        size = np.sqrt(_dot(rest, rest))[:, None]
+        size = np.sqrt(np.vecdot(rest, rest))[:, None]
         # The mean is split on the same grid, so that the deviations themselves are not rounded.
         leading, centre = _round_to_grid(rest, size, 24), _round_to_grid(mean, size, 24)
         np.subtract(block, leading + centre, out=rest)
         rest -= mean - centre
-        high[rows] = _dot(leading, leading)
-        low[rows] = 2 * _dot(leading, rest) + _dot(rest, rest)
+        high[rows] = np.vecdot(leading, leading)
+        low[rows] = 2 * np.vecdot(leading, rest) + np.vecdot(rest, rest)
     return means, divide_parts(high, low, np.maximum(counts - 1, 0))
 
 
@@ -139,7 +135,3 @@ def _round_to_grid(values: Floats, size: Floats, bits: int) -> Floats:
     rounded = values + large
     rounded -= large
     return rounded
-
-
-def _dot(a: Floats, b: Floats) -> Floats:
-    return np.einsum("ij,ij->i", a, b)

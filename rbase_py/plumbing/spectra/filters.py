@@ -1,7 +1,6 @@
 """Smoothing, baseline and drift of one raw spectrum. The first two have MALDIquant's numbers."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,37 +15,26 @@ def smooth(y: Floats, half: int) -> Floats:
 
     Near the ends the window stops moving and keeps its size.
     """
-    half = min(half, (len(y) - 1) // 2)
-    size = 2 * half + 1
+    from scipy.signal import savgol_filter
+
+    size = 2 * min(half, (len(y) - 1) // 2) + 1
     if size <= _DEGREE + 1:  # The cubic would pass through every point.
         return y.copy()
-    basis = _polynomials(size)
-    smoothed = np.correlate(y, basis @ basis[half], "same")
-    smoothed[:half] = basis[:half] @ (y[:size] @ basis)
-    smoothed[-half:] = basis[-half:] @ (y[-size:] @ basis)
-    return np.maximum(smoothed, 0, out=smoothed)
+    return np.maximum(savgol_filter(y, size, _DEGREE), 0)
 
 
 def snip(y: Floats, half: int) -> Floats:
     """The baseline by SNIP (Ryan et al. 1988), with a window that shrinks from `half` points."""
-    baseline, scratch = y.copy(), np.empty(len(y))
+    baseline = y.copy()
     for reach in range(min(half, (len(y) - 1) // 2), 0, -1):
         inner = baseline[reach:-reach]
-        means = np.add(baseline[: -2 * reach], baseline[2 * reach :], out=scratch[: len(inner)])
-        means *= 0.5
-        np.minimum(inner, means, out=inner)
+        np.minimum(inner, (baseline[: -2 * reach] + baseline[2 * reach :]) * 0.5, out=inner)
     return baseline
 
 
 def area_weights(mz: Floats) -> Floats:
     """The trapezoid rule. Intensities times these weights sum to the total ion current."""
     return np.convolve(np.diff(mz), [0.5, 0.5])
-
-
-@lru_cache(maxsize=8)
-def _polynomials(size: int) -> Floats:
-    """Points x terms: an orthonormal basis of the cubics on a window."""
-    return np.linalg.qr(np.vander(np.linspace(-1, 1, size), _DEGREE + 1))[0]
 
 
 class Aligner:

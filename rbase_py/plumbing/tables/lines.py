@@ -51,8 +51,7 @@ def join_quoted(lines: Iterator[Line], separator: str, path: FilePath) -> Iterat
 
 def split(text: str, separator: str, path: FilePath) -> list[str]:
     """The cells of a line, with their quotes. Where blanks separate, several count as one."""
-    if len(text) >= limits.COLUMNS:
-        limits.check(text.count(separator) + 1, limits.COLUMNS, "columns", path)
+    limits.check(text.count(separator) + 1, limits.COLUMNS, "columns", path)
     if '"' not in text:
         return text.split() if separator == " " else text.split(separator)
     if separator == " ":

@@ -7,8 +7,6 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import dropwhile, islice
 from typing import BinaryIO, NamedTuple, Self, TextIO
 
-import numpy as np
-
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import MEGABYTE, FilePath, Source
 from rbase_py.plumbing.tables.lines import Line, has_content
@@ -64,11 +62,11 @@ class Text(NamedTuple):
                 stream.readline()
             pieces = iter(lambda: self._whole_lines(stream, size).encode(), b"")
             for content in pieces:
-                while _count(content, '"') % 2 and len(content) < LARGEST_BLOCK:
+                while content.count(b'"') % 2 and len(content) < LARGEST_BLOCK:
                     if not (more := next(pieces, None)):
                         break
                     content += more
-                numbers = range(first, first + _count(content, "\n"))
+                numbers = range(first, first + content.count(b"\n"))
                 limits.check(numbers[-1], limits.LINES, "lines", self.path)
                 yield Block(content, numbers)
                 first = numbers.stop
@@ -93,11 +91,6 @@ class Text(NamedTuple):
         if "\0" in content:
             raise ValueError(f"{self.path} has a NUL character; save it as CSV, TSV or xlsx.")
         return content + "\n" if content and content[-1] != "\n" else content
-
-
-def _count(content: bytes, character: str) -> int:
-    """Several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
 def _encoding(source: Source) -> str:
