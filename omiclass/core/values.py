@@ -30,6 +30,8 @@ _MOST_LEVELS = 5
 """Data with no more distinct values are calls, such as mutations, genotypes or copy numbers."""
 _SCALES_APART = 0.3
 """The least difference of two scales, in log size. Logs to base e and to base 2 differ by 0.37."""
+_BEYOND_CHANCE = 10
+"""The ratio of two scales that even a few features of public cohorts hardly reach by chance."""
 _SDS_APART = 4
 """A gap of so many standard deviations does not open within one normal sample."""
 _FEWEST_TO_TEST = 5
@@ -246,9 +248,10 @@ def _scale_measures(values: Floats) -> Floats:
 def _differ_in_scale(samples: Samples, codes: Ints, odd: Bools, usual: Bools) -> bool:
     """Samples may also differ because their classes do, or on a few features by chance."""
     across_classes = pd.Series(usual).groupby(codes).transform("mean")[odd].mean() > 1 / 4
-    if across_classes and len(samples.columns) >= FEWEST_TO_MAP:
-        return True
     first, second = group_means(samples.thinned(500), np.select([odd, usual], [0, 1], -1))
+    small, large = sorted(pd.Series(abs(means)).median() for means in (first, second))
+    if across_classes and (len(first) >= FEWEST_TO_MAP or large > _BEYOND_CHANCE * small > 0):
+        return True
     return _are_logs_of(first, second) or _are_logs_of(second, first)
 
 

@@ -402,11 +402,11 @@ class ExpressionClassifier(Classifier):
     Parameters
     ----------
     normalize : {"auto", "always", "never"}, default "auto"
-        With "auto", a new sample that is not on the training scale is mapped onto the training
-        quantiles. "always" maps every sample, and first logs training data that look unlogged.
+        With "auto", training data that look unlogged are logged, and a new sample that is not on
+        their scale is mapped onto their quantiles. "always" maps every sample.
     calibrate : bool, default True
         Fit the probabilities to out-of-fold scores. With `normalize="never", calibrate=False`
-        the estimator is the published method and nothing more.
+        the estimator is the published method, but for far-out and missing values.
     layer : str, optional
         The layer to read, if `X` is AnnData or an h5ad file.
     """
@@ -425,10 +425,12 @@ class ExpressionClassifier(Classifier):
         if always or (normalize == "auto" and not training.discrete):
             training = training.on_one_scale()
             preparation = scale = fit_scale(
-                training.samples, rows, training.codes[rows], log=always, always=always
+                training.samples, rows, training.codes[rows], log=True, always=always
             )
             if always:
                 training = training.with_samples(training.samples.map(scale.map).held())
+            elif scale.log:
+                training = training.with_samples(training.samples.map_cells(scale.transform))
         training = training.imputed(self._impute_by_rank)
         return self._assemble(training, preparation, self._train(training))
 

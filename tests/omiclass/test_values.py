@@ -128,12 +128,21 @@ def test_two_scales_of_a_few_features_are_refused_by_name():
         LPSClassifier().fit(mixed, Y)
 
 
+def test_two_scales_are_refused_where_a_few_features_have_no_clear_profile():
+    X, y = omiclass.load_golub()
+    mixed = X.iloc[::2, :15].copy()
+    mixed.iloc[:3] = 100 * 10 ** mixed.iloc[:3]
+    with pytest.raises(ValueError, match=r"'S01', 'S03', 'S05'\) are on another scale"):
+        LPSClassifier().fit(mixed, y)
+
+
+@each_estimator
 @pytest.mark.parametrize("unit", [1e-7, 1e-3, 1e4])
-def test_the_unit_of_amounts_does_not_matter(unit):
+def test_the_unit_of_amounts_does_not_matter(name, unit):
     (X, y), (new, _) = cohort((12, 12)), cohort((8, 8), seed=1)
-    expected = AutoClassifier().fit(2**X, y).predict_proba(2**new)
-    model = AutoClassifier().fit(2**X * unit, y)
-    assert model.choices_["log"]
+    expected = getattr(omiclass, name)().fit(2**X, y).predict_proba(2**new)
+    model = getattr(omiclass, name)().fit(2**X * unit, y)
+    assert model.fitted_.preparation.log
     assert_allclose(model.predict_proba(2**new * unit), expected, atol=1e-6)
 
 

@@ -41,7 +41,7 @@ _MOST_OF_THE_SIGNAL = 0.75
 
 
 class AutoClassifier(Classifier):
-    """Normalise, combine three linear classifiers and calibrate, with no settings.
+    """Normalise, combine three linear classifiers and calibrate. It needs no tuning.
 
     Counts and intensities are logged, and the 2000 features that tell the classes apart best are
     kept. Ridge regression, ridge LDA and LPS are weighed by their scores in five inner folds. They
