@@ -15,13 +15,12 @@ from ccm_py._correlate import (
     warn_of_constant,
 )
 from ccm_py._ranked import rank_columns
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import ALL, Floats, Ints
 from rbase_py.plumbing.matrix import Matrix, as_pandas
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import SMALLEST_PANEL, by_name, is_repeated, match_names, naming_levels
 from rbase_py.semantics.session import r_function, warn_of_quirk
 
-_ALL = slice(None)
 _LABELLED = (pd.DataFrame, pd.Series)
 
 
@@ -117,11 +116,11 @@ def _pair_genes(
                 f"{len(train.rows)}. Give both the same genes in rows, or name the rows of both."
                 + hint
             )
-        return _ALL, _ALL
+        return ALL, ALL
     if test.rows.equals(train.rows) and not r_quirks:
         if test.rows.has_duplicates:
             warn_of_quirk("CCM-4", "Gene names repeat, and R pairs each repeat with its first row.")
-        return _ALL, _ALL
+        return ALL, ALL
 
     # Where a name has no exact match R gives only NA, so other forms change none of its numbers.
     wanted, among = naming_levels(train.rows, test.rows)
@@ -135,7 +134,7 @@ def _pair_genes(
     repeats = is_repeated(wanted, shared) | is_repeated(among, found[shared])
     if len(twice := wanted[shared[repeats]].unique()):
         warn(f"{len(twice)} gene name(s) repeat ({a_few(twice)}); each takes its first test row.")
-    return found[shared], shared if len(absent) else _ALL
+    return found[shared], shared if len(absent) else ALL
 
 
 def _advice(test: Matrix, train: Matrix, n_shared: int) -> str:

@@ -79,8 +79,6 @@ def components(
         _remove(w, weights[:, :a], weights[:, :a])
         length = np.sqrt(np.vecdot(w, w))
         live &= (rss > EXACT_FIT * total) & (length > _CONVERGED * data.size * np.sqrt(rss))
-        if not live.any():
-            return
         w /= np.where(live, length, np.inf)[:, None]
         t = w @ X.T
         t -= np.vecdot(t, shares)[:, None]

@@ -8,7 +8,7 @@ import pandas as pd
 from mpda_py._inputs import as_newdata, read_prior
 from mpda_py._lda import METHODS, Discriminant, posteriors
 from rbase_py.plumbing.arguments import as_choice
-from rbase_py.plumbing.arrays import Floats, Ints, blocks
+from rbase_py.plumbing.arrays import ALL, Floats, Ints, blocks
 from rbase_py.plumbing.matrix import Matrix, require_finite
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record, get_field
@@ -99,7 +99,7 @@ def new_scores(model: Any, data: Matrix, places: Ints) -> Floats:
     """
     pls, means, used = model["PLS"], model["PLS"]["Xmeans"], used_by([model])
     places = places if used is None else places[used]
-    columns = slice(None) if np.array_equal(places, np.arange(len(data.columns))) else places
+    columns = ALL if np.array_equal(places, np.arange(len(data.columns))) else places
     parts = (data.values[rows, columns] for rows in blocks(len(data.rows), len(means), least=64))
     scores = np.vstack([(part - means.to_numpy()) @ pls["projection"].to_numpy() for part in parts])
     if (bad := ~np.isfinite(scores).all(axis=1)).any():

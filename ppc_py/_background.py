@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.arrays import ALL, Floats, Ints
 
 # The variable span lies between these, which R holds in single precision.
 _SPANS = np.array([0.05, 0.2, 0.5], dtype=np.float32).tolist()
-_ALL = slice(None)
 
 
 class RunningLine:
@@ -26,17 +25,17 @@ class RunningLine:
         self._squares = np.where(squares > (1e-3 * _spread(x)) ** 2, squares, np.inf)
         self._groups = np.cumsum(np.diff(x, prepend=x[0]) > 0)
 
-    def fit(self, y: Floats, at: Ints | slice = _ALL) -> Floats:
+    def fit(self, y: Floats, at: Ints | slice = ALL) -> Floats:
         """The smoothed values at some of the points. Points with equal `x` share their mean."""
         if self._groups[-1] + 1 == len(y):
             return self._lines(y, at)
-        totals = np.bincount(self._groups, self._lines(y, _ALL))
+        totals = np.bincount(self._groups, self._lines(y, ALL))
         return (totals / np.bincount(self._groups))[self._groups[at]]
 
     def errors(self, y: Floats) -> Floats:
         """How far each point lies from the line through the rest of its window."""
         free = 1 - 1 / self._size - (self._x - self._means) ** 2 / self._squares
-        return np.abs(y - self._lines(y, _ALL)) / np.where(free > 0, free, np.inf)
+        return np.abs(y - self._lines(y, ALL)) / np.where(free > 0, free, np.inf)
 
     def _lines(self, y: Floats, at: Ints | slice) -> Floats:
         centre = y.mean()
@@ -47,8 +46,7 @@ class RunningLine:
         return centre + totals / self._size + slopes * (self._x[at] - means)
 
     def _sums(self, values: Floats, starts: Ints) -> Floats:
-        running = np.zeros(len(values) + 1)
-        np.cumsum(values, out=running[1:])
+        running = np.append(0, np.cumsum(values))
         return running[starts + self._size] - running[starts]
 
 

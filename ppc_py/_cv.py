@@ -15,6 +15,7 @@ from ppc_py._parms import Parms, UserParms, as_parms
 from ppc_py._predict import ShrunkenCentroids, get_thresholds, nearest_class, probabilities
 from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._splits import Cuts, get_splits
+from ppc_py._ties import LikeR
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor, require_two_each
@@ -85,36 +86,30 @@ def ppc_cv(
     a          2  0
     b          0  2
     """
-    thresholds = get_thresholds(ppc_fit)
-    numsites = get_array(ppc_fit, "numsites", "ppc_fit", thresholds.shape).astype(np.intp)
-    return cross_validate(thresholds, numsites, data, user_parms, as_stream(seed), r_quirks)
+    how = LikeR(as_stream(seed), r_quirks)
+    return cross_validate(ppc_fit, data, user_parms, how, "euclidean", for_train=False)
 
 
 def cross_validate(
-    thresholds: Floats,
-    numsites: Ints,
-    data: Data,
-    user_parms: UserParms,
-    stream: RandomStream,
-    r_quirks: bool = False,
-    groups: Ints | None = None,
-    metric: str = "euclidean",
-    table: Floats | None = None,
+    fit: Any, data: Data, user_parms: UserParms, how: LikeR, metric: str, for_train: bool
 ) -> CVFit:
-    """`ppc_cv`, which can also keep `groups` together and assess another metric.
+    """`ppc_cv`, which can also assess another metric.
 
-    Where each position is a site of its own, the heights in `table` (sites x spectra) serve every
-    fold, which is three times as fast.
+    `for_train` keeps `data["groups"]` together. And where each position is a site of its own, it
+    lets the heights of `fit` serve every fold, which is three times as fast.
     """
+    thresholds, stream = get_thresholds(fit), as_stream(how.stream)
+    numsites = get_array(fit, "numsites", "ppc_fit", thresholds.shape).astype(np.intp)
     parms, peaklist = as_parms(user_parms), get_peaklist(data)
     classes, grid = get_classes(data, len(peaklist)), Candidates(get_logmz(data))
     require_two_each(classes, "data['ytr']", "cross-validation", item="spectrum")
 
-    if groups is None:
-        folds = balanced_folds(classes, stream)
+    if for_train and data.get("groups") is not None:
+        folds = grouped_folds(classes, data["groups"], stream)
     else:
-        folds = grouped_folds(classes, groups, stream)
-    match = partial(match_sites, grid=grid, stream=stream, r_quirks=r_quirks)
+        folds = balanced_folds(classes, stream)
+    table = np.ascontiguousarray(fit.ht) if for_train and parms.peak_gap == 0 else None
+    match = partial(match_sites, grid=grid, how=how)
     yhat = np.empty((len(peaklist), len(thresholds)), dtype=np.intp)
     prob = np.empty((len(peaklist), len(classes.levels), len(thresholds)))
     for fold in progress(folds, "Folds"):
@@ -133,7 +128,7 @@ def cross_validate(
             above = heights(fold) > cuts[:, None]
             distances = centroids.distances(above, thresholds, metric, "mean")
         yhat[fold] = nearest_class(distances, stream)
-        prob[fold] = probabilities(distances, r_quirks)
+        prob[fold] = probabilities(distances, how.quirks)
     wrong = yhat != classes.codes[:, None]
     rates = np.array([wrong[fold].mean(axis=0) for fold in folds])
     err, se = wrong.mean(axis=0), np.sqrt(rates.var(axis=0, ddof=1) / len(folds))

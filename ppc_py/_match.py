@@ -7,10 +7,11 @@ import numpy as np
 from ppc_py._data import Data, as_logmz, as_peaks, get_array, get_logmz, get_peaklist
 from ppc_py._nearest import Candidates
 from ppc_py._sites import get_sites
+from ppc_py._ties import NO_DRAWS, LikeR
 from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
-from rbase_py.semantics.random import RandomStream, Seed, as_stream
+from rbase_py.semantics.random import Seed, as_stream
 from rbase_py.semantics.record import Record, get_field
 from rbase_py.semantics.session import r_function, warn_of_quirk
 
@@ -25,18 +26,9 @@ class PeakFit(Record):
 
 
 def match_sites(
-    sites: Floats,
-    peak_gap: float,
-    grid: Candidates,
-    peaklist: list[Floats],
-    stream: RandomStream | None = None,
-    r_quirks: bool = False,
-    all_heights: bool = False,
+    sites: Floats, peak_gap: float, grid: Candidates, peaklist: list[Floats], how: LikeR = NO_DRAWS
 ) -> PeakFit:
-    """Match checked peak matrices to site positions. With no stream, the first of a tie wins.
-
-    `all_heights` says that the user sees `ht` also where there is no peak, as it may differ in R.
-    """
+    """Match checked peak matrices to site positions."""
     present = np.zeros((len(peaklist), len(sites)), dtype=bool)
     found = np.zeros(present.shape)
     sites, landed = np.ascontiguousarray(sites), np.empty(len(grid.positions))
@@ -45,20 +37,21 @@ def match_sites(
         if len(peaks) == 0:
             continue
         positions, heights = peaks.T.copy()
-        entries = grid.nearest(positions, stream, any_repeat=True)
+        entries = grid.nearest(positions, how.stream, any_repeat=True)
         targets = grid.positions[entries]
-        moves = np.abs(targets - positions) <= (np.inf if r_quirks else peak_gap / 2)
+        moves = np.abs(targets - positions) <= (np.inf if how.quirks else peak_gap / 2)
         if not moves.all():
             strays.append(peaks)
         entries = entries[moves]
         landed[entries] = heights[moves]  # Peaks on one entry all take the last one's height.
         positions[moves], heights[moves] = targets[moves], landed[entries]
-        nearest = Candidates(positions).nearest(sites, stream)
+        nearest = Candidates(positions).nearest(sites, how.stream)
         present[spectrum] = np.abs(positions[nearest] - sites) <= peak_gap / 2
         found[spectrum] = heights[nearest]
-    if strays and stream is not None:  # Only R's own functions draw.
-        ours, theirs = (match_sites(sites, peak_gap, grid, strays, None, r) for r in (False, True))
-        if ((ours.ind != theirs.ind) | (ours.ht != theirs.ht) & (ours.ind | all_heights)).any():
+    if strays and how.stream is not None:  # Only R's own functions draw.
+        ours = match_sites(sites, peak_gap, grid, strays)
+        theirs = match_sites(sites, peak_gap, grid, strays, LikeR(None, quirks=True))
+        if ((ours.ind != theirs.ind) | (ours.ht != theirs.ht) & (ours.ind | how.all_heights)).any():
             warn_of_quirk("PPC-4", "R would move peaks that are far from any logmz onto one.")
     return PeakFit(present.T, found.T)
 
@@ -95,8 +88,8 @@ def ppc_predict_peaks(
     array([[ True,  True],
            [ True, False]])
     """
-    peaklist, how = get_peaklist(data), {"stream": as_stream(seed), "r_quirks": r_quirks}
-    return match_fit(centroid_fit, get_logmz(data), peaklist, all_heights=True, **how)
+    peaklist, how = get_peaklist(data), LikeR(as_stream(seed), r_quirks, all_heights=True)
+    return match_fit(centroid_fit, get_logmz(data), peaklist, how)
 
 
 @r_function
@@ -140,9 +133,9 @@ def get_heights(peak_fit: Any, n_sites: int) -> Floats:
     return heights
 
 
-def match_fit(centroid_fit: Any, logmz: Floats, peaklist: list[Floats], **how: Any) -> PeakFit:
+def match_fit(centroid_fit: Any, logmz: Floats, peaklist: list[Floats], how: LikeR) -> PeakFit:
     """`match_sites` for a caller's `centroid_fit`."""
     sites = get_sites(centroid_fit)[:, 0]
     peak_gap = get_field(centroid_fit, "peak_gap", "centroid_fit")
     peak_gap = as_number(peak_gap, "centroid_fit['peak_gap']", 0)
-    return match_sites(sites, peak_gap, Candidates(logmz), peaklist, **how)
+    return match_sites(sites, peak_gap, Candidates(logmz), peaklist, how)

@@ -21,7 +21,6 @@ class Candidates:
         self._order = positions.argsort(kind="stable")
         distinct = positions[self._order]
         self._starts = np.flatnonzero(np.diff(distinct, prepend=-np.inf, append=np.inf) > 0)
-        self._has_repeats = len(self._starts) <= len(positions)
         self._distinct = distinct[self._starts[:-1]]
         self._padded = np.concatenate([[-np.inf] * 2, self._distinct, [np.inf] * 2])
 
@@ -37,7 +36,7 @@ class Candidates:
         starts = self._starts[slots]
         chosen = self._order[starts]
         ties = {query: self._scan(queries[query], slots[query]) for query in unclear.tolist()}
-        if self._has_repeats and stream is not None:
+        if stream is not None and len(self._distinct) < len(self.positions):
             sizes = self._starts[slots + 1] - starts
             repeats = np.flatnonzero(sizes > 1)
             if any_repeat and not ties and len(np.unique(slots[repeats])) == len(repeats):

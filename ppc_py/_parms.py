@@ -1,7 +1,8 @@
 """`user_parms`: its keys, defaults and checks."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -11,27 +12,40 @@ from rbase_py.plumbing.messages import a_few
 UserParms = Mapping[str, Any] | None
 
 
-class Parms(NamedTuple):
-    """Checked settings. docs/ppc-steps.md says what each one does."""
+def as_span(value: Any, argument: str) -> float:
+    """A peak window: a share of the points up to 1, or a number of points from 3."""
+    span = as_number(value, argument, 0)
+    if span > 1 and (span < 3 or not span.is_integer()):
+        raise ValueError(
+            f"{argument} is {value}; give a share of the points, up to 1, "
+            "or a whole number of points, 3 or more."
+        )
+    return span
 
-    span: float = 201
-    smoothing_span: float = 0.05
-    stn: float = 1.0
-    minht: float = 0.0
-    peak_gap: float = 0.005
-    nclust: int | None = None
-    recluster: bool = False
-    nsplits: int = 10
-    fix_at_one: bool = False
-    mz_min: float | None = None
-    mz_max: float | None = None
-    nperms: int = 20
+
+class Parms(NamedTuple):
+    """The settings, each with its check. docs/ppc-steps.md says what each one does."""
+
+    span: Annotated[float, as_span] = 201
+    smoothing_span: Annotated[float, partial(as_number, low=0, high=1)] = 0.05
+    stn: Annotated[float, partial(as_number, low=0)] = 1.0
+    minht: Annotated[float, as_number] = 0.0
+    peak_gap: Annotated[float, partial(as_number, low=0)] = 0.005
+    nclust: Annotated[int | None, as_count] = None
+    recluster: Annotated[bool, as_flag] = False
+    nsplits: Annotated[int, partial(as_count, low=0, high=1000)] = 10
+    fix_at_one: Annotated[bool, as_flag] = False
+    mz_min: Annotated[float | None, partial(as_number, low=0)] = None
+    mz_max: Annotated[float | None, partial(as_number, low=0, ends=False)] = None
+    nperms: Annotated[int, partial(as_count, low=1, high=100_000)] = 20
+
+
+_CHECKS = {key: get_args(kind)[1] for key, kind in Parms.__annotations__.items()}
 
 
 def as_parms(user_parms: UserParms) -> Parms:
     """Check the caller's settings. A key that is absent or None takes its default."""
-    if user_parms is None:
-        return Parms()
+    user_parms = {} if user_parms is None else user_parms
     wanted = "a mapping such as {'peak_gap': 0.005}, or {} for the defaults"
     require_type(user_parms, Mapping, "user_parms", wanted)
     if unknown := [key for key in user_parms if key not in _CHECKS]:
@@ -49,30 +63,3 @@ def as_parms(user_parms: UserParms) -> Parms:
             "give an mz_min below mz_max."
         )
     return Parms(**given)
-
-
-def as_span(value: Any, argument: str) -> float:
-    """A peak window: a share of the points up to 1, or a number of points from 3."""
-    span = as_number(value, argument, 0)
-    if span > 1 and (span < 3 or not span.is_integer()):
-        raise ValueError(
-            f"{argument} is {value}; give a share of the points, up to 1, "
-            "or a whole number of points, 3 or more."
-        )
-    return span
-
-
-_CHECKS: dict[str, Any] = {
-    "span": as_span,
-    "smoothing_span": lambda value, name: as_number(value, name, 0, 1),
-    "stn": lambda value, name: as_number(value, name, 0),
-    "minht": as_number,
-    "peak_gap": lambda value, name: as_number(value, name, 0),
-    "nclust": as_count,
-    "recluster": as_flag,
-    "nsplits": lambda value, name: as_count(value, name, 0, 1000),
-    "fix_at_one": as_flag,
-    "mz_min": lambda value, name: as_number(value, name, 0),
-    "mz_max": lambda value, name: as_number(value, name, 0, ends=False),
-    "nperms": lambda value, name: as_count(value, name, 1, 100_000),
-}

@@ -6,8 +6,8 @@ import numpy as np
 
 from ppc_py._background import smoother
 from ppc_py._data import Data, as_vector, get_spectra, require_positive_mz
-from ppc_py._parms import Parms, UserParms, as_parms, as_span
-from rbase_py.plumbing.arrays import Bools, Floats, blocks
+from ppc_py._parms import UserParms, as_parms, as_span
+from rbase_py.plumbing.arrays import Bools, Floats
 
 
 def ppc_peaks(x: Any, span: float) -> Bools:
@@ -57,30 +57,25 @@ def ppc_make_peaklist(data: Data, user_parms: UserParms) -> list[Floats]:
     """
     parms = as_parms(user_parms)
     mz, logmz, xtr = get_spectra(data)
-    return find_peaks(mz, require_positive_mz(logmz), xtr, parms)
-
-
-def find_peaks(mz: Floats, logmz: Floats, xtr: Floats, parms: Parms) -> list[Floats]:
-    """One peak matrix per column of `xtr`, with the peaks in the order of the rows."""
-    order = mz.argsort(kind="stable")
+    logmz, order = require_positive_mz(logmz), mz.argsort(kind="stable")
     mz = mz[order]
     line = smoother(mz, parms.smoothing_span)
     peaklist = []
-    for columns in blocks(xtr.shape[1], len(mz), least=16):
-        for heights in xtr.T[columns].take(order, axis=1):
-            at = np.flatnonzero(local_maxima(heights, parms.span))
-            at = at[heights[at] > parms.minht]
-            if len(at) and np.isnan(heights.min()):
-                seen = np.flatnonzero(~np.isnan(heights))
-                own_line = smoother(mz[seen], parms.smoothing_span)
-                background = own_line.fit(heights[seen], seen.searchsorted(at))
-            else:
-                background = line.fit(heights, at)
-            # Counts can equal their background exactly, and rounding must not make that a peak.
-            rounding = 1e-11 * np.abs(heights[at]).max(initial=0)
-            at = at[heights[at] > parms.stn * background + rounding]
-            at = at[order[at].argsort()]
-            peaklist.append(np.column_stack([logmz[order[at]], heights[at]]))
+    for spectrum in xtr.T:
+        heights = spectrum[order]
+        at = np.flatnonzero(local_maxima(heights, parms.span))
+        at = at[heights[at] > parms.minht]
+        if len(at) and np.isnan(heights.min()):
+            seen = np.flatnonzero(~np.isnan(heights))
+            own_line = smoother(mz[seen], parms.smoothing_span)
+            background = own_line.fit(heights[seen], seen.searchsorted(at))
+        else:
+            background = line.fit(heights, at)
+        # Counts can equal their background exactly, and rounding must not make that a peak.
+        rounding = 1e-11 * np.abs(heights[at]).max(initial=0)
+        at = at[heights[at] > parms.stn * background + rounding]
+        at = at[order[at].argsort()]
+        peaklist.append(np.column_stack([logmz[order[at]], heights[at]]))
     return peaklist
 
 

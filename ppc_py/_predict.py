@@ -7,7 +7,7 @@ import numpy as np
 from ppc_py._data import as_logmz, as_peaklist, as_vector, get_array
 from ppc_py._match import PeakFit, match_fit
 from ppc_py._splits import get_splits
-from ppc_py._ties import log, pick_tied
+from ppc_py._ties import LikeR, log, pick_tied
 from rbase_py.plumbing.arguments import as_choice, as_count, as_number
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 from rbase_py.semantics.quantile import quantile
@@ -113,9 +113,9 @@ def ppc_predict(
     else:
         thresholds = as_thresholds(threshold, "threshold")
     logmz, peaklist = as_logmz(logmz, "logmz"), as_peaklist(peaklist_te, "peaklist_te")
-    stream = as_stream(seed)
-    found = match_fit(centroid_fit, logmz, peaklist, stream=stream, r_quirks=r_quirks)
-    return classify(split_fit, found, thresholds, metric, summ, stream, r_quirks)
+    how = LikeR(as_stream(seed), r_quirks)
+    found = match_fit(centroid_fit, logmz, peaklist, how)
+    return classify(split_fit, found, thresholds, metric, summ, how)
 
 
 @r_function
@@ -165,18 +165,9 @@ def ppc_predict1(
 
 
 def classify(
-    split_fit: Any,
-    found: PeakFit,
-    thresholds: int | Floats,
-    metric: str,
-    summ: str,
-    stream: RandomStream | None = None,
-    r_quirks: bool = False,
+    split_fit: Any, found: PeakFit, thresholds: int | Floats, metric: str, summ: str, how: LikeR
 ) -> PPCFit:
-    """`ppc_predict` on matched spectra, at the given thresholds or at so many default ones.
-
-    With no stream the first of a tie wins, so that no spectrum's result depends on the others.
-    """
+    """`ppc_predict` on matched spectra, at the given thresholds or at so many default ones."""
     metric = as_choice(metric, METRICS, "metric", partial=True)
     summ = as_choice(summ, SUMMARIES, "summ", partial=True)
     prhat, cuts = get_splits(split_fit, len(found.ind))
@@ -189,7 +180,7 @@ def classify(
     distances = centroids.distances(above, thresholds, metric, summ)
     sites = centroids.sites(thresholds)
     numsites = np.array([len(kept) for kept in sites])
-    yhat, prob = nearest_class(distances, stream), probabilities(distances, r_quirks)
+    yhat, prob = nearest_class(distances, how.stream), probabilities(distances, how.quirks)
     return PPCFit(yhat, thresholds, numsites, sites, above, found.ind, prob, heights)
 
 
@@ -213,7 +204,7 @@ class ShrunkenCentroids:
     def __init__(self, prhat: Floats, class_sizes: Floats) -> None:
         self._mean = rounded_mean(prhat.T)
         self._contrasts = np.ascontiguousarray(prhat.T) - self._mean
-        self._sizes = class_sizes[:, None, None]
+        self._sizes = class_sizes[:, None]
 
     def thresholds(self, count: int) -> Floats:
         """Even steps from no shrinkage to the threshold that drops the last site."""
@@ -222,34 +213,24 @@ class ShrunkenCentroids:
     def sites(self, thresholds: Floats) -> list[Ints]:
         """The sites that survive each threshold, strongest first."""
         sites = []
-        for part in blocks(len(thresholds), self._contrasts.size):
-            for strengths in rounded_sum(np.abs(self._shrunk(thresholds[part]))):
-                kept = np.flatnonzero(strengths > _SURVIVES)
-                sites.append(kept[np.argsort(-strengths[kept], kind="stable")])
+        for threshold in thresholds:
+            strengths = rounded_sum(np.abs(self._shrunk(threshold)))
+            kept = np.flatnonzero(strengths > _SURVIVES)
+            sites.append(kept[np.argsort(-strengths[kept], kind="stable")])
         return sites
 
     def distances(self, above: Bools, thresholds: Floats, metric: str, summ: str) -> Floats:
         """Spectra x classes x thresholds, for `above` (sites x spectra). Every site counts."""
-        distances = np.empty((above.shape[1], len(self._contrasts), len(thresholds)))
         summarise = _mean_cost if summ == "mean" else _median_cost
-        for part in blocks(len(thresholds), self._contrasts.size):
-            costs = self._costs(thresholds[part], metric)
-            found = summarise(above.T, costs.reshape(2, -1, len(above)))
-            distances[:, :, part] = found.reshape(-1, *costs.shape[1:3])
-        return distances
+        return np.stack([summarise(above.T, self.costs(one, metric)) for one in thresholds], axis=2)
+
+    def _shrunk(self, threshold: float) -> Floats:
+        """Classes x sites: the contrasts, each moved towards 0 by the threshold."""
+        return np.copysign(np.maximum(np.abs(self._contrasts) - threshold, 0), self._contrasts)
 
     def costs(self, threshold: float, metric: str) -> Floats:
-        """2 x classes x sites: a site's cost at one threshold, below its cut and above it."""
-        return self._costs(np.array([threshold]), metric)[:, :, 0]
-
-    def _shrunk(self, thresholds: Floats) -> Floats:
-        """Classes x thresholds x sites: the contrasts, each moved towards 0 by the threshold."""
-        contrasts = self._contrasts[:, None]
-        return np.copysign(np.maximum(np.abs(contrasts) - thresholds[:, None], 0), contrasts)
-
-    def _costs(self, thresholds: Floats, metric: str) -> Floats:
-        """2 x classes x thresholds x sites: a site's cost below its cut, and above it."""
-        centroids = self._mean + self._shrunk(thresholds)
+        """2 x classes x sites: a site's cost below its cut, and above it."""
+        centroids = self._mean + self._shrunk(threshold)
         if metric == "binomial":
             chances = (centroids * self._sizes + 1) / (self._sizes + 2)
             return -log(np.array([1 - chances, chances]))

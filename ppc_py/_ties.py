@@ -1,11 +1,26 @@
 """Find the exact ties that R finds, and choose among them as its `sample` does."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.random import RandomStream
+
+
+class LikeR(NamedTuple):
+    """How closely a step follows R."""
+
+    stream: RandomStream | None
+    """For R's draws. With None the first of a tie wins, so no spectrum's result rests on others."""
+    quirks: bool = False
+    """Whether R's wrong numbers are wanted too."""
+    all_heights: bool = False
+    """Whether the user sees `ht` also where there is no peak, as it may differ in R (PPC-4)."""
+
+
+NO_DRAWS = LikeR(None)
 
 
 def pick_tied(best: Bools, stream: RandomStream | None) -> Ints:

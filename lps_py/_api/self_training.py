@@ -10,7 +10,7 @@ import pandas as pd
 from lps_py._api.records import LPSParameters, PRPSParameters, TrainingData
 from lps_py._api.steps.inputs import as_labels
 from lps_py._api.steps.prepare import SharedArguments
-from lps_py._api.steps.self_training import ratio_grid, self_train
+from lps_py._api.steps.self_training import self_train
 from lps_py._api.steps.testing import classify
 from lps_py._api.steps.training import meansds_names
 from rbase_py.semantics.record import Record
@@ -120,9 +120,9 @@ def PRPSstableSLwithWeights(
     {'PRPSlow': 27, 'PRPShigh': 11}
     """
     labels = as_labels(PRPShighGroup, PRPSlowGroup, "PRPShighGroup with PRPSlowGroup")
-    ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
+    search = ratioRange, stepby, plotName, breaks
     how = SharedArguments(standardization, imputeNA, byrow, imputeValue, classProbCut, r_quirks)
-    fit = self_train("PRPS", newdat, weights, labels, ratios, plot, how)
+    fit = self_train("PRPS", newdat, weights, labels, search, how)
     # R names the columns by the mixture's classes, and puts the high group first.
     columns = [name + k for name in ("means", "sds") for k in ("12" if fit.swapped else "21")]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)
@@ -196,9 +196,9 @@ def PSstableSLwithWeights(
     {'ALL': 27, 'AML': 11}
     """
     labels = as_labels(PShighGroup, PSlowGroup, "PShighGroup with PSlowGroup")
-    ratios, plot = ratio_grid(ratioRange, stepby), (plotName, breaks)
+    search = ratioRange, stepby, plotName, breaks
     how = SharedArguments(True, imputeNA, byrow, imputeValue, classProbCut)
-    fit = self_train("PS", newdat, weights, labels, ratios, plot, how)
+    fit = self_train("PS", newdat, weights, labels, search, how)
     meansds = pd.Series(fit.meansds, meansds_names("PS", ("high", "low")))
     columns = ["meanOfGroupMeans", "groupMean1", "groupMean2"]
     traits = pd.DataFrame(fit.signature.traits, fit.weights.index, columns)

@@ -137,8 +137,7 @@ def _effect_prior(t: Floats, p: Floats, unscaled: Floats, df: Floats, variance: 
     if not len(tested):
         return math.nan
     count = math.ceil(_CHANGED_SHARE / 2 * len(tested))
-    top = tested[np.argpartition(p[tested], count - 1)[:count]]
-    top = top[np.lexsort((top, p[top]))]
+    top = tested[np.argsort(p[tested], kind="stable")[:count]]
     share, most_df = max(count / len(tested), _CHANGED_SHARE), df[tested].max()
     target = ((np.arange(count) + 0.5) / len(tested) - (1 - share) * p[top]) / share
     size = np.where(df[top] == most_df, t[top], stdtrit(most_df, p[top] / 2))

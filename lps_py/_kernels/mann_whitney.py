@@ -34,9 +34,7 @@ def mann_whitney(ranks: Moments) -> tuple[Floats, Floats]:
     exact = np.flatnonzero(_is_small(ranks) & ~_has_ties(ranks))
     sizes = (_EXACT_BELOW * n_test + n_ref)[exact].astype(np.intp)  # Both group sizes in one key.
     for size in np.unique(sizes).tolist():
-        rows, (smaller, larger) = exact[sizes == size], sorted(divmod(size, _EXACT_BELOW))
-        orderings = float(math.comb(smaller + larger, smaller))
-        tail = np.cumsum(_arrangements(smaller, larger)) / orderings
+        rows, tail = exact[sizes == size], _lower_tails(*sorted(divmod(size, _EXACT_BELOW)))
         p[rows] = np.minimum(2 * tail[np.minimum(u[rows], pairs[rows] - u[rows]).astype(int)], 1)
     return _rank_biserial(rank_sum, n_test, n_ref), p
 
@@ -89,15 +87,10 @@ def _is_small(ranks: Moments) -> Bools:
 
 
 @cache
-def _arrangements(m: int, n: int) -> Floats:
-    """How many orderings of two groups without ties, of sizes m <= n, give U = 0, 1, ..., m n."""
-    if m == 0:
-        return np.ones(1)
-    counts = np.zeros(m * n + 1)
-    # The largest value is in the first group, where it beats n others, or in the second.
-    counts[n:] = _arrangements(m - 1, n)
-    counts[: m * (n - 1) + 1] += _arrangements(*sorted((m, n - 1)))
-    return counts
+def _lower_tails(m: int, n: int) -> Floats:
+    """The chances that U is at most 0, 1, 2, ..., for two groups of these sizes without ties."""
+    orderings = _subset_sums(tuple(range(m + n)))[m, m * (m - 1) // 2 :]
+    return np.cumsum(orderings) / float(math.comb(m + n, m))
 
 
 def _permutation_p(

@@ -11,7 +11,7 @@ from rbase_py.semantics.sums import mean_sd, row_means, row_sums
 Family = Literal["LPS", "PRPS", "PS"]
 
 # PRPS's own constants, from its `weightedLogProbClass`.
-_LEAST_SD = 1e-4
+LEAST_SD = 1e-4
 """A feature that varies less in either group is left out."""
 _OFFSET = 0.01
 """Added to each deviation and each sd."""
@@ -31,7 +31,7 @@ class Signature(NamedTuple):
     def usable(self) -> Bools:
         """The features that can add to a score."""
         if self.family == "PRPS":
-            return self.traits[:, 2:].min(axis=1) >= _LEAST_SD
+            return self.traits[:, 2:].min(axis=1) >= LEAST_SD
         return ~np.isnan(self.traits[:, :1].sum(axis=1))
 
     @np.errstate(all="ignore")

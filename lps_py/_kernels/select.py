@@ -35,6 +35,7 @@ class Criteria(NamedTuple):
     method: str
     top_n: int | None
     fdr_cut: float | None
+    r_version: str = "4.2"
 
 
 class TopFeatures(NamedTuple):
@@ -48,29 +49,28 @@ class TopFeatures(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def select(
-    values: Floats, is_test: Bools, criteria: Criteria, r_version: str, r_quirks: bool
-) -> TopFeatures:
+def select(values: Floats, is_test: Bools, criteria: Criteria, r_quirks: bool) -> TopFeatures:
     """Test each row of features x samples, and rank by FDR. Equal FDRs keep their order."""
     moments = group_moments(values, is_test)
     ranked = criteria.method in ("SpearmanR", "MannWhitneyU")
-    ranks = _rank_moments(values, is_test) if ranked else None
-    if ranks is not None and criteria.method == "MannWhitneyU" and r_version == "4.6":
+    ranks = _rank_moments(values, is_test) if ranked else moments
+    if criteria.method == "MannWhitneyU" and criteria.r_version == "4.6":
         kept = _varies(moments, len(is_test))
         statistic, p = mann_whitney_with_ties(ranks, values, is_test, r_quirks)
         return _best(kept, statistic[kept], p[kept], np.arange(kept.sum()), criteria)
-    return select_by_moments(moments, ranks, len(is_test), criteria, r_version)
+    return select_by_moments(moments, ranks, len(is_test), criteria)
 
 
 @np.errstate(all="ignore")
-def select_by_moments(
-    moments: Moments, ranks: Moments | None, n: int, criteria: Criteria, r_version: str = "4.2"
-) -> TopFeatures:
-    """As `select` for `n` samples, from the moments of the values and of any ranks."""
+def select_by_moments(moments: Moments, ranks: Moments, n: int, criteria: Criteria) -> TopFeatures:
+    """As `select` for `n` samples, from the moments of the values and of their ranks.
+
+    For a method that takes no ranks, `ranks` are the moments of the values again.
+    """
     kept = _varies(moments, n)
-    moments = (moments if ranks is None else ranks).take(kept)
+    moments = ranks.take(kept)
     if criteria.method == "limma":
-        statistic, p, log_odds = moderated_t(moments, r_version)
+        statistic, p, log_odds = moderated_t(moments, criteria.r_version)
         return _best(kept, statistic, p, np.argsort(-log_odds, kind="stable"), criteria)
     statistic, p = _TESTS[criteria.method](moments)
     return _best(kept, statistic, p, np.arange(len(p)), criteria)

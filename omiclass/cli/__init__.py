@@ -6,7 +6,8 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from importlib import import_module
 
 from omiclass.cli.arguments import parse
@@ -47,26 +48,18 @@ def _exit_on_signals() -> Iterator[None]:
     in_main_thread = threading.current_thread() is threading.main_thread()
     # Under nohup, SIGHUP is ignored, and must stay so.
     taken = [n for n in numbers if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
+    with ExitStack() as undo:
         for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+            undo.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
     """Print each distinct warning once, as one line without its place in the code."""
-    said: set[str] = set()
-
-    def show_once(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in said:
-            said.add(str(message))
-            print(f"omiclass: warning: {message}", file=sys.stderr)
-
+    say_once = cache(partial(print, file=sys.stderr))
     with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.simplefilter("ignore", DeprecationWarning)  # Libraries address these to us.
-        warnings.showwarning = show_once
+        warnings.showwarning = lambda message, *_, **__: say_once(f"omiclass: warning: {message}")
         yield

@@ -1,6 +1,6 @@
 """The commands' arguments and help. This module imports nothing heavy.
 
-An argument that names a file has the type `source`, `table` or another made by `destination`.
+An argument that names a file has the type `source`, `table` or another made from `destination`.
 That type alone has `output.check_destinations` check it, and lets `output.deliver` write it.
 """
 
@@ -8,8 +8,9 @@ import argparse
 import os.path
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from omiclass import __version__
 from rbase_py.plumbing.files import STDIN
@@ -138,7 +139,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     text = "compare panels of these sizes, such as 5,10,25; the table then has a row for each"
     add("--top-n", metavar="N,...", type=sizes, help=text)
     text = "rounded up to whole rounds of folds (default: 20, or 5 for over 500 patients)"
-    add("--splits", metavar="N", type=whole(1), help=text)
+    add("--splits", metavar="N", type=whole, help=text)
     add("--test", metavar="MATRIX", type=source, help="a second cohort to test on, without splits")
     add("--test-labels", metavar="FILE", type=source, help="its sample sheet (default: LABELS)")
     add("--model", metavar="MODEL", type=source, help="test this finished model as it is")
@@ -163,7 +164,7 @@ def _cluster(parser: ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("matrix", metavar="MATRIX", type=source, help=_MATRIX)
-    add("-k", "--clusters", metavar="N", type=whole(1), help="how many (default: estimated)")
+    add("-k", "--clusters", metavar="N", type=whole, help="how many (default: estimated)")
     add("--labels", type=source, help=f"known classes to compare with; {_LABELS}")
     add("--batches", metavar="COLUMN", help="the sample sheet's column of batches, to take out")
     add("--scale", action="store_true", help="for features in different units")
@@ -248,7 +249,7 @@ def _add_model_output(parser: ArgumentParser) -> None:
 
 def _add_seed(parser: ArgumentParser) -> None:
     text = "other random draws; runs repeat either way"
-    parser.add_argument("--seed", metavar="N", type=whole(0), help=text)
+    parser.add_argument("--seed", metavar="N", type=partial(whole, least=0), help=text)
 
 
 def _add_seed_and_jobs(parser: ArgumentParser) -> None:
@@ -309,21 +310,17 @@ def source(text: str) -> InputPath:
     return InputPath(STDIN if text == "-" else os.path.expanduser(text))  # noqa: PTH111
 
 
-def destination(*suffixes: str) -> Callable[[str], OutputPath]:
-    """The type of a file to write, which must end in one of `suffixes`."""
-
-    def parse(text: str) -> OutputPath:
-        path = OutputPath(os.path.expanduser(text))  # noqa: PTH111 (pathlib fails on ~old.csv)
-        path.suffixes = suffixes
-        return path
-
-    return parse
+def destination(suffixes: tuple[str, ...], text: str) -> OutputPath:
+    """A file to write, which must end in one of `suffixes`."""
+    path = OutputPath(os.path.expanduser(text))  # noqa: PTH111 (pathlib fails on ~old.csv)
+    path.suffixes = suffixes
+    return path
 
 
-table = destination(".csv", ".tsv", ".txt", "")
-model = destination(".json", ".json.gz", "")
-page = destination(".html", ".htm")
-figure = destination(".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
+table = partial(destination, (".csv", ".tsv", ".txt", ""))
+model = partial(destination, (".json", ".json.gz", ""))
+page = partial(destination, (".html", ".htm"))
+figure = partial(destination, (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps"))
 
 
 def _table_or_stdout(text: str) -> OutputPath | None:
@@ -359,25 +356,21 @@ def prevalences(text: str) -> dict[str, float]:
     return {name.strip(): probability(share) for name, share in pairs}
 
 
-def whole(least: int) -> Callable[[str], int]:
-    """The type of a whole number of at least `least`."""
-
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and int(text) >= least):
-            raise ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
-        return int(text)
-
-    return parse
+def whole(text: str, least: int = 1) -> int:
+    """A whole number of at least `least`."""
+    if not (text.isdecimal() and int(text) >= least):
+        raise ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
+    return int(text)
 
 
 def sizes(text: str) -> list[int]:
     """Sizes of panel, with commas between."""
-    return [whole(2)(size.strip()) for size in text.split(",")]
+    return [whole(size.strip(), least=2) for size in text.split(",")]
 
 
 def _top_n(text: str) -> tuple[str, object]:
-    return "top_n", whole(1)(text)
+    return "top_n", whole(text)
 
 
 def _jobs(text: str) -> int:
-    return -1 if text == "-1" else whole(1)(text)
+    return -1 if text == "-1" else whole(text)

@@ -1,12 +1,11 @@
 """`omiclass demo`: the recommended path, on the public data that ship with the package."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
 
 import omiclass
 from omiclass.cli.arguments import CLASSIFIERS, EXPRESSION_METHODS
@@ -14,9 +13,6 @@ from omiclass.cli.output import deliver
 from omiclass.evaluation.figure import draw_ranking
 from rbase_py.plumbing.messages import quietly
 from rbase_py.semantics.graphics import new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SIZES = [3, 10, 25, 50]
 _PANEL = 25

@@ -149,7 +149,8 @@ class Correlations(Method):
     def scores(self, values: Floats) -> Floats:
         values = values if self.shared is None else values[:, self.shared]
         if _is_linear(self.kind, self.summary):
-            return _linear_scores(_units(values, self.kind), self.centroids)
+            products = _units(values, self.kind) @ self.centroids.T
+            return _or_lowest(np.where(self.centroids.any(axis=1), products, np.nan))
         return self.by_sample(values, np.zeros((len(values), 1), dtype=bool))
 
     def by_sample(self, values: Floats, hidden: Bools) -> Floats:
@@ -216,13 +217,13 @@ def fit_correlations(training: Training, kind: str, summary: Summary) -> Trained
     scores = np.empty((len(rows), n_classes))
     for fold in np.unique(training.folds[rows]):
         at = np.flatnonzero(training.folds[rows] == fold)
-        others = centroids(fold)
+        others = replace(method, centroids=centroids(fold))
         for part, block in samples.blocks(rows[at]):
             if method.holds_samples():
                 hidden = np.broadcast_to(training.folds == fold, (len(block), len(codes)))
                 scores[at[part]] = method.by_sample(block, hidden)
             else:
-                scores[at[part]] = _linear_scores(_units(block, kind), others)
+                scores[at[part]] = others.scores(block)
     return Trained(method, used, HeldOut(rows, scores))
 
 
@@ -245,10 +246,6 @@ def _centroids(classes: list[GroupMoments], counts: np.ndarray, summary: Summary
     totals = np.array([one.n * one.means for one in classes])
     divisors = np.where(counts > 0, 1 if summary == "sum" else counts, np.inf)
     return totals / divisors[:, None]
-
-
-def _linear_scores(units: Floats, centroids: Floats) -> Floats:
-    return _or_lowest(np.where(centroids.any(axis=1), units @ centroids.T, np.nan))
 
 
 def _or_lowest(scores: Floats) -> Floats:

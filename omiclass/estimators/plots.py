@@ -1,12 +1,14 @@
 """Figures of one call and of a model's signature."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.patches import Patch
 
 from lps_py._for_omiclass import UNCLASS
 from omiclass.core.samples import Samples
@@ -19,17 +21,13 @@ from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import match
 from rbase_py.semantics.factor import align_samples
 from rbase_py.semantics.graphics import (
-    class_colours,
+    colours,
     decorate,
     literal,
     literal_legend,
     new_figure,
     shorten,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure, FigureBase
 
 _MOST_NAMED = 60
 _GREY = "#d9d9d9"
@@ -66,7 +64,7 @@ def plot_call(
     log_odds = model._answer(one, lambda scored: scored.log_odds, allow_empty=True).values[0]
     pair = np.argsort(-log_odds, kind="stable")[:2]
     names = [shorten(name) for name in model.classes_[pair]]
-    tints = [class_colours(len(model.classes_))[code] for code in pair]
+    tints = [colours(None, len(model.classes_))[code] for code in pair]
 
     figure = new_figure(10, 1.9 + 0.4 * top) if figure is None else figure
     title = f"{shorten(call.name)}: {shorten(call['class'])}"
@@ -110,9 +108,6 @@ def plot_signature(
     >>> X, y = load_golub()
     >>> figure = plot_signature(LPSClassifier().fit(X[::2], y[::2]), X[1::2], y)
     """
-    from matplotlib.colors import to_rgb
-    from matplotlib.patches import Patch
-
     samples, fitted = model._samples(X), model.fitted_
     calls, trained = _fair_calls(model, samples)
     shown = _strongest(model, as_count(top, "top"))
@@ -140,7 +135,7 @@ def plot_signature(
     heights = [3, len(bars) * 1.2, max(len(shown), 8)]
     sure, strip, heat = figure.subplots(3, sharex=True, height_ratios=heights)
     names = pd.Index([*model.classes_, *bars.get("Known", [])], dtype=object).dropna().unique()
-    tints = dict(zip(names, class_colours(len(names)), strict=True))
+    tints = dict(zip(names, colours(None, len(names)), strict=True))
     if (calls["class"] == UNCLASS).any():
         tints[UNCLASS] = _GREY
     sure.stairs(chances.iloc[order], np.arange(len(order) + 1) - 0.5, fill=True, color="0.55")

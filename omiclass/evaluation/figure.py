@@ -1,13 +1,14 @@
 """The figure of an evaluation. The report draws each panel on axes of its own."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from omiclass.evaluation.measures import Design
+from omiclass.evaluation.results import Evaluation
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.graphics import (
     CLASS_COLOURS,
@@ -18,12 +19,6 @@ from rbase_py.semantics.graphics import (
     shorten,
 )
 from rbase_py.semantics.roc import roc_curve
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from omiclass.evaluation.results import Evaluation
 
 _GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zorder": 0}
 _MOST_NUMBERED = 12

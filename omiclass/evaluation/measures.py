@@ -12,10 +12,9 @@ from omiclass.core.batches import contingency, find_batches
 from omiclass.core.samples import Samples
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.factor import Factor
-from rbase_py.semantics.roc import auc, roc_curve
+from rbase_py.semantics.roc import Z_975, auc, roc_curve
 
 MEASURES = ["accuracy", "sensitivity", "specificity", "balanced_accuracy", "auc"]
-_Z = float(stats.norm.ppf(0.975))
 _CERTAIN = 1e-15
 """Probabilities closer than this to 0 or 1 are lost to rounding."""
 _INFLATION_BY_ROUNDS, _INFLATION_ONE_ROUND = 2, 3
@@ -189,7 +188,7 @@ def as_truth(samples: Samples, classes: Factor, groups: Ints, splits: Ints, batc
 
 def _wilson(share: float, size: float) -> Interval:
     """SciPy's takes only whole sizes."""
-    pull = _Z**2 / size
+    pull = Z_975**2 / size
     centre, margin = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
     low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
     return Interval(share, float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))

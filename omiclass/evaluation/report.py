@@ -1,24 +1,20 @@
 """The report on an evaluation. Its words are in `reports/validation.html`."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from omiclass.estimators.summary import rounded
 from omiclass.evaluation.figure import PANELS, draw_ranking
+from omiclass.evaluation.results import Evaluation
 from omiclass.reports import write_page
 from rbase_py.plumbing.files import FilePath
 from rbase_py.semantics.graphics import new_figure
-
-if TYPE_CHECKING:
-    from omiclass.evaluation.results import Evaluation
 
 _MOST_FEATURES = 25
 _MOST_IN_A_COLUMN = 8
 """The table of calls for more classes takes the whole width of the page."""
 
 
-def write_validation(result: "Evaluation", path: FilePath) -> None:
+def write_validation(result: Evaluation, path: FilePath) -> None:
     """One page on all the methods, with the best one in detail."""
     if result.settings is None or result.importances is None:
         raise ValueError("This result is from an earlier release; run evaluate again for a report.")

@@ -14,7 +14,7 @@ from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.factor import Factor, as_factor
 from rbase_py.semantics.graphics import (
     CLASS_COLOURS,
-    class_colours,
+    colours,
     decorate,
     literal,
     literal_legend,
@@ -24,6 +24,7 @@ from rbase_py.semantics.graphics import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure, SubFigure
+
 
 _MOST_NAMES = 60
 _MOST_CELLS = 1000
@@ -80,7 +81,7 @@ def plot_pairwise(
     _draw_tree(axes["tree"], tree, order)
     _draw_shares(axes["shares"], axes["key"], shares, order, samples)
     if known is not None:
-        _draw_classes(axes["classes"], known, order, class_colours(len(known.levels), col))
+        _draw_classes(axes["classes"], known, order, colours(col, len(known.levels)))
     for name in heights:
         axes[name].set(xlim=(-0.5, n - 0.5), xticks=[])
     if clusters is not None:

@@ -15,7 +15,8 @@ import pyarrow as pa
 from omiclass.core.h5ad import open_h5ad
 from omiclass.readers import formats
 from omiclass.readers.headings import is_matrix_header, is_sheet_header
-from omiclass.readers.r import is_r_file, r_table
+from omiclass.readers.r.file import is_r_file
+from omiclass.readers.r.tables import r_table
 from omiclass.readers.workbook import workbook_text
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.arrays import BULK, blocks
@@ -24,6 +25,9 @@ from rbase_py.plumbing.tables.find import Rows, Table, find_table, table_at
 from rbase_py.plumbing.tables.lines import as_names, cells_of, split
 from rbase_py.plumbing.tables.parse import Batch, parse
 from rbase_py.plumbing.tables.text import Text
+
+Column = tuple[str, list[str]]
+"""A heading and the cells below it."""
 
 _PARQUET_DAMAGE = (pa.ArrowException, OSError, JSONDecodeError, UnicodeError, KeyError, TypeError)
 _UNREAD = {

@@ -12,7 +12,7 @@ from omiclass.readers import columns
 from omiclass.readers.columns import Roles
 from omiclass.readers.formats import check_gct_size
 from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, fitting, plain
-from omiclass.readers.load import FileTable, as_texts, load
+from omiclass.readers.load import Column, FileTable, as_texts, load
 from rbase_py.plumbing.arguments import as_choice
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath
@@ -22,9 +22,6 @@ from rbase_py.plumbing.tables.numbers import as_numbers, decimal_mark, is_word
 from rbase_py.plumbing.tables.parse import Batch
 
 HOW_TO_KEEP = "To keep measurements, give their name as keep (--keep)."
-
-Column = tuple[str, list[str]]
-"""A heading and the cells below it."""
 
 
 class Options(NamedTuple):

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omiclass.readers import headings as known
-from omiclass.readers.load import FileTable, load
+from omiclass.readers.load import Column, FileTable, load
 from rbase_py.plumbing import limits
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.tables.lines import as_names
 from rbase_py.plumbing.tables.numbers import NUMERAL, is_word
-
-Columns = list[tuple[str, list[str]]]
-"""Each column's heading and cells. Headings may repeat, and an empty cell is a gap."""
 
 _WIDEST_SHEET = 1000
 
@@ -33,7 +30,8 @@ class Sheet(NamedTuple):
 
     path: FilePath
     options: SheetOptions
-    columns: Columns
+    columns: list[Column]
+    """Headings may repeat, and an empty cell is a gap."""
     in_order: bool
     """The file has no names, and lists the samples in the matrix's order."""
 
@@ -73,7 +71,7 @@ def _is_about_samples(heading: str, asked: set[str]) -> bool:
     return known.plain(heading) in asked or bool(known.SAMPLE_PROPERTY.fullmatch(heading))
 
 
-def _read_down(table: FileTable, asked: set[str], has_header: bool) -> Columns:
+def _read_down(table: FileTable, asked: set[str], has_header: bool) -> list[Column]:
     """The columns of a table with one row for each sample."""
     header, last = table.header, table.top[-1]
     kept = list(range(len(header)))
@@ -92,7 +90,7 @@ def _read_down(table: FileTable, asked: set[str], has_header: bool) -> Columns:
     ]
 
 
-def _read_across(table: FileTable, asked: set[str]) -> Columns:
+def _read_across(table: FileTable, asked: set[str]) -> list[Column]:
     """Turn the rows that describe the samples into columns. With none, only the header is kept."""
     found, width = [], len(table.header)
     for batch in table.read(list(range(width)), [], ".", 0):
@@ -111,7 +109,7 @@ def _with_gaps(cells: Sequence[str | None], marks_gaps: bool = False) -> list[st
     return as_names(("" if is_gap else "NA") if cell is None else cell for cell in cells)
 
 
-def _numbers_the_rows(columns: Columns) -> bool:
+def _numbers_the_rows(columns: list[Column]) -> bool:
     """Whether R or pandas put row numbers before the column of names."""
     (corner, numbers), (heading, cells) = columns[:2]
     if not corner and "".join(numbers).isdigit() and known.NAMES_HEADING.fullmatch(heading):

@@ -8,6 +8,7 @@ throughout a model for those in `_MODEL_AXES`, and otherwise within one record.
 import math
 from collections import ChainMap
 from collections.abc import Mapping
+from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -60,13 +61,10 @@ def decode(value: Any, kind: Any, place: str, axes: Axes | None = None) -> Any:
     if origin is Annotated:
         return _sized(decode(value, arguments[0], place, axes), arguments[1], place, axes)
     if origin in (Union, UnionType):
-        errors = []
         for choice in arguments:
-            try:
+            with suppress(ValueError):
                 return decode(value, choice, place, axes)
-            except ValueError as error:
-                errors.append(error)
-        raise errors[0]
+        return decode(value, arguments[0], place, axes)  # None fits; this says what is amiss.
     if kind in _DTYPES:
         return _array(value, *_DTYPES[kind], place)
     if kind is np.ndarray:
@@ -168,11 +166,10 @@ def _sized(value: Any, spec: str, place: str, axes: Axes) -> Any:
     """Check the lengths of a value's axes, and note those that are new."""
     sizes, _, among = spec.partition(" < ")
     names = sizes.split()
-    shape = getattr(value, "shape", None) if isinstance(value, np.ndarray) else (len(value),)
+    shape = value.shape if isinstance(value, np.ndarray) else (len(value),)
     if shape == (0,) and len(names) > 1:  # JSON keeps no shape for an empty array.
         shape = (0, *(axes.get(name, 0) for name in names[1:]))
         value = value.reshape(shape)
-    assert shape is not None
     if len(shape) != len(names):
         raise ValueError(f"{place} has {len(shape)} dimension(s), not {len(names)}")
     for name, size in zip(names, shape, strict=True):

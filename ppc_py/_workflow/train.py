@@ -14,6 +14,7 @@ from ppc_py._parms import UserParms, as_parms
 from ppc_py._predict import METRICS, SUMMARIES, PPCFit, classify
 from ppc_py._sites import CentroidFit, ppc_make_centroid_list
 from ppc_py._splits import Cuts, SplitFit, get_splits
+from ppc_py._ties import NO_DRAWS, LikeR
 from ppc_py._workflow.load import ppc_load_new
 from ppc_py._workflow.peak_data import (
     as_peak_data,
@@ -107,8 +108,9 @@ class PPCModel(Record):
         peaklist, faults = finder.find(new)
         if (bad := faults[faults != ""]).size:
             warn(f"{len(bad)} of the spectra get no class: {a_few(bad.index)} ({bad.iloc[0]}).")
-        found = match_fit(self.centroid_fit, self.data["logmz"], peaklist)
-        fit = classify(self.split_fit, found, np.array([self.threshold]), self.metric, self.summ)
+        found = match_fit(self.centroid_fit, self.data["logmz"], peaklist, NO_DRAWS)
+        thresholds = np.array([self.threshold])
+        fit = classify(self.split_fit, found, thresholds, self.metric, self.summ, NO_DRAWS)
         fit.prob[(faults != "").to_numpy()] = 1 / len(self.classes)
         return fit, faults
 
@@ -202,13 +204,13 @@ def ppc_train(
 
     sites = ppc_make_centroid_list(data, parms)
     match = partial(match_fit, sites, data["logmz"], data["peaklist"])
-    found = match(stream=as_stream(stream))
+    found = match(LikeR(as_stream(stream)))
     classes = get_classes(data, len(data["peaklist"]))
     heights = np.where(found.ind, found.ht, 0.0)
     splits = Cuts(heights, as_parms(parms)).choose(classes, as_stream(stream))
     # R matches the peaks again, with new draws. Where positions must be equal, none can matter.
-    draws = as_stream(stream)
-    again = match(stream=draws) if sites.peak_gap else found
+    draws = LikeR(as_stream(stream))
+    again = match(draws) if sites.peak_gap else found
     fit = classify(splits, again, _THRESHOLDS if given is None else given, metric, summ, draws)
     if not fit.numsites.any():
         advice = "check the labels and settings" if given is None else "lower the threshold"
@@ -240,9 +242,7 @@ def ppc_train(
 
 def validate(fit: PPCFit, data: Data, parms: UserParms, seed: Seed, metric: str) -> CVFit:
     """Cross-validate the thresholds of a fit to `data`, with its groups kept together."""
-    table = np.ascontiguousarray(fit.ht) if as_parms(parms).peak_gap == 0 else None
-    inputs = fit.threshold, fit.numsites, data, parms, as_stream(seed)
-    return cross_validate(*inputs, groups=data.get("groups"), metric=metric, table=table)
+    return cross_validate(fit, data, parms, LikeR(as_stream(seed)), metric, for_train=True)
 
 
 def _best_threshold(cv: CVFit, groups: Ints | None, preprocessed: bool) -> int:

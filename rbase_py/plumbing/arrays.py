@@ -14,6 +14,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+ALL = slice(None)
+"""The index that takes a whole axis, as it is."""
+
 CACHE = 1 << 16  # 512 KiB of float64.
 BULK = 1 << 21  # 16 MiB.
 

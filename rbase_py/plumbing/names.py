@@ -38,11 +38,8 @@ def match(names: pd.Index, among: pd.Index) -> Ints:
     kinds = names.dtype.kind, among.dtype.kind
     if (kinds[0] in "iu") != (kinds[1] in "iu") and "f" not in kinds:
         names, among = names.map(str), among.map(str)
-    if among.is_unique:
-        return among.get_indexer(names)
     first = np.flatnonzero(~among.duplicated())
-    found = among[first].get_indexer(names)
-    return np.where(found < 0, -1, first[found])
+    return np.append(first, -1)[among[first].get_indexer(names)]
 
 
 def match_names(

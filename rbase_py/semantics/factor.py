@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.arrays import ALL, Ints
 from rbase_py.plumbing.matrix import as_pandas
 from rbase_py.plumbing.messages import a_few
 from rbase_py.plumbing.names import (
@@ -19,7 +19,6 @@ from rbase_py.plumbing.names import (
 )
 from rbase_py.semantics.session import collation_key, dictionary_key, locale_is_unknown, warn_once
 
-_IN_ORDER = slice(None)
 _TRANSPOSED = " The matrix looks transposed."
 _CHOOSE_ORDER = "Pass the labels as a pd.Categorical, or use omiclass.like_r(locale='en_US')."
 
@@ -41,10 +40,8 @@ class Factor(NamedTuple):
     def drop_unused(self) -> "Factor":
         """The same labels, without the levels that no sample has."""
         used = self.counts() > 0
-        if used.all():
-            return self
         renumbered = np.append(np.cumsum(used) - 1, -1)
-        return Factor(renumbered[self.codes], self.levels[used])
+        return Factor(renumbered[self.codes], self.levels[used], self.ambiguous)
 
     def categorical(self) -> pd.Categorical:
         """The labels in a form that keeps their order, without the names that aligned them."""
@@ -164,12 +161,12 @@ def _positions(
 ) -> Ints | slice:
     """Where each sample stands among `names`."""
     if not is_named(samples) or names.equals(samples):
-        return _IN_ORDER
+        return ALL
     samples, names = naming_levels(samples, names)
     found = match_names(samples, names, None, any_case=True)
     if (absent := found < 0).any():
         if not is_named(names) or _only_row_numbers(samples, names):
-            return _IN_ORDER
+            return ALL
         if absent.all():
             transposed = len(samples) != len(names) == n_features
             raise ValueError(

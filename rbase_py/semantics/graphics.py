@@ -95,11 +95,17 @@ def shorten(name: object, most: int = 30) -> str:
 
 
 def colours(col: Any, count: int) -> list[Any]:
-    """Recycle R's `col` to `count` colours: palette numbers, R names or matplotlib's colours."""
+    """Recycle R's `col` to `count` colours: palette numbers, R names or matplotlib's colours.
+
+    Without `col`, no colour repeats.
+    """
+    from matplotlib import colormaps
     from matplotlib.colors import is_color_like
 
+    if col is None and count > len(CLASS_COLOURS):
+        return [colormaps["turbo"](at / (count - 1)) for at in range(count)]
     if col is None:
-        col = CLASS_COLOURS
+        return list(CLASS_COLOURS[:count])
     is_rgb = isinstance(col, tuple) and any(isinstance(part, float) for part in col)
     chosen = [_colour(one) for one in _recycle([col] if is_rgb else col, count, "col")]
     for colour in chosen:
@@ -108,23 +114,12 @@ def colours(col: Any, count: int) -> list[Any]:
     return chosen
 
 
-def class_colours(count: int, col: Any = None) -> list[Any]:
-    """As `colours`, but where the default ones would repeat, as many as there are classes."""
-    from matplotlib import colormaps
-
-    if col is None and count > len(CLASS_COLOURS):
-        return [colormaps["turbo"](at / (count - 1)) for at in range(count)]
-    return colours(col, count)
-
-
 def markers(pch: Any, count: int) -> list[dict[str, Any]]:
     """Recycle R's `pch` to `count` sets of arguments for `Axes.plot`."""
     styles = []
     for code in _recycle(pch, count, "pch"):
-        if isinstance(code, str) and len(code) == 1 and code.isalnum():
-            marker, fill = f"${code}$", "full"
-        elif isinstance(code, str):
-            marker, fill = code, "full"
+        if isinstance(code, str):  # One letter or digit is drawn as itself.
+            marker, fill = f"${code}$" if len(code) == 1 and code.isalnum() else code, "full"
         elif code in range(len(_PCH_MARKERS)):
             marker, fill = _PCH_MARKERS[int(code)], "full" if 15 <= code <= 20 else "none"
         else:

@@ -1,7 +1,7 @@
 """R's default random stream: the Mersenne Twister, with R's seeding and its two samplers."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -147,13 +147,9 @@ def _remainder(polynomial: int, terms: list[int]) -> int:
     # The divisor is t ** 19937 * (1 + g), and 1 / (1 + g) = (1 + g) (1 + g ** 2) (1 + g ** 4) ...
     quotient, drops = polynomial >> _STATE_BITS, [_STATE_BITS - term for term in terms[:-1]]
     while drops := [drop for drop in drops if drop < quotient.bit_length()]:
-        quotient ^= _add(quotient >> drop for drop in drops)
+        quotient ^= reduce(operator.xor, (quotient >> drop for drop in drops))
         drops = [2 * drop for drop in drops]
-    return polynomial ^ _add(quotient << term for term in terms)
-
-
-def _add(polynomials: Iterable[int]) -> int:
-    return reduce(operator.xor, polynomials)
+    return polynomial ^ reduce(operator.xor, (quotient << term for term in terms))
 
 
 def _exponents(polynomial: int) -> Ints:

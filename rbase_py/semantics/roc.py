@@ -7,7 +7,7 @@ import numpy as np
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.rank import rank_rows
 
-_Z_975 = 1.959963984540054  # The normal quantile of a two-sided 95% interval.
+Z_975 = 1.959963984540054  # The normal quantile of a two-sided 95% interval.
 
 
 class Roc(NamedTuple):
@@ -62,7 +62,7 @@ def roc_curve(scores: Floats, is_case: Bools) -> Roc:
     area = float(auc(scores, is_case))
     placements = of_cases, of_controls
     variance = sum(p.var(ddof=1) / len(p) if len(p) > 1 else np.nan for p in placements)
-    interval = np.clip(area + np.array([-_Z_975, _Z_975]) * np.sqrt(variance), 0, 1)
+    interval = np.clip(area + np.array([-Z_975, Z_975]) * np.sqrt(variance), 0, 1)
 
     thresholds = np.r_[-np.inf, levels[:-1] / 2 + levels[1:] / 2, np.inf]
     merit = sensitivities + specificities

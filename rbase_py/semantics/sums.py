@@ -113,16 +113,11 @@ def _split_sums(values: Floats) -> Floats:
     """Three rows: the two parts of each sum, and the number of terms."""
     high, low, counts = out = np.empty((3, len(values)))
     ones = np.ones(values.shape[1])
-    counts[:] = len(ones)
     for rows in blocks(*values.shape):
-        block = values[rows]
-        size = np.abs(block) @ ones
-        if np.isnan(size).any():
-            gaps = np.isnan(block)
-            counts[rows] -= gaps @ ones
-            block = np.where(gaps, 0.0, block)
-            size = np.abs(block) @ ones
-        part = _round_to_grid(block, size[:, None], 50)
+        seen = ~np.isnan(values[rows])
+        block = values[rows] if seen.all() else np.where(seen, values[rows], 0.0)
+        counts[rows] = len(ones) if seen.all() else seen @ ones
+        part = _round_to_grid(block, (np.abs(block) @ ones)[:, None], 50)
         high[rows] = part @ ones
         low[rows] = np.subtract(block, part, out=part) @ ones
     return out

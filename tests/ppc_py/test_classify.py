@@ -13,6 +13,7 @@ from ppc_py import RandomStream, ppc_cv, ppc_fdr, ppc_peak_summary, ppc_predict,
 from ppc_py._cv import balanced_folds
 from ppc_py._match import match_fit
 from ppc_py._predict import classify
+from ppc_py._ties import NO_DRAWS
 from rbase_py.semantics.factor import Factor
 from tests.ppc_py.steps import TOY, TOY_PARMS, study, train
 
@@ -136,7 +137,7 @@ def test_the_class_is_the_most_probable_and_sites_only_drop_out(seed, sizes, met
 
 def classify_alike(model, peaklist, *rule):
     sites, splits, logmz = model
-    return classify(splits, match_fit(sites, logmz, peaklist), *rule)
+    return classify(splits, match_fit(sites, logmz, peaklist, NO_DRAWS), *rule, NO_DRAWS)
 
 
 @given(seeds, sizes, metrics, summaries)

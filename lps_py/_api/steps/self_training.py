@@ -13,7 +13,7 @@ from lps_py._api.steps.inputs import as_cut
 from lps_py._api.steps.pages import as_breaks, as_path, draw_histogram, new_page, write_pdf
 from lps_py._api.steps.prepare import SharedArguments, standardize
 from lps_py._api.steps.training import check_usable, take_weights
-from lps_py._kernels.calls import NEITHER, REF, TEST, call_columns, name_calls
+from lps_py._kernels.calls import NEITHER, REF, TEST, Labels, call_columns, name_calls
 from lps_py._kernels.mixture import Normals, two_normals
 from lps_py._kernels.scores import Family, Signature, fit_signature, group_meansds
 from lps_py._kernels.stable_groups import Split, degrees_of_freedom, split_at, stable_groups
@@ -43,21 +43,14 @@ class SelfFit(NamedTuple):
 
 
 def self_train(
-    family: Family,
-    newdat: Any,
-    given_weights: Any,
-    labels: tuple[str, str],
-    ratios: Floats,
-    plot: tuple[Any, Any],
-    how: SharedArguments,
+    family: Family, newdat: Any, given: Any, labels: Labels, search: Any, how: SharedArguments
 ) -> SelfFit:
-    """Find the stable groups, train on them, and call every sample.
-
-    `plot` holds the caller's `plotName` and `breaks`.
-    """
-    path, breaks, cut = as_path(plot[0]), as_breaks(plot[1]), as_cut(how.classProbCut)
+    """Find the stable groups with the `given` weights, train on them, and call every sample."""
+    ratioRange, stepby, plotName, breaks = search
+    ratios = ratio_grid(ratioRange, stepby)
+    path, breaks, cut = as_path(plotName), as_breaks(breaks), as_cut(how.classProbCut)
     data = as_matrix(newdat, "newdat")
-    listed, found, values = take_weights(given_weights, data, how, "newdat")
+    listed, found, values = take_weights(given, data, how, "newdat")
     used = listed[found]
     weights = used.to_numpy()[:, 0]
 

@@ -123,7 +123,7 @@ def _search(
     """The table of the chosen features, and their prepared values."""
     names = "weightMethod", "topN", "FDRcut"
     criteria = as_criteria(search.weightMethod, search.topN, search.FDRcut, names)
-    r_version = as_choice(search.r_version, R_VERSIONS, "r_version")
+    criteria = criteria._replace(r_version=as_choice(search.r_version, R_VERSIONS, "r_version"))
     rows = np.arange(len(data.rows))
     if search.selectedTraits is None:
         values = prepare(data, None, how, "trainDat")
@@ -133,7 +133,7 @@ def _search(
         rows = shared_rows(wanted, "selectedTraits", data, "trainDat")
         rows = pd.unique(rows[rows >= 0])
         values = prepare(data, rows, how, "trainDat")
-    chosen = select(values, is_test, criteria, r_version, how.r_quirks)
+    chosen = select(values, is_test, criteria, how.r_quirks)
     untested = data.rows[rows[chosen.untested]]
     cause = f"too few values or too little variation for {criteria.method}"
     if len(untested) == len(rows):

@@ -129,8 +129,7 @@ def _ranked(samples: Samples) -> Samples:
 def _select(
     training: Training, criteria: Criteria, k: int, values: Moments, ranking: Moments
 ) -> Choice:
-    ranks = None if ranking is values else ranking
-    chosen = select_by_moments(values, ranks, len(training.codes), criteria)
+    chosen = select_by_moments(values, ranking, len(training.codes), criteria)
     if len(chosen.rows):
         return chosen.rows, chosen.table[:, 0]
     against = _against(training, k)

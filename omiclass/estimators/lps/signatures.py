@@ -5,13 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from lps_py._for_omiclass import Family, Signature, log_odds, standardize
+from lps_py._for_omiclass import LEAST_SD, Family, Signature, log_odds, standardize
 from omiclass.estimators.pipeline.method import Method
 from rbase_py.plumbing.arrays import Floats, Ints
 from rbase_py.semantics.record import Record
 
-_LEAST_SD = 1e-4
-"""R's PRPS takes a feature with a smaller sd for constant."""
 _PRIOR_SAMPLES = 10
 """A group's sd is drawn towards the other's, as if so many more samples had their mean."""
 _MOST_SDS_APART = 20
@@ -42,7 +40,7 @@ class Contrast(Record):
         sds = self.sds
         if keep_constant:
             stand_in = np.maximum(sds.max(axis=0), np.abs(self.means[0] - self.means[1]) / 10)
-            sds = np.where(sds < _LEAST_SD, stand_in, sds)
+            sds = np.where(sds < LEAST_SD, stand_in, sds)
         test_df, ref_df = np.maximum(self.counts - 1, 1).tolist()
         return Signature(family, self.weights, np.vstack([self.means, sds]).T, (test_df, ref_df))
 

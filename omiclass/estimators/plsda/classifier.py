@@ -97,11 +97,11 @@ class PLSDAClassifier(ExpressionClassifier):
 
     def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         fitted, calls = super()._fit(training)
-        models = cast(PairModels, fitted.method).detached()
         prior = as_prior(self.prior, pd.Index(training.classes))
-        if prior is not None and fitted.calibration is not None:
-            models = replace(models, bonus=np.log(prior) / fitted.calibration.slope)
-        return replace(fitted, method=models), calls
+        if prior is None or fitted.calibration is None:
+            return fitted, calls
+        bonus = np.log(prior) / fitted.calibration.slope
+        return replace(fitted, method=replace(cast(PairModels, fitted.method), bonus=bonus)), calls
 
     def _train(self, training: Training) -> Trained:
         plan = as_validation(self.reg, self.max_dim, self.n_seg)

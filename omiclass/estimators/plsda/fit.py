@@ -161,10 +161,10 @@ def _by_rival(training: Training, pairs: list[_Pair], values: list[Floats]) -> F
 
 
 def _as_dual(training: Training, pairs: list[_Pair]) -> Dual:
-    """The samples may still be the caller's own memory; see `PairModels.detached`."""
-    values, duals = training.samples.values, [pair.mix @ pair.duals for pair in pairs]
-    if not isinstance(values, np.ndarray):
-        values = _read(training.samples, np.arange(len(training.codes))).values
+    """It holds a copy of the samples, in single precision if they are."""
+    samples, duals = training.samples, [pair.mix @ pair.duals for pair in pairs]
+    is_single = isinstance(samples.values, np.ndarray) and samples.values.dtype == np.float32
+    values = samples.values.copy() if is_single else _read(samples, np.arange(len(samples.rows)))[0]
     return Dual(values, training.codes, _by_rival(training, pairs, [x - x.mean() for x in duals]))
 
 
@@ -218,16 +218,15 @@ def _gram(training: Training, origin: Floats) -> Floats:
 
 
 def _tiles(training: Training, origin: Floats) -> Iterator[tuple[slice, Floats]]:
-    """All samples less `origin`, class by class, for some of the features. Each reuses the memory.
+    """All samples less `origin`, class by class, for some of the features.
 
     There are few tiles, as sparse samples cost a whole pass for each.
     """
     n_samples, n_features = training.samples.shape
     places = training.codes.argsort(kind="stable").argsort()
     width = min(n_features, max(BULK // n_samples, math.ceil(n_features / 10)))
-    memory = np.empty(n_samples * width)
     for columns in runs(n_features, width):
-        tile = memory[: n_samples * len(origin[columns])].reshape(n_samples, -1)
+        tile = np.empty((n_samples, len(origin[columns])))
         for part, block in training.samples.blocks(columns=columns):
             tile[places[part]] = block - origin[columns]
         yield columns, tile

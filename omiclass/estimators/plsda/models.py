@@ -1,7 +1,6 @@
 """The fitted state of PLS-DA: a linear model for each pair of classes."""
 
-from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -166,13 +165,6 @@ class PairModels(Method):
 
     def holds_samples(self) -> bool:
         return isinstance(self.directions, Dual)
-
-    def detached(self) -> Self:
-        """With its own copy of any training samples, which is made last to keep the peak low."""
-        if not isinstance(dual := self.directions, Dual):
-            return self
-        kind = np.float32 if dual.samples.dtype == np.float32 else np.float64
-        return replace(self, directions=replace(dual, samples=dual.samples.astype(kind, order="C")))
 
     @staticmethod
     def probabilities(scores: Floats) -> Floats:

@@ -234,7 +234,8 @@ class PPCClassifier(Classifier):
         if np.bincount(training.codes).min() < 2:
             return HeldOut(rows[:0], np.empty((0, len(training.classes))))
         if cv is None or model.metric != "euclidean":
-            fit = replace(model.ppc_fit, threshold=np.array([model.threshold]))
+            threshold, numsites = np.array([model.threshold]), np.array([len(model.peaks)])
+            fit = replace(model.ppc_fit, threshold=threshold, numsites=numsites)
             with quietly():
                 cv = validate(fit, model.data, model.user_parms, self.seed, model.metric)
         return HeldOut(rows, cv.prob[:, :, (cv.threshold == model.threshold).argmax()])

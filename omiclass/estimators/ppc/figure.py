@@ -1,8 +1,8 @@
 """The class means of spectra, with the discriminating peaks marked."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from omiclass.core.axis import Axis
 from omiclass.estimators.ppc.peaks import PeakSites
@@ -10,16 +10,12 @@ from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.semantics.graphics import colours, literal, new_figure
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _LABEL_WIDTH = 0.022  # As a share of the axis.
 
 
 def plot_peaks(
     sites: PeakSites, spectra: Floats, axis: Axis, labels: np.ndarray, top: int
-) -> "Figure":
+) -> Figure:
     """One trace for each class, one above the other, and one panel for each batch."""
     finder, classes = sites.finder, np.unique(labels)
     batches, strongest = finder.batches or [""], sites.needed[: as_count(top, "top", 0)]
@@ -38,18 +34,18 @@ def plot_peaks(
     return figure
 
 
-def _draw_means(ax: "Axes", mz: Floats, means: Floats, is_table: bool) -> None:
+def _draw_means(ax: Axes, mz: Floats, means: Floats, is_table: bool) -> None:
     order, palette = mz.argsort(), colours(None, len(means))
     for row, mean in enumerate(0.95 * means[:, order] / (means.max() or 1)):
         if is_table:
-            ax.vlines(mz[order], -row, mean - row, palette[row], linewidth=0.7)
+            ax.vlines(mz[order], -row, mean - row, color=palette[row], linewidth=0.7)
         else:
-            ax.plot(mz[order], mean - row, palette[row], linewidth=0.7)
+            ax.plot(mz[order], mean - row, color=palette[row], linewidth=0.7)
     ax.margins(x=0.01, y=0.02)
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def _mark(ax: "Axes", peaks: Floats) -> None:
+def _mark(ax: Axes, peaks: Floats) -> None:
     """A line at each of the ascending `peaks`, with labels that make room for each other."""
     low, high = ax.get_xlim()
     room = _LABEL_WIDTH * (high - low) * np.arange(len(peaks))

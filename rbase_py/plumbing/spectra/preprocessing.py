@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from rbase_py.plumbing.arguments import as_number
-from rbase_py.plumbing.arrays import Floats, blocks
+from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.spectra.filters import Aligner, area_weights, smooth, snip
 from rbase_py.plumbing.spectra.spectrum import interpolate
 from rbase_py.semantics.record import Record
@@ -153,18 +153,15 @@ def _corrected(
 
 def _square_roots(mz: Floats, spectra: Floats, grid: Floats) -> Iterator[tuple[Floats, slice]]:
     """Each spectrum on the part of the grid that it covers, with its noise made even."""
-    same = np.array_equal(mz, grid)
-    for rows in blocks(len(spectra), len(mz), least=16):
-        for y in np.ascontiguousarray(spectra[rows], dtype=np.float64):
-            covered = slice(0, len(grid))
-            if np.isnan(y.min()) or not same:
-                seen = mz[~np.isnan(y)]
-                if len(seen) == 0 or seen.min() == seen.max():
-                    yield y[:0], slice(0, 0)
-                    continue
-                y, (low, high) = interpolate(mz, y, grid, "A spectrum")
-                covered = slice(grid.searchsorted(low), grid.searchsorted(high, side="right"))
-            yield np.sqrt(_lifted(y[covered])), covered
+    for spectrum in spectra:
+        y = np.ascontiguousarray(spectrum, dtype=np.float64)
+        seen = mz[~np.isnan(y)]
+        if len(seen) == 0 or seen.min() == seen.max():
+            yield y[:0], slice(0, 0)
+            continue
+        y, (low, high) = interpolate(mz, y, grid, "A spectrum")
+        covered = slice(grid.searchsorted(low), grid.searchsorted(high, side="right"))
+        yield np.sqrt(_lifted(y[covered])), covered
 
 
 def _lifted(y: Floats) -> Floats:

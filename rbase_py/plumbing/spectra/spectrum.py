@@ -144,9 +144,7 @@ def interpolate(
         intensity = np.bincount(place, intensity) / np.bincount(place)
     if len(mz) < 2:
         raise ValueError(f"{name} has {len(mz)} point(s); a raw spectrum needs at least two.")
-    if not np.array_equal(mz, grid):
-        intensity = np.interp(grid, mz, intensity, left=outside, right=outside)
-    return intensity, mz[[0, -1]]
+    return np.interp(grid, mz, intensity, left=outside, right=outside), mz[[0, -1]]
 
 
 def _has_odd_size(spectrum: Spectrum, usual: int) -> bool:
