@@ -38,7 +38,8 @@ def _describe(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, MemoryError):
         return "There is not enough memory for this input."
-    return re.sub(r"(^|(?<=: ))[Xy](?= has| holds)", lambda found: _FILES[found[0]], str(error))
+    text = re.sub(r"(^|(?<=: ))[Xy](?= has| holds)", lambda found: _FILES[found[0]], str(error))
+    return re.sub(r"(?<!\S)(the )?priors(?= (has|is|need|out)\b)", "--priors", text)
 
 
 @contextmanager

@@ -8,18 +8,20 @@ from sklearn.base import clone
 
 from omiclass.estimators.auto.classifier import AutoClassifier
 from omiclass.evaluation.measures import Truth
+from rbase_py.plumbing.arguments import as_count
 
 
 class Sizes(dict[Any, Any]):
     """A model for each size. They are fitted together, from one search for features."""
 
 
-def by_size(models: dict[Any, Any], top_n: Any) -> Sizes:
-    """The one model of `evaluate`, at each size."""
+def by_size(models: dict[Any, Any], top_n: Any, n_features: int) -> Sizes:
+    """The one model of `evaluate`, at each size. No panel is larger than the data."""
     model, *others = models.values()
     if others or not isinstance(model, AutoClassifier) or not np.size(top_n):
         raise ValueError("top_n lists the sizes of a panel; give some, and one AutoClassifier().")
-    return Sizes({size: clone(model).set_params(top_n=size) for size in np.unique(top_n).tolist()})
+    sizes = sorted({min(as_count(size, "top_n"), n_features) for size in np.ravel(top_n).tolist()})
+    return Sizes({size: clone(model).set_params(top_n=size) for size in sizes})
 
 
 def size_table(overall: pd.DataFrame, truth: Truth, calls: dict[Any, Any]) -> pd.DataFrame:

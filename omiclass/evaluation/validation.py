@@ -77,7 +77,8 @@ def evaluate(
         A second cohort. The models are then trained once, on the features that both cohorts have.
         Test samples that share a group with a training sample are left out.
     top_n : list of int, optional
-        The sizes of panel to compare, for one `AutoClassifier`. They name the methods.
+        The sizes of panel to compare, for one `AutoClassifier`. They name the methods. A size
+        above the number of features becomes that number.
     priors : mapping of class to number, optional
         The classes' prevalences, for `ppv` and `npv`. By default those of the cohort.
     cut : float, default 0.9
@@ -108,7 +109,7 @@ def evaluate(
     >>> result.comparison.ahead
     False
     """
-    models = _by_name(models) if top_n is None else by_size(_by_name(models), top_n)
+    models = _by_name(models)
     cut, sensitivity = as_number(cut, "cut", 0, 1), as_number(sensitivity, "sensitivity", 0, 1)
     finished = [model.estimator for model in models.values() if isinstance(model, FrozenEstimator)]
     if n_splits is not None and (finished or test is not None):
@@ -123,12 +124,13 @@ def evaluate(
         study = within_cohort(samples, y, groups, batches, n_splits, seed)
     else:
         study = between_cohorts(samples, y, groups, batches, test, layer)
-    truth = study.truth
+    truth, n_features = study.truth, len(study.samples.columns)
+    models = models if top_n is None else by_size(models, top_n, n_features)
     settings = {
         "design": "finished model" if finished else "second cohort" if test else "cross-validation",
         "models": {name: repr(_unfrozen(model)) for name, model in models.items()},
         "descriptions": {name: getattr(one, "description", "") for name, one in models.items()},
-        "features": len(study.samples.columns),
+        "features": n_features,
         "rounds": len(truth.splits),
         "folds": len(study.splits) // len(truth.splits),
         "seed": seed,

@@ -247,3 +247,8 @@ def test_the_figure_marks_the_strongest_peaks(fitted):
     (ax,) = fitted.plot_peaks(X, Y, top=3).axes
     assert {text.get_text() for text in ax.texts} == {f"{mz:.1f}" for mz in fitted.peaks_["mz"][:3]}
     assert [label.get_text() for label in ax.get_yticklabels()] == ["c0", "c1"]
+
+
+def test_each_of_many_classes_has_its_own_colour_among_the_mean_spectra(fitted):
+    (ax,) = fitted.plot_peaks(X, np.arange(len(X)) % 9, top=0).axes
+    assert len({line.get_color() for line in ax.lines}) == len(ax.lines) == 9

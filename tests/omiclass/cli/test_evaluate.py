@@ -226,3 +226,31 @@ def test_a_mistake_gives_a_message_and_no_file(run, options, message):
     assert table is None
     assert message in err.partition("omiclass: error: ")[2]
     assert sorted(path.name for path in Path().iterdir()) == ["all.csv", "labels.csv"]
+
+
+def test_no_panel_is_said_to_be_larger_than_the_list_of_features(run, capsys):
+    Path("genes.txt").write_text("\n".join(X.columns[100:130]))
+    table, err = run("all.csv labels.csv --features genes.txt --top-n 10,40,50 --splits 5")
+    assert table["top_n"].tolist() == [10, 30]
+    assert "Panel of 30" in err
+    command = "train all.csv labels.csv --features genes.txt --top-n 50 -o panel.json"
+    assert main(command.split()) == 0
+    assert "using 30 of 30 features" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("command", "priors", "message"),
+    [
+        ("evaluate all.csv labels.csv --method lps", "ALL=0.5,CML=0.5", "--priors has the names"),
+        ("evaluate all.csv labels.csv --method lps", "ALL=0,AML=1", "--priors is [0.0, 1.0]"),
+        ("evaluate all.csv one.csv --model lps.json", "ALL=0.5,AML=0.5", "leave --priors out"),
+        ("predict lps.json all.csv", "ALL=1", "--priors has the names"),
+        ("predict ccm.json all.csv", "ALL=0.5,AML=0.5", "--priors need probabilities"),
+    ],
+)
+def test_a_mistake_in_the_priors_names_the_option(run, capsys, command, priors, message):
+    Y[Y == "ALL"].to_csv("one.csv")
+    omiclass.save_model(omiclass.LPSClassifier().fit(X, Y), "lps.json")
+    omiclass.save_model(omiclass.CCMClassifier(calibrate=False).fit(X, Y), "ccm.json")
+    assert main([*command.split(), "--priors", priors]) == 1
+    assert message in capsys.readouterr().err
