@@ -104,12 +104,10 @@ def _kendall_by_sorting(x: NDArray[np.int32], y: NDArray[np.int32], verbose: obj
 
     result = np.full((x.shape[1], y.shape[1]), np.nan)
     for i in progress(range(x.shape[1]), "Kendall", verbose):
-        order = np.argsort(x[:, i])[np.count_nonzero(x[:, i] == 0) :]
-        u = x[order, i]
         for j in range(i if y is x else 0, y.shape[1]):
-            v = y[order, j]
-            if np.count_nonzero(v) > 1:
-                result[i, j] = kendalltau(u[v > 0], v[v > 0]).statistic
+            shared = (x[:, i] > 0) & (y[:, j] > 0)
+            if np.count_nonzero(shared) > 1:
+                result[i, j] = kendalltau(x[shared, i], y[shared, j]).statistic
         if y is x:
             result[i:, i] = result[i, i:]
     return result

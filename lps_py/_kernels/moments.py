@@ -56,12 +56,10 @@ def group_moments(values: Floats, is_test: Bools) -> Moments:
     shift[unset] = np.fmax.reduce(values[unset], axis=1)
     for rows in blocks(*values.shape):
         block = values[rows] - shift[rows, None]
-        sums[:, rows] = indicator @ block.T
-        if np.isnan(sums[:, rows]).any():
-            gaps = np.isnan(block)
+        if (gaps := np.isnan(block)).any():
             np.copyto(block, 0.0, where=gaps)
             counts[:, rows] -= indicator @ gaps.T.astype(float)
-            sums[:, rows] = indicator @ block.T
+        sums[:, rows] = indicator @ block.T
         block *= block
         raw[:, rows] = indicator @ block.T
     offsets = sums / counts

@@ -150,14 +150,12 @@ def _e_step(z: Floats, n: np.ndarray, mixture: _TwoNormals) -> tuple[Floats, Flo
     intercept, slope = (x / 2 for x in mixture.log_odds())
     sums = np.zeros((4, len(n)))
     for rows in blocks(len(z), 1, cells=1000):  # A product of 1000 factors up to 2 is finite.
-        for part in blocks(len(n), rows.stop - rows.start):
-            values = z[rows, part]
-            h = values * slope[part] + intercept[part]
-            t = np.tanh(h)
-            sums[0, part] += t.sum(axis=0)
-            sums[1, part] += np.einsum("ij,ij->j", t, values)
-            sums[2, part] += np.abs(h).sum(axis=0)
-            sums[3, part] += np.log((1 + np.abs(t)).prod(axis=0))
+        h = z[rows] * slope + intercept
+        t = np.tanh(h)
+        sums[0] += t.sum(axis=0)
+        sums[1] += np.einsum("ij,ij->j", t, z[rows])
+        sums[2] += np.abs(h).sum(axis=0)
+        sums[3] += np.log((1 + np.abs(t)).prod(axis=0))
     missing, at_zero = len(z) - n, np.tanh(intercept)  # They were summed as zeros: take them out.
     excess = sums[2] - sums[3] - missing * (np.abs(intercept) - np.log1p(np.abs(at_zero)))
     deviance = np.log(mixture.variance) + (1 + mixture.low**2) / mixture.variance - 1

@@ -77,8 +77,7 @@ class Mixture:
         odds = self._log_odds(means, variance, stream.gamma(state.sizes + self.concentration))
         odds -= odds.max(axis=1, keepdims=True)
         np.exp(np.maximum(odds, -100, out=odds), out=odds)  # Underflow is slow.
-        for j in range(1, self.k):
-            odds[:, j] += odds[:, j - 1]
+        odds = odds.cumsum(axis=1)
         drawn = stream.random(state.labels.shape) * odds[:, -1]
         return self.state((odds < drawn[:, None]).sum(axis=1))
 

@@ -188,8 +188,6 @@ def _by_sample(file: Sheet, like: Iterable[object] | None) -> pd.DataFrame:
 def _names_column(file: Sheet, samples: list[str]) -> int:
     """The column that best matches the samples, unless another gives them other rows."""
     places = name_columns(file)
-    if not samples:
-        return places[0]
     chosen = places[best_match([file.columns[at][1] for at in places], samples)]
     heading, names = file.columns[chosen]
     rows = match_names(pd.Index(samples), pd.Index(names), None, any_case=True)

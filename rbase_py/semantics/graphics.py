@@ -67,10 +67,9 @@ def decorate(ax: Axes, **given: Any) -> None:
 
 def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[Any], position: str | None) -> None:
     """Add a legend at one of R's positions, or with None where there is most room."""
-    where = "best"
     if position is not None:
-        where = _LEGEND_POSITIONS[as_choice(position, _LEGEND_POSITIONS, "legend_pos")]
-    literal_legend(ax, handles, labels, loc=where, fontsize="small")
+        position = _LEGEND_POSITIONS[as_choice(position, _LEGEND_POSITIONS, "legend_pos")]
+    literal_legend(ax, handles, labels, loc=position or "best", fontsize="small")
 
 
 def literal_legend(

@@ -171,6 +171,7 @@ def _as_dual(training: Training, pairs: list[_Pair]) -> Dual:
 def _as_primal(
     training: Training, origin: Floats, fits: Iterator[tuple[_Pair, Floats | None]], n_pairs: int
 ) -> tuple[list[_Pair], Primal]:
+    """The pairs that were fitted to the Gram matrix get their weights in one pass over the data."""
     directions, pairs, pending = Primal(*np.empty((2, n_pairs, len(origin)))), [], {}
     for k, (pair, weights) in enumerate(fits):
         pairs.append(pair)
@@ -179,23 +180,15 @@ def _as_primal(
         else:
             directions.weights[k] = pair.mix @ weights
             directions.vip[k] = importance(weights, pair.explained)
-    if pending:
-        _expand(training, origin, pending, directions)
-    return pairs, directions
-
-
-def _expand(
-    training: Training, origin: Floats, pairs: dict[int, _Pair], directions: Primal
-) -> None:
-    """Fill in the coefficients and VIPs of some pairs, in one pass over the data."""
-    for columns, tile in _tiles(training, origin):
+    for columns, tile in _tiles(training, origin) if pending else ():
         classes = np.split(tile, np.bincount(training.codes).cumsum())
-        for k, pair in pairs.items():
+        for k, pair in pending.items():
             first, second = (classes[code] for code in training.codes[pair.rows[[0, -1]]])
             weights = pair.duals[:, : len(first)] @ first + pair.duals[:, len(first) :] @ second
             shares = pair.explained / pair.explained.sum()
             directions.weights[k, columns] = pair.mix @ weights
             directions.vip[k, columns] = np.sqrt(len(origin) * (shares @ weights**2))
+    return pairs, directions
 
 
 def _gram_pays(training: Training, plan: DimensionSearch) -> bool:

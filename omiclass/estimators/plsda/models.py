@@ -66,9 +66,8 @@ class Dual(Directions):
 
     def project(self, centred: Floats) -> Floats:
         n_classes = self.duals.shape[1]
-        products = np.empty((len(self.samples), len(centred)))
-        for part in blocks(len(self.samples), centred.shape[1], least=64):
-            products[part] = self.samples[part] @ centred.T
+        parts = blocks(len(self.samples), centred.shape[1], least=64)
+        products = np.vstack([self.samples[part] @ centred.T for part in parts])
         members = (self.codes == code for code in range(n_classes))
         halves = np.array([self.duals[rows].T @ products[rows] for rows in members])
         low, high = np.triu_indices(n_classes, 1)
