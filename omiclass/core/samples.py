@@ -65,6 +65,10 @@ class Samples:
         for part in blocks(count, width, BULK, least=16 if self._by_feature() else 1):
             yield part, self.read(part if rows is None else rows[part], columns)
 
+    def gather(self, rows: Ints | None, columns: Ints) -> Floats:
+        """A copy of some features, read a block at a time so that no others take up memory."""
+        return np.concatenate([block for _, block in self.blocks(rows, columns)])
+
     def tiles(self, rows: Ints | None = None) -> Iterator[tuple[slice, slice, Floats]]:
         """As `blocks`, but cut along whichever axis reads faster. Also gives the columns."""
         if not self._by_feature():

@@ -155,7 +155,7 @@ def fit_scale(
     rows = np.arange(len(samples.rows)) if rows is None else rows
     codes = np.zeros(len(rows), dtype=np.intp) if codes is None else codes
     checked = _spread_evenly(np.arange(len(samples.columns)))
-    found = np.concatenate([block for _, block in samples.blocks(rows, checked)])
+    found = samples.gather(rows, checked)
     unlogged = looks_unlogged(found)
     log, unit = log and unlogged, pseudocount(found) if unlogged else 1.0
 

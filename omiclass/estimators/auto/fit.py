@@ -92,8 +92,9 @@ def fit_stack(training: Training, selections: list[Selection], level: float | No
     members = fit(selections[0])
     scores = np.zeros((len(MEMBERS), len(rows), len(training.classes)))
     for one in progress(selections[1:], "Folds"):
-        out = training.folds[rows] == one.fold
-        scores[:, out] = fit(one).scores(training.samples.read(rows[out], one.features))
+        others, out = fit(one), np.flatnonzero(training.folds[rows] == one.fold)
+        for part, block in training.samples.blocks(rows[out], one.features):
+            scores[:, out[part]] = others.scores(block)
     if not len(rows):
         shares, offsets = np.eye(len(MEMBERS))[0], np.zeros(len(training.classes))
         return Stack(members.combine(shares, offsets, shares), HeldOut(rows, scores[0]), 0.0)

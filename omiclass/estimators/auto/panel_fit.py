@@ -30,6 +30,8 @@ _NEAR = 3.0
 """The squared distance within which two classes count as about equally hard to part."""
 _MIRROR = 0.02
 """What parting a class from a mirror image counts, against parting two classes."""
+_MOST_SEARCHED = 2000
+"""The samples on which the screened features are ordered. The weights are fitted to all."""
 
 
 def fit_panels(
@@ -42,7 +44,7 @@ def fit_panels(
     """
     orders = _search(training, preparation, max(sizes))
     pool = np.unique(np.concatenate(list(orders.values())))
-    pooled = (given if isinstance(preparation, Scale) else training.samples).read(columns=pool)
+    pooled = (given if isinstance(preparation, Scale) else training.samples).gather(None, pool)
     folds, held = training.folds, np.flatnonzero(training.folds >= 0)
     for size in sizes:
         scores = np.zeros((len(folds), len(training.classes)))
@@ -74,13 +76,15 @@ def _search(training: Training, preparation: Preparation, size: int) -> dict[int
         floor = heights.mean() if preparation.step.is_raw else 0  # Below lies the baseline.
         union = np.flatnonzero(summits(training.samples.columns, heights) & (heights >= floor))
         pools = dict.fromkeys(pools, np.arange(len(union)))
-    values, orders = training.samples.read(columns=union), {}
+    searched = training.from_every_fold(_MOST_SEARCHED)
+    values, orders = training.samples.gather(searched, union), {}
     varies = np.ptp(values, axis=0) > 0
     for fold, features in reversed(pools.items()):
-        rows = np.flatnonzero(training.folds != fold)
+        kept = training.folds[searched] != fold
         if varies[features].any():  # A gene that was never detected makes no reference.
             features = features[varies[features]]
-        labelled = values[rows].take(features, axis=1), training.codes[rows], training.weights(rows)
+        rows = searched[kept]
+        labelled = values[kept].take(features, axis=1), training.codes[rows], training.weights(rows)
         orders[fold] = union[features[_forward(*labelled, size, isinstance(preparation, Scale))]]
     return orders
 

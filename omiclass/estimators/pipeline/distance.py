@@ -21,7 +21,7 @@ UNSURE_ODDS = 7
 """The most that an unsure call may reach, so that its probability stays below 0.875."""
 _LEVEL = 0.05
 """The share of a class's true members that fail the test."""
-_PLAINLY, _PLAINLY_BY_DISTANCE, _PLAINLY_NOISE = 2, 4.5, 3
+_PLAINLY, _PLAINLY_BY_DISTANCE, _PLAINLY_NOISE = 2, 5.5, 3
 """In sds: the misfit that is plainly foreign with markers, without, and in noise."""
 _ON, _ON_ELSEWHERE, _OVERSHOT = 0.93, 0.75, 3
 """Markers count as on from this place, or from this on another scale, and up to this."""
@@ -180,7 +180,7 @@ def fit_typicality(
     if len(used) > _MOST_FEATURES:
         chosen = _strongest(training, chosen)
     union = np.unique(np.concatenate(list(chosen.values())))
-    values = np.concatenate([block for _, block in training.samples.blocks(rows, union)])
+    values = training.samples.gather(rows, union)
 
     def describe(without: int) -> Typicality:
         kept, features = folds != without, union.searchsorted(chosen[without])

@@ -101,14 +101,17 @@ class Training:
         """About `most` rows, spread evenly over each class, which gives `least` if it has them."""
         return spread_over_classes(self.codes, max(least, most // len(self.classes)))
 
+    def from_every_fold(self, most: int) -> Ints:
+        """As `subsample`, whose evenly spaced rows could all be of one fold."""
+        if len(self.codes) <= most:
+            return np.arange(len(self.codes))
+        by_fold = np.argsort(self.folds, kind="stable")
+        return np.sort(by_fold[replace(self, codes=self.codes[by_fold]).subsample(most)])
+
     @cached_property
     def checked(self) -> Ints:
         """The rows that validation looks at. More would hardly change what it finds."""
-        if len(self.codes) <= 1000:
-            return np.arange(len(self.codes))
-        # Folds are dealt in turn, so evenly spaced samples could all be of one fold.
-        by_fold = np.argsort(self.folds, kind="stable")
-        return np.sort(by_fold[replace(self, codes=self.codes[by_fold]).subsample(1000)])
+        return self.from_every_fold(1000)
 
     def neutral(self, features: Ints) -> Floats:
         """What fills new samples' gaps. The plain means would speak for the largest class."""
