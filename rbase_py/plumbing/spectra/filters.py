@@ -1,6 +1,7 @@
 """Smoothing, baseline and drift of one raw spectrum. The first two have MALDIquant's numbers."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,14 +14,18 @@ _STEPS_PER_PEAK = 4  # Shifts tried per peak width; a parabola finds the drift b
 def smooth(y: Floats, half: int) -> Floats:
     """Savitzky and Golay (1964): a cubic through `half` points on either side, cut off at 0.
 
-    Near the ends the window stops moving and keeps its size.
+    Near the ends the window stops moving and keeps its size. SciPy's `savgol_filter` loses digits
+    from windows of a few hundred points, and all of them at tens of thousands.
     """
-    from scipy.signal import savgol_filter
-
-    size = 2 * min(half, (len(y) - 1) // 2) + 1
+    half = min(half, (len(y) - 1) // 2)
+    size = 2 * half + 1
     if size <= _DEGREE + 1:  # The cubic would pass through every point.
         return y.copy()
-    return np.maximum(savgol_filter(y, size, _DEGREE), 0)
+    basis = _polynomials(size)
+    smoothed = np.correlate(y, basis @ basis[half], "same")
+    smoothed[:half] = basis[:half] @ (y[:size] @ basis)
+    smoothed[-half:] = basis[-half:] @ (y[-size:] @ basis)
+    return np.maximum(smoothed, 0, out=smoothed)
 
 
 def snip(y: Floats, half: int) -> Floats:
@@ -35,6 +40,12 @@ def snip(y: Floats, half: int) -> Floats:
 def area_weights(mz: Floats) -> Floats:
     """The trapezoid rule. Intensities times these weights sum to the total ion current."""
     return np.convolve(np.diff(mz), [0.5, 0.5])
+
+
+@lru_cache(maxsize=8)
+def _polynomials(size: int) -> Floats:
+    """Points x terms: an orthonormal basis of the cubics on a window."""
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, size), _DEGREE + 1))[0]
 
 
 class Aligner:
