@@ -40,6 +40,7 @@ UNMAPPED = Note(
 ON_PANEL = Note("measured on a panel, which is made for another platform", shown=False)
 OFF_SCALE = Note("off the training scale", shown=False)
 """Whether or not it is mapped for that reason."""
+ALWAYS_MAPPED = Note("mapped, as every sample of this model is", shown=False)
 STRAYED = Note("on the scale, but mapped as it lies far from its class", shown=False)
 UNLIKE = Note("does not follow the training samples' profile", "unsure")
 REVERSED = Note(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from omiclass.core.features import Features
 from omiclass.core.preparation import (
+    ALWAYS_MAPPED,
     MAPPED,
     OFF_SCALE,
     REVERSED,
@@ -81,7 +82,7 @@ class Scale(Preparation):
         few = (counts < FEWEST_TO_MAP) & (self.limits is None)
         notes = {OFF_SCALE: off, UNLIKE: unlike, REVERSED: against} | blank_notes(values)
         if self.always:
-            return self.map(values, used), {UNMAPPED: few} | notes
+            return self.map(values, used), {UNMAPPED: few, ALWAYS_MAPPED: ~few} | notes
         mapped = off & ~few
         notes = {MAPPED: mapped, UNMAPPED: off & few} | notes
         if mapped.all():

@@ -41,6 +41,16 @@ def test_a_class_that_training_lacked_is_doubted(name):
     assert (known["class"] == "UNCLASS").mean() <= 0.01
 
 
+@quiet
+def test_another_tissue_is_not_sure_though_it_shares_the_markers_of_a_class():
+    others = np.where(GENES % 10 > 1, np.random.default_rng(3).normal(0, 1.6, 200), 0)
+    calls = MODEL.calls(NEW[TRUTH == "A"] + others + 0.5 * (GENES % 10 == 0))
+    on_scale = calls[~calls["note"].str.contains("mapped")]
+    assert len(on_scale) > 20
+    assert doubted(on_scale).all()
+    assert top(on_scale).max() < 0.9
+
+
 def test_a_plainly_foreign_sample_is_unclass_and_a_near_one_is_not_sure():
     own = NEW[TRUTH == "A"]
     near = own - 0.5 * (GENES % 10 == 0) + 1.5 * (GENES % 10 == 5)

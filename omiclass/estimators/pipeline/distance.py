@@ -12,7 +12,16 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr
 
-from omiclass.core.preparation import FOREIGN, NO_CLASS, OFF_SCALE, ON_PANEL, STRAYED, Note, Notes
+from omiclass.core.preparation import (
+    ALWAYS_MAPPED,
+    FOREIGN,
+    NO_CLASS,
+    OFF_SCALE,
+    ON_PANEL,
+    STRAYED,
+    Note,
+    Notes,
+)
 from omiclass.estimators.pipeline.training import N_FOLDS, Training
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.semantics.record import Record
@@ -23,10 +32,12 @@ _LEVEL = 0.05
 """The share of a class's true members that fail the test."""
 _PLAINLY, _PLAINLY_BY_DISTANCE, _PLAINLY_NOISE = 2, 5.5, 3
 """In sds: the misfit that is plainly foreign with markers, without, and in noise."""
-_ON, _ON_ELSEWHERE, _OVERSHOT = 0.93, 0.75, 3
-"""Markers count as on from this place, or from this on another scale, and up to this."""
+_ON, _OVERSHOT = 0.93, 3
+"""Markers count as fully on between these places."""
 _OFF, _OFF_ELSEWHERE = 0.6, -0.25
-"""Markers count as off below this place, or below this on another scale or in another lab."""
+"""Markers count as off below this place. On another scale, plainly so only below the second."""
+_GREAT = np.log(3)
+"""A squared distance of three times the usual, which no markers excuse on the training scale."""
 _POWER, _POWER_OF_MARKERS = 0.15, 0.5
 """Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
 _CHANCE = 2.33
@@ -128,7 +139,11 @@ class Typicality(ClassMeans):
             noise[at] = self.likeness(values[at], called[at]) < _CHANCE / np.sqrt(len(self.sds))
         if self.markers.any():
             elsewhere = elsewhere | notes.get(ON_PANEL, False)
-            fails &= (place < np.where(elsewhere, _ON_ELSEWHERE, _ON)) | (place > _OVERSHOT)
+            # If every sample is mapped, its scale must not change its probabilities.
+            excused = elsewhere & ~notes.get(ALWAYS_MAPPED, np.False_)
+            fails &= (place < np.where(excused, _OFF, _ON)) | (place > _OVERSHOT)
+            # Tissues can share markers, as liver has those that tell kidney from brain.
+            fails |= ~elsewhere & distant & (excess[0][own] > _GREAT) & self.tested
             off = place < np.where(elsewhere | self.local.any(), _OFF_ELSEWHERE, _OFF)
             added = {FOREIGN: fails & off & distant & (np.minimum(least, shortfall) > _PLAINLY)}
         else:
