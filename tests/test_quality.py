@@ -24,8 +24,8 @@ def test_a_folder_of_cohorts_is_measured(tmp_path, capsys):
         np.savez(tmp_path / name, X=2**X if name == "pair__b" else X, **names)
     main([str(tmp_path), "--methods", "auto", "svm", "--csv", str(tmp_path / "all.csv")])
     found = pd.read_csv(tmp_path / "all.csv")
-    assert found["data"].tolist() == ["single", "pair", "single"] * 2
-    assert found["accuracy"].dropna().tolist() == pytest.approx([1] * 4)
+    assert found["data"].tolist() == ["single", "pair"] * 2
+    assert found["accuracy"].tolist() == pytest.approx([1] * 4)
     assert "| Linear SVM, logs | 1.000 |  |  |  |" in capsys.readouterr().out
 
 

@@ -22,7 +22,6 @@ from rbase_py.plumbing.messages import progress, quietly
 from scripts.quality.classifying import markdown
 from scripts.quality.cohorts import Cohort, logged, single_cohorts
 
-GOALS = {"Gibbs": 0.47, "Gibbs, k free": 0.40}
 _MOST_CLUSTERS = 15
 _FIRM = 0.9
 
@@ -106,8 +105,7 @@ def main(argv: list[str]) -> None:
 
     table = tabulate(cohorts, args.seeds, not args.no_peers)
     _show(table)
-    halves = {"Design half": table[::2], "Held-out half": table[1::2], "All": table}
-    means = pd.DataFrame({name: half.mean() for name, half in halves.items()}).T
+    means = table.mean().to_frame("Mean").T
     _show(means.drop(columns=["n", "k", "k found"]))
     n, firm, firm_astray, astray = table[["n", "firm", "firm astray", "astray"]].sum()
     print(
@@ -116,5 +114,3 @@ def main(argv: list[str]) -> None:
         f"{(astray - firm_astray) / (n - firm):.0%} of the rest.\n"
     )
     _show(tabulate(list(other_data()), args.seeds, not args.no_peers))
-    for name, goal in GOALS.items():
-        print(f"{name}: {table[name].mean():.3f}, against a goal of {goal:.2f}.")

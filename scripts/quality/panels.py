@@ -26,14 +26,29 @@ from scripts.quality.methods import PEERS
 SIZES = (10, 25, 50)
 Split = tuple[Cohort, Cohort]
 
+_READ = """
+y <- factor(readLines("y"))
+read <- function(name) matrix(readBin(name, "double", file.size(name) / 8), ncol = p)
+p <- file.size("x") / 8 / length(y); x <- read("x")
+"""
 _GLMNET = """
-y <- factor(readLines("y")); x <- matrix(readBin("x", "double", file.size("x") / 8), length(y))
 w <- as.numeric(1 / table(y)[y])
 fit <- suppressWarnings(glmnet::glmnet(
   x, y, "multinomial", weights = w, type.multinomial = "grouped", dfmax = 60
 ))
 used <- as.matrix(fit$beta[[1]] != 0)
 cat(order(apply(cbind(used, TRUE), 1, which.max)) - 1)
+"""
+# Each size takes the least shrinkage that leaves no more genes.
+_PAMR = """
+prior <- rep(1 / nlevels(y), nlevels(y))
+invisible(capture.output(
+  fit <- pamr::pamr.train(list(x = t(x), y = y), prior = prior, n.threshold = 2)
+))
+shrunk <- abs(scale((fit$centroids - fit$centroid.overall) / fit$sd, FALSE, fit$se.scale))
+for (cut in sort(apply(shrunk, 1, max), TRUE)[scan("sizes", quiet = TRUE) + 1]) {
+  writeLines(as.character(pamr::pamr.predict(fit, t(read("new")), cut)))
+}
 """
 
 
@@ -55,11 +70,24 @@ def by_f_test(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
 
 def by_glmnet(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
     """The order in which the genes enter the grouped lasso."""
+    return np.array(_in_r(_GLMNET, y, x=X).split(), dtype=int)
+
+
+def pamr(train: Cohort, test: Cohort) -> Iterator[pd.DataFrame]:
+    """Nearest shrunken centroids, with equal priors."""
+    names = _in_r(_PAMR, train.y, x=logged(train.X), new=logged(test.X)).splitlines()
+    for calls in np.reshape(names, (len(SIZES), -1)):
+        yield pd.DataFrame({"truth": test.y, "call": calls})
+
+
+def _in_r(script: str, y: pd.Series, **matrices: pd.DataFrame) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        X.to_numpy().T.tofile(Path(folder, "x"))
+        for name, X in matrices.items():
+            X.to_numpy().T.tofile(Path(folder, name))
         Path(folder, "y").write_text("\n".join(y) + "\n")
-        printed = subprocess.check_output(["Rscript", "-e", _GLMNET.strip()], cwd=folder)
-    return np.array(printed.split(), dtype=int)
+        np.savetxt(Path(folder, "sizes"), SIZES)
+        Path(folder, "peer.R").write_text(_READ + script)
+        return subprocess.check_output(["Rscript", "peer.R"], cwd=folder, text=True)
 
 
 def refitted(rank: Callable[..., np.ndarray]) -> Callable[..., Iterator[pd.DataFrame]]:
@@ -76,7 +104,7 @@ def refitted(rank: Callable[..., np.ndarray]) -> Callable[..., Iterator[pd.DataF
     return calls
 
 
-METHODS = {"auto": ours, "kbest": refitted(by_f_test), "glmnet": refitted(by_glmnet)}
+METHODS = {"auto": ours, "kbest": refitted(by_f_test), "glmnet": refitted(by_glmnet), "pamr": pamr}
 
 
 def trials(folder: Path, seed: int) -> Iterator[tuple[str, str, list[Split]]]:
@@ -110,6 +138,7 @@ def main(argv: list[str]) -> None:
                     rows.append(keys | measures(pd.concat(calls)))
     means = pd.DataFrame(rows).groupby(["method", "panel", "data"], sort=False).mean()
     means = means.groupby(["method", "panel"], sort=False).mean()
+    panels = [f"{setting}: {size}" for setting in ("Within", "Between") for size in SIZES]
     for name, form in {"accuracy": ".3f", "sure and wrong": ".1%"}.items():
-        table = means[name].unstack().loc[args.methods, means.index.unique("panel")]
+        table = means[name].unstack().loc[args.methods, panels]
         print(f"\n{name.capitalize()}\n\n{markdown(table, [form] * table.shape[1])}")
