@@ -1,8 +1,4 @@
-"""Compare `gibbs_cluster` with its peers, by the adjusted Rand index against known classes.
-
-Every other cohort, in the order of their names and from the first, is in the half on which the
-model was designed. The goals are for the mean of all.
-"""
+"""Compare `gibbs_cluster` with its peers, by the adjusted Rand index against known classes."""
 
 import argparse
 from collections.abc import Iterator
