@@ -90,7 +90,8 @@ class ValueChecks(Record):
 
     def for_any_scale(self) -> Self:
         """The checks for a model that takes logs with any shift, and counts of any depth."""
-        return replace(self, limits=np.array([-_BEYOND_LOGS, max(_BEYOND_LOGS, self.limits[1])]))
+        limits = np.array([-_BEYOND_LOGS, max(_BEYOND_LOGS, self.limits[1])])
+        return replace(self, ordinary=np.array([limits[0], self.ordinary[1]]), limits=limits)
 
     def may_be_far(self, lowest: Any, highest: Any) -> Any:
         """Whether data with these extremes need a closer look."""

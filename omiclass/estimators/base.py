@@ -159,7 +159,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         fitted = Pipeline(training.classes, training.sizes, features, preparation, method, None)
         mapped = 1.0
         if isinstance(preparation, Scale):
-            fitted = replace(fitted, class_means=training.class_means(used))
+            means = training.class_means(used)
+            # A signature's genes may stray further than most: by their class's lead and one sd.
+            lead = float(np.median(abs(means - means.mean(axis=0)).max(axis=0)))
+            scale = replace(preparation, reach=max(preparation.reach, preparation.reach / 2 + lead))
+            fitted = replace(fitted, preparation=scale, class_means=means)
             mapped = signal_kept(training, preparation, method, used)
         if held_out is None:
             return fitted, None

@@ -104,7 +104,8 @@ def _sentences(model: "Classifier") -> list[str]:
     ]
     if isinstance(scale := fitted.preparation, Scale):
         low, high = np.quantile(scale.profile, [0.01, 0.99])
-        logs = "Values are logged, and most then" if scale.log else "Most training values"
+        logged = f"The model logs its input, as log2(x / {scale.unit:.3g} + 1). Most logs"
+        logs = logged if scale.log else "Most training values"
         lines.append(f"{logs} lie between {low:.3g} and {high:.3g}.")
         which = "Every sample is" if scale.always else "Samples on another scale are"
         lines.append(f"{which} mapped onto the training quantiles.")

@@ -218,3 +218,33 @@ def test_from_a_cohort_to_qpcr_calls_on_the_command_line(tmp_path, monkeypatch):
     wells.to_csv("plate.csv")
     assert not main(["predict", "panel.json", "plate.csv", "--ct", "-o", "calls.csv"])
     assert (pd.read_csv("calls.csv", index_col=0)["class"] == TRUTH).mean() > 0.9
+
+
+def test_logs_of_a_few_genes_are_not_logged_again_by_a_model_of_counts():
+    (values, y), (new, truth) = one_way(0), one_way(1)
+    model = LPSClassifier(top_n=10).fit((2**values).round(), y)
+    new = new[model.selected_features_]
+    assert right(model, (2**new).round(), truth) == 1
+    assert set(model.calls(new)["class"]) == {"UNCLASS"}
+
+
+def test_a_code_among_cycles_is_missing():
+    cycles = 38 - PANEL
+    wells = cycles.eq(cycles.max(axis=1), axis=0)
+    with pytest.warns(UserWarning, match="60 value.* far outside"):
+        found = MODEL.predict_proba(-cycles.mask(wells, 999))
+    assert_allclose(found, MODEL.predict_proba(-cycles.mask(wells)))
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_a_tiny_panel_calls_amounts_as_it_calls_their_logs(size):
+    (values, y), (new, _) = one_way(0), one_way(1)
+    model = AutoClassifier(top_n=size).fit(values, y)
+    new = new[model.selected_features_]
+    expected = model.predict_proba(new)
+    assert_allclose(model.predict_proba(2 ** (new - 25)), expected)
+    assert_allclose(model.predict_proba((2 ** (new + 20)).round()), expected, atol=1e-4)
+
+
+def test_adapting_a_tiny_panel_counts_every_patient():
+    assert "60 patients" in AutoClassifier(top_n=3).fit(X, Y).adapt(NEW, TRUTH).summary()

@@ -49,7 +49,9 @@ class Panel(Preparation):
         unlike_logs = (span < self.least_span) | (span >= self.most_span)
         sd_above_mean = (_mean(values**2) > 2 * _mean(values) ** 2).ravel()
         unlike_logs |= _are_whole(values) | (sd_above_mean & (_skewness(values) > self.most_skew))
-        logs = _logs(values, (span > _WIDEST_LOGS) | (positive & unlike_logs))
+        unlike_logs |= ~(values > 1).any(axis=1) & (self.profile.min() > 1)  # Fractions.
+        wide = (span > _WIDEST_LOGS) & (_mean(values).ravel() > 0)
+        logs = _logs(values, wide | (positive & unlike_logs))
         scores = _relative(logs, self.profile)
         side = features.impute(scores) @ self.upright
         side[positive & (values == 0).any(axis=1)] = 0  # Shallow counts are noisy, but no cycles.
@@ -79,6 +81,10 @@ def fit_panel(
 
 def _logs(values: Floats, amounts: Bools) -> Floats:
     """Negative amounts are noise around 0, and count as 0."""
+    if values.shape[1] < _FEWEST_FOR_SD:  # No SD makes up for the pseudocount, so logs get it too.
+        values = values.copy()
+        values[~amounts] = np.exp2(values[~amounts] - _mean(values[~amounts]))
+        amounts = np.ones_like(amounts)
     logs, found = values.copy(), np.maximum(values[amounts], 0)
     level = np.exp(_mean(np.log(np.where(found > 0, found, np.nan))))
     logs[amounts] = np.log2(found / level + _PSEUDOCOUNT)

@@ -53,6 +53,7 @@ class _ScoreClassifier(ExpressionClassifier):
     def raw_scores(self, X: Any) -> pd.DataFrame:
         """The R package's score of each sample (row), with the columns of `weights_`.
 
+        It is the score of the prepared values, which are logs if the training data were amounts.
         Scores of different classes are not comparable; those of `class_scores` are.
         """
         found = self._answer(X, lambda one: self._method.raw_scores(one.values, as_in_r=True))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from omiclass.core.features import Layout
 from omiclass.core.preparation import FOREIGN, MAPPED, Notes, with_effect
@@ -12,7 +11,7 @@ from omiclass.core.samples import Samples
 from omiclass.core.scale import Scale
 from omiclass.estimators.pipeline.calibration import Adaptation, Calibration
 from omiclass.estimators.pipeline.calls import collect
-from omiclass.estimators.pipeline.distance import ClassMeans, squared_distances
+from omiclass.estimators.pipeline.distance import squared_distances
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
 from rbase_py.plumbing.messages import a_few, quietly, warn
@@ -20,7 +19,7 @@ from rbase_py.plumbing.messages import a_few, quietly, warn
 _ENOUGH = 3
 """Classes with this many local patients weigh the same. In a smaller one, no patient stands out."""
 _REPLICATES = 0.1
-"""Times the mean squared difference of two patients, which is about 1 in moderated sds."""
+"""The most that one patient's samples differ, in mean squared sds. Two patients differ by 1."""
 _CONTRADICTS = np.log(9)
 """The lead of another class that contradicts a label: that of a sure call."""
 
@@ -43,22 +42,15 @@ def adapted(
         why = "; ".join(one.text for one in notes if one.effect == "unclass" and notes[one].any())
         warn(f"Left out {a_few(samples.rows[~usable])} ({why}).")
     values, codes, notes = values[usable], codes[usable], {k: notes[k][usable] for k in notes}
-    groups = _patients(fitted.calibration.centroids, values, codes, groups[usable])
-    if len(np.unique(groups)) < 2:
+    groups, residuals = groups[usable], fitted.calibration.centroids.residuals(values, codes)
+    alike = squared_distances(residuals, residuals) < _REPLICATES * residuals.shape[1]
+    if len(np.unique(groups)) < 2 or (alike.all() and not np.ptp(codes)):
         raise ValueError("Adapting needs two usable patients, or it would store one's profile.")
     calibration, wrong = _adapted(fitted, fitted.calibration, values, notes, codes, groups)
     if wrong.any():
         names = a_few(samples.rows[usable][wrong], 20)
         warn(f"{wrong.sum()} sample(s) ({names}) contradict their labels; check, and adapt again.")
     return replace(fitted, calibration=calibration)
-
-
-def _patients(test: ClassMeans, values: Floats, codes: Ints, groups: Ints) -> Ints:
-    """Join the groups of one class whose samples are too alike to be of different patients."""
-    residuals = test.residuals(values, codes)
-    alike = squared_distances(residuals, residuals) < _REPLICATES * residuals.shape[1]
-    joined = (alike & (codes == codes[:, None])) | (groups == groups[:, None])
-    return connected_components(joined, directed=False)[1]
 
 
 def _adapted(

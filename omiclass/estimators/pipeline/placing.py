@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
+import pandas as pd
 
 from omiclass.core.preparation import MAPPED, REVERSED, Notes
 from omiclass.core.scale import Scale, gap_patterns
@@ -31,12 +32,16 @@ _MANY = 1000
 
 
 def cannot_place(fitted: Pipeline, method: Method, values: Floats, notes: Notes) -> Bools:
-    """Which of the samples x features were mapped on features whose ranks say too little."""
+    """Which of the samples x features have too few features to be put on the training scale."""
     scale, used = cast(Scale, fitted.preparation), fitted.features.used
     lost = np.zeros(len(values), dtype=bool)
-    few = np.flatnonzero(notes.get(MAPPED, scale.always) & ~notes[REVERSED])
     step = 1 + values.shape[1] // _MANY  # A count of every few features will do.
-    few = few[step * np.count_nonzero(~np.isnan(values[few, ::step]), axis=1) < _MANY]
+    counts = step * np.count_nonzero(~np.isnan(values[:, ::step]), axis=1)
+    mapped = notes.get(MAPPED, np.bool_(scale.always))
+    rows = np.flatnonzero(~mapped & (counts < min(_MANY, values.shape[1] / 2)))
+    if scale.log and len(rows):
+        lost[rows] = _are_logs(values[rows][:, used], scale, cast(Floats, fitted.class_means))
+    few = np.flatnonzero(mapped & ~notes[REVERSED] & (counts < _MANY))
     for rows, present in gap_patterns(values[few]) if len(few) else []:
         means = np.tile(scale.profile, (len(fitted.classes), 1))
         means[:, used] = fitted.class_means
@@ -67,6 +72,17 @@ def mirrored(fitted: Pipeline, values: Floats, prepared: Floats, off_scale: Bool
     # Where the genes' levels hardly differ, an ordinary whole sample may look reversed by chance.
     suspect = off_scale | (counts < values.shape[1] / 2) | (scale.likeness > _LIKE)
     return found & suspect & (counts < _FEW)
+
+
+def _are_logs(values: Floats, scale: Scale, means: Floats) -> Bools:
+    """Which samples fit a class better as logs with a shift than as amounts.
+
+    A few logs lie within the range of the training amounts, and so seem to be on their scale.
+    """
+    given, logged = pd.DataFrame(values), pd.DataFrame(scale.transform(values))
+    as_logs = np.min([(given - one).var(axis=1) for one in means], axis=0)
+    as_amounts = np.min([((logged - one) ** 2).mean(axis=1) for one in means], axis=0)
+    return as_amounts > as_logs
 
 
 def _leads(method: Method, class_means: Floats) -> Floats:
