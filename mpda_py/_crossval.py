@@ -64,9 +64,10 @@ def cross_validate(
     `until_perfect` stops at a dimension that calls every sample right, as no later one can win.
     """
     data, count = problem.data, most_dimensions(problem, folds, max_dim)
-    if gram_pays(data.values.shape, count, folds.max() + 1):
+    if problem.gram is not None or gram_pays(data.values.shape, count, folds.max() + 1):
+        gram = data.values @ data.values.T if problem.gram is None else problem.gram
         with suppress(np.linalg.LinAlgError):
-            factor = cholesky_factor(data.values @ data.values.T, data.origin)
+            factor = cholesky_factor(gram, data.origin)
             return _hold_out(problem._replace(data=factor), folds, count, until_perfect, verbose)
         problem = problem._replace(data=qr_factor(data))
     return _hold_out(problem, folds, count, until_perfect, verbose)

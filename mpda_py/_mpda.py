@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpda_py._crossval import choose_dimension
+from mpda_py._crossval import DimensionSearch, choose_dimension, gram_pays
 from mpda_py._inputs import as_newdata, as_selection, as_validation, read_many_classes, read_prior
 from mpda_py._lda import class_pairs, mean_posteriors
 from mpda_py._pda import PDAModel, fit_model
 from mpda_py._predict import log_odds, new_scores, used_by
-from mpda_py._problem import one_pair, two_classes
+from mpda_py._problem import centre, one_pair, two_classes
 from rbase_py.plumbing.arguments import require_type
+from rbase_py.plumbing.arrays import Floats
+from rbase_py.plumbing.matrix import Matrix
 from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor
 from rbase_py.semantics.record import Record
@@ -98,10 +100,13 @@ def mpda(
     data, labels = read_many_classes(y, X, "pda")
     masks = None if selected is None else as_selection(selected, data.columns, labels)
     prior, models = read_prior(prior, labels), []
+    gram = _shared_gram(data, labels, search) if masks is None and search.reg > 0 else None
     for k, pair in enumerate(progress(class_pairs(len(labels.levels)), "Pairs", verbose)):
         mask = None if masks is None else masks[k]
         rows, both, shares = one_pair(labels, pair, prior)
         problem = two_classes(data, both, shares, mask, rows)
+        if gram is not None:
+            problem = problem._replace(gram=gram[np.ix_(rows, rows)])
         count = problem.dimensions(search.max_dim)
         if search.reg > 0:
             count, _ = choose_dimension(problem, search)
@@ -109,6 +114,15 @@ def mpda(
         del problem  # Frees this pair's copy of the data before the next is made.
     kept = pd.DataFrame(data.values.astype(np.float64), data.rows, data.columns, copy=False)
     return MPDAModel(models, kept, labels.levels)
+
+
+def _shared_gram(X: Matrix, labels: Factor, search: DimensionSearch) -> Floats | None:
+    """One Gram matrix for all pairs, if it pays. Samples without a label may hold anything."""
+    count = search.max_dim or len(X.rows)
+    if (labels.codes < 0).any() or not gram_pays(X.values.shape, count, 2 * search.n_seg):
+        return None
+    values = centre(X, None, None).values
+    return values @ values.T
 
 
 def predict_mpda(object: MPDAModel, newdata: Any = None, **kwargs: Any) -> MPDAPrediction:

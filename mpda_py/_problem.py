@@ -22,6 +22,8 @@ class Problem(NamedTuple):
     labels: Factor
     prior: Floats | None
     """Sums to 1. With None, each fit takes the class shares of its own training samples."""
+    gram: Floats | None = None
+    """The samples' inner products about any origin, if they are known already."""
 
     @property
     def second(self) -> Bools:
@@ -84,7 +86,9 @@ def centre(X: Matrix, rows: Ints | None, columns: Bools | None) -> Centred:
 
 
 def _take(values: Floats, rows: Ints | None, columns: Bools | None) -> Floats:
-    """Some rows and columns (None for all)."""
+    """Some rows and columns (None for all), in the same memory order."""
+    if columns is None and rows is not None and values.flags.f_contiguous:
+        return values.T.take(rows, axis=1).T
     if columns is None:
         return values if rows is None else values[rows]
     return values[:, columns] if rows is None else values[np.ix_(rows, columns)]

@@ -20,7 +20,7 @@ class Candidates:
         self.positions = positions
         self._order = positions.argsort(kind="stable")
         distinct = positions[self._order]
-        self._starts = np.flatnonzero(np.diff(distinct, prepend=-np.inf, append=np.inf) > 0)
+        self._starts = np.concatenate([[True], distinct[1:] > distinct[:-1], [True]]).nonzero()[0]
         self._distinct = distinct[self._starts[:-1]]
         self._padded = np.concatenate([[-np.inf] * 2, self._distinct, [np.inf] * 2])
 
@@ -52,9 +52,11 @@ class Candidates:
         """Each query's nearest distinct value, and the queries whose runner-up is about as near."""
         slots = self._distinct.searchsorted(queries)
         above = self._padded[2:].take(slots) - queries
-        slots[queries - self._padded[1:].take(slots) < above] -= 1
-        left, best, right = ((self._padded[i:].take(slots) - queries) ** 2 for i in (1, 2, 3))
-        return slots, np.flatnonzero(np.minimum(left, right) <= best * _CLEAR)
+        below = queries - self._padded[1:].take(slots)
+        slots -= below < above
+        left, right = queries - self._padded[1:].take(slots), self._padded[3:].take(slots) - queries
+        near = np.minimum(left, right) ** 2 <= np.minimum(below, above) ** 2 * _CLEAR
+        return slots, near.nonzero()[0]
 
     def _scan(self, query: float, slot: int) -> Ints:
         """The candidates that R finds tied. It compares each with the last one that it accepted."""

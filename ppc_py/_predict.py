@@ -222,7 +222,11 @@ class ShrunkenCentroids:
     def distances(self, above: Bools, thresholds: Floats, metric: str, summ: str) -> Floats:
         """Spectra x classes x thresholds, for `above` (sites x spectra). Every site counts."""
         summarise = _mean_cost if summ == "mean" else _median_cost
-        return np.stack([summarise(above.T, self.costs(one, metric)) for one in thresholds], axis=2)
+        found = [
+            summarise(above.T, np.hstack([self.costs(one, metric) for one in thresholds[part]]))
+            for part in blocks(len(thresholds), self._contrasts.size)
+        ]
+        return np.hstack(found).reshape(above.shape[1], len(thresholds), -1).swapaxes(1, 2)
 
     def _shrunk(self, threshold: float) -> Floats:
         """Classes x sites: the contrasts, each moved towards 0 by the threshold."""

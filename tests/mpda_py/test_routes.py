@@ -83,7 +83,7 @@ def test_folds_in_several_batches_and_the_qr_factor_in_several_blocks():
 
 
 @pytest.mark.parametrize("distance", [0, 1e4, 3e7, 1e9])
-def test_a_distant_class_does_not_blur_another_pair(distance):
+def test_a_distant_class_does_not_blur_the_shared_gram_matrix(distance):
     for seed in range(5):
         y, X = simulate(40, 120, 3, seed)
         X[y == 2] += distance
