@@ -52,6 +52,12 @@ def group_means(samples: Samples, groups: Ints) -> Floats:
     return np.array([group.means for group in group_moments(samples, groups)])
 
 
+def averaging(groups: Ints, n_groups: int) -> Floats:
+    """Groups x samples: the weights that give the groups' means."""
+    members = groups == np.c_[:n_groups]
+    return members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+
+
 def merge(a: GroupMoments, b: GroupMoments) -> GroupMoments:
     """The pairwise update of Chan, Golub and LeVeque (1983), in which nothing cancels."""
     if not (a.n and b.n):

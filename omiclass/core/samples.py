@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.h5ad import open_h5ad
-from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
+from rbase_py.plumbing.arrays import ALL, BULK, Bools, Floats, Ints, blocks
 from rbase_py.plumbing.files import opened
 from rbase_py.plumbing.matrix import as_matrix, as_pandas
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.factor import Factor, as_factor, require_labelled
 
 T = TypeVar("T")
-ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,8 @@ from omiclass.core.preparation import (
     Preparation,
     blank_notes,
 )
-from omiclass.core.samples import ALL, Samples, spread_over_classes
-from rbase_py.plumbing.arrays import Bools, Floats, Ints, take_columns
+from omiclass.core.samples import Samples, spread_over_classes
+from rbase_py.plumbing.arrays import ALL, Bools, Floats, Ints, take_columns
 from rbase_py.plumbing.matrix import Matrix, surely_finite
 from rbase_py.semantics.rank import rank_rows
 

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -400,6 +400,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return labels
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ExpressionClassifier(Classifier):
     """A classifier that can put new samples on the scale of its training data.
 
@@ -415,7 +416,9 @@ class ExpressionClassifier(Classifier):
         The layer to read, if `X` is AnnData or an h5ad file.
     """
 
-    normalize: str
+    normalize: str = "auto"
+    calibrate: bool = True
+    layer: str | None = None
 
     def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         normalize = as_choice(self.normalize, ("auto", "always", "never"), "normalize")

@@ -1,6 +1,6 @@
 """The correlation classification method as a scikit-learn classifier."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -61,10 +61,6 @@ class CCMClassifier(ExpressionClassifier):
 
     method: str = "pearson"
     func: Summary = "mean"
-    _: KW_ONLY
-    normalize: str = "auto"
-    calibrate: bool = True
-    layer: str | None = None
 
     @available_if(lambda self: self.calibrate)
     def predict_proba(self, X: Any) -> Floats:

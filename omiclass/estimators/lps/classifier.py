@@ -30,9 +30,6 @@ class _ScoreClassifier(ExpressionClassifier):
     fdr_cut: float | None = None
     standardization: bool = False
     weights: Any = None
-    normalize: str = "auto"
-    calibrate: bool = True
-    layer: str | None = None
 
     def predict_or_unclass(self, X: Any, cut: float = 0.9) -> np.ndarray:
         """As `predict`, but "UNCLASS" for a sample whose class has a probability below `cut`.

@@ -12,6 +12,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr
 
+from omiclass.core.moments import averaging
 from omiclass.core.preparation import (
     ALWAYS_MAPPED,
     FOREIGN,
@@ -232,7 +233,7 @@ def _strongest(training: Training, chosen: dict[int, Ints]) -> dict[int, Ints]:
     """Of the features chosen without each fold, those whose class means then differ most."""
     rows = training.checked
     kept = [np.where(training.folds == fold, -1, training.codes)[rows] for fold in chosen]
-    weights = np.vstack([_averaging(codes, len(training.classes)) for codes in kept])
+    weights = np.vstack([averaging(codes, len(training.classes)) for codes in kept])
     means = sum(weights[:, part] @ block for part, block in training.samples.blocks(rows))
     ranks = np.ptp(np.split(means, len(chosen)), axis=1)
     return {
@@ -241,17 +242,11 @@ def _strongest(training: Training, chosen: dict[int, Ints]) -> dict[int, Ints]:
     }
 
 
-def _averaging(codes: Ints, n_classes: int) -> Floats:
-    """Classes x samples: the weights that give class means."""
-    members = codes == np.c_[:n_classes]
-    return members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-
-
 def _shape(
     values: Floats, codes: Ints, groups: Ints, n_classes: int
 ) -> tuple[Floats, Floats, Floats]:
     """The means, sds and directions of samples x features, which are overwritten."""
-    means = _averaging(codes, n_classes) @ values
+    means = averaging(codes, n_classes) @ values
     values -= means[codes]
     variances = np.einsum("ij,ij->j", values, values) / max(len(values) - n_classes, 1)
     varying = variances[variances > 1e-20 * (means**2).max()]

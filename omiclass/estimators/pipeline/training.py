@@ -10,7 +10,7 @@ import numpy as np
 
 from lps_py._for_omiclass import Moments
 from omiclass.core.features import Undetected, fill_gaps, survey
-from omiclass.core.moments import GroupMoments, group_moments, merge, pool
+from omiclass.core.moments import GroupMoments, averaging, group_moments, merge, pool
 from omiclass.core.samples import Samples, spread_over_classes
 from omiclass.core.values import detection_limits, on_one_scale
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
@@ -123,9 +123,8 @@ class Training:
     def class_means(self, features: Ints) -> Floats:
         """Classes x features, from up to a few hundred samples."""
         rows = self.subsample(200)
-        members = self.codes[rows] == np.c_[: len(self.classes)]
-        shares, parts = members / members.sum(axis=1)[:, None], self.samples.blocks(rows, features)
-        return np.sum([shares[:, part] @ block for part, block in parts], axis=0)
+        weights = averaging(self.codes[rows], len(self.classes))
+        return sum(weights[:, part] @ block for part, block in self.samples.blocks(rows, features))
 
     def weights(self, rows: Ints) -> Floats:
         """Weights that sum to 1, and are equal for each class and for each group within it."""

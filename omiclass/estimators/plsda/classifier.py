@@ -63,9 +63,6 @@ class PLSDAClassifier(ExpressionClassifier):
     reg: float = 0.5
     prior: Any = None
     n_seg: int = 10
-    normalize: str = "auto"
-    calibrate: bool = True
-    layer: str | None = None
 
     def raw_scores(self, X: Any) -> pd.DataFrame:
         """Samples x classes: the posteriors of `predict_pda`, or the means of `predict_mpda`."""
