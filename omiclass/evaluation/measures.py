@@ -115,7 +115,7 @@ class Design(NamedTuple):
         variance += self._sum_of_squares(weights[None]) ** 2
         variance *= (self._inflation(first, weights) + self._inflation(second, weights)) / 2
         lead, error = shares[0] - shares[1], np.sqrt(variance)
-        t = stats.t(max(len(np.unique(self.groups)) - 1, 1))
+        t = stats.t(max(len(np.unique(self.groups[weights > 0])) - 1, 1))
         margin = float(t.ppf(0.975) * error)
         p_value = float(2 * t.sf(abs(lead) / error))
         return Interval(lead, max(lead - margin, -1.0), min(lead + margin, 1.0)), p_value
@@ -168,16 +168,29 @@ class Truth(NamedTuple):
     def within_batches(self, hits: Bools, codes: Ints) -> tuple[Interval, float]:
         """The balanced accuracy within the batches that have several classes, and its chance level.
 
-        A model that sees only the batch stays at chance. As in Mantel and Haenszel's estimate, a
-        batch counts by the harmonic mean of its classes' sizes.
+        A model that sees only the batch stays at chance.
+        """
+        weights, n_classes = self.batch_weights(codes)
+        chance = np.average(1 / n_classes, weights=weights) if weights.any() else np.nan
+        return self.design().share(hits, weights), float(chance)
+
+    def ranking(self) -> tuple[Floats, str]:
+        """The weights of the measure that ranks and compares methods, and that measure's name."""
+        if self.batches is not None and (within := self.batch_weights(self.classes.codes)[0]).any():
+            return within, "balanced accuracy within batches"
+        return self.weights(), "balanced accuracy"
+
+    def batch_weights(self, codes: Ints) -> tuple[Floats, Ints]:
+        """Each sample's weight within batches, and the number of classes in its batch.
+
+        As in Mantel and Haenszel's estimate, a batch counts by the harmonic mean of its classes'
+        sizes.
         """
         batch, table = pd.factorize(self.batches)[0], contingency(self.batches, codes)
         shares = 1 / table[batch, codes]
         n_classes = np.count_nonzero(table, axis=1)[batch]
         harmonic = n_classes / np.bincount(batch, shares**2)[batch]
-        weights = np.where(n_classes > 1, harmonic * shares, 0)
-        chance = np.average(1 / n_classes, weights=weights) if weights.any() else np.nan
-        return self.design().share(hits, weights), float(chance)
+        return np.where(n_classes > 1, harmonic * shares, 0), n_classes
 
 
 def as_truth(samples: Samples, classes: Factor, groups: Ints, splits: Ints, batches: Any) -> Truth:

@@ -21,23 +21,28 @@ class Comparison(Record):
     best: Any
     runner_up: Any
     difference: float
-    """In balanced accuracy, with its 95% interval from `low` to `high`."""
+    """In the `measure`, with its 95% interval from `low` to `high`."""
     low: float
     high: float
     p_value: float
     ahead: bool
     """Whether the interval lies above 0."""
+    measure: str = "balanced accuracy"
+    """Or the same "within batches", where there is such a figure."""
 
     def __str__(self) -> str:
         verdict = "is ahead of" if self.ahead else "is not clearly ahead of"
         return (
-            f"{self.best} {verdict} {self.runner_up}: {self.difference:+.3f} in balanced accuracy "
+            f"{self.best} {verdict} {self.runner_up}: {self.difference:+.3f} in {self.measure} "
             f"(95% interval {self.low:+.3f} to {self.high:+.3f}, p = {self.p_value:.2g})."
         )
 
 
 class Evaluation(Record):
-    """The result of `evaluate`. In every table, the best method comes first."""
+    """The result of `evaluate`. In every table, the best method comes first.
+
+    Methods are ranked by balanced accuracy: within batches, if any batch has several classes.
+    """
 
     overall: pd.DataFrame
     """By method: `n`, `patients`, `balanced_accuracy` and `accuracy` with the `_low` and `_high`
@@ -73,8 +78,9 @@ class Evaluation(Record):
     settings: dict[str, Any] | None = None
     """How the test was run, for a methods paragraph."""
     sizes: pd.DataFrame | None = None
-    """By `top_n`, smallest first: the `balanced_accuracy`, how far it is `behind` the best's, the
-    `_low` and `_high` ends of both 95% intervals, and whether it is `clearly_behind`."""
+    """By `top_n`, smallest first: the `balanced_accuracy`, any `within_batches`, how far the size
+    is `behind` the best in the one that ranks them, the `_low` and `_high` ends of the 95%
+    intervals, and whether it is `clearly_behind`."""
 
     @property
     def smallest_size(self) -> int | None:

@@ -27,7 +27,7 @@ def by_size(models: dict[Any, Any], top_n: Any, n_features: int) -> Sizes:
 def size_table(overall: pd.DataFrame, truth: Truth, calls: dict[Any, Any]) -> pd.DataFrame:
     """The `sizes` of an `Evaluation`. Each is compared with the best on the same patients."""
     hits = [calls[size].codes == truth.classes.codes for size in overall.index]
-    leads = [truth.design().lead(hits[0], own, truth.weights())[0] for own in hits]
+    leads = [truth.design().lead(hits[0], own, truth.ranking()[0])[0] for own in hits]
     behind = pd.DataFrame(leads, overall.index, ["behind", "behind_low", "behind_high"])
-    table = overall.filter(regex="^balanced_accuracy").join(behind)
+    table = overall.filter(regex="^(balanced_accuracy|within_batches)").join(behind)
     return table.assign(clearly_behind=behind["behind_low"] > 0).sort_index().rename_axis("top_n")

@@ -25,18 +25,20 @@ ByMethod = dict[Any, Calls]
 
 
 def tabulate(truth: Truth, calls: ByMethod, settings: dict[str, Any]) -> Evaluation:
-    """Rank the methods by their calls."""
+    """Rank the methods by their calls: within batches, if any batch has several classes."""
     by_class = {name: _by_class(truth, one, settings) for name, one in calls.items()}
     rows = [_overall(truth, calls[name], by_class[name], settings["cut"]) for name in calls]
     overall = pd.DataFrame(rows, pd.Index(list(calls), name="method", tupleize_cols=False))
+    weights, ranked_by = truth.ranking()
+    hits = [one.codes == truth.classes.codes for one in calls.values()]
+    shares = np.average(np.mean(hits, axis=1), axis=1, weights=weights)
     # Rounded, so that the log loss and not the order of a sum decides between equals.
-    order = np.lexsort((overall["log_loss"], -overall["balanced_accuracy"].round(9)))
+    order = np.lexsort((overall["log_loss"], -shares.round(9)))
     ranked, levels = overall.index[order], truth.classes.levels
     comparison = None
     if len(ranked) > 1:
-        best, second = (calls[name].codes == truth.classes.codes for name in ranked[:2])
-        lead, p_value = truth.design().lead(best, second, truth.weights())
-        comparison = Comparison(ranked[0], ranked[1], *lead, p_value, ahead=lead.low > 0)
+        lead, p_value = truth.design().lead(hits[order[0]], hits[order[1]], weights)
+        comparison = Comparison(ranked[0], ranked[1], *lead, p_value, lead.low > 0, ranked_by)
     names = _call_names(levels, calls)
     predictions = _stack([_predictions(truth, calls[name], names) for name in ranked], ranked)
     features = pd.concat([calls[name].features for name in ranked], axis=1)

@@ -141,8 +141,6 @@ def evaluate(
     }
     calls = _run(study, models, seed, n_jobs)
     result = tabulate(truth, calls, settings)
-    if top_n is not None:
-        result = replace(result, sizes=size_table(result.overall, truth, calls))
     probabilities = calls[result.overall.index[0]].probabilities.mean(axis=0)
     result = replace(result, findings=findings(truth, probabilities, samples))
     with quietly():  # The models have given their warnings once.
@@ -152,7 +150,8 @@ def evaluate(
             apart = leave_batches_out(study)
             between = _run(apart, models, seed, n_jobs) if apart else {}
             result = with_batches(result, truth, calls, between)
-    return result
+    sizes = None if top_n is None else size_table(result.overall, truth, calls)
+    return replace(result, sizes=sizes)
 
 
 def _prevalences(priors: Any, classes: Factor) -> dict[Any, float] | None:

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_ind
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from omiclass import LPSClassifier, evaluate
+from omiclass import AutoClassifier, LPSClassifier, evaluate
 from omiclass.core.batches import associated_columns
 from rbase_py.plumbing.messages import quietly
 from tests.omiclass.cohorts import cohort
@@ -55,6 +57,32 @@ def test_real_classes_hold_within_and_between_balanced_batches():
     plain = run(data, batches=False)
     assert plain.batches is None
     assert plain.predictions.equals(result.predictions)
+
+
+def test_methods_are_ranked_and_compared_within_batches():
+    def seeing(genes):
+        return make_pipeline(FunctionTransformer(lambda X: np.asarray(X)[:, genes]), GaussianNB())
+
+    data = study([[90, 10], [10, 90]], signal=1.4)
+    models = {"batch": seeing(slice(60)), "class": seeing([60, 61])}
+    result = evaluate(data, "type", models, n_splits=5)
+    within = result.overall["within_batches"]
+    assert result.overall["balanced_accuracy"].idxmax() == "batch"
+    assert within.index.tolist() == ["class", "batch"]
+    assert result.verdict().startswith("Within batches, class has")
+    assert result.comparison.difference == pytest.approx(within["class"] - within["batch"])
+    assert "in balanced accuracy within batches (" in str(result.comparison)
+
+
+@pytest.mark.parametrize(
+    ("counts", "name"),
+    [([[34, 6], [6, 34]], "within_batches"), ([[9, 0], [0, 9]], "balanced_accuracy")],
+)
+def test_sizes_are_compared_within_batches_where_there_is_such_a_figure(counts, name):
+    data = study(counts, signal=1.5)
+    with quietly():
+        table = evaluate(data, "type", AutoClassifier(), top_n=[3, 10, 50], n_splits=5).sizes
+    assert table["behind"].to_numpy() == pytest.approx(table[name].max() - table[name])
 
 
 def test_a_patient_in_two_batches_never_trains_for_his_own_call():
