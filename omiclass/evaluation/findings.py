@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
 
 def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[str, ...]:
     """What a reviewer should know. The `probabilities` (samples x classes) are held out."""
-    return (*_on_batches(truth), *_beyond_batches(truth, probabilities, samples))
+    return tuple(chain(*_by_kind(truth, probabilities, samples)))
 
 
 def training_findings(
@@ -45,31 +46,31 @@ def training_findings(
 ) -> tuple[list[str], list[str]]:
     """The same for a model that was fitted to `samples`, from the calls of its inner folds.
 
-    First come those on batches, which name no sample and should travel with the model.
+    First come those that name no sample, and so should travel with the model.
     """
     n, classes = len(samples.rows), samples.labels(y, "y")
     groups = np.arange(n) if groups is None else samples.labels(groups, "groups").codes
     truth = as_truth(samples, classes, groups, np.ones((1, n), dtype=np.intp), batches)
     columns = [f"prob_{name}" for name in classes.levels]
     probabilities = pd.DataFrame(model.cv_calls_).reindex(samples.rows, columns=columns).to_numpy()
-    caveats, others = list(_on_batches(truth)), list(_beyond_batches(truth, probabilities, samples))
+    caveats, doubts = _by_kind(truth, probabilities, samples)
     within, chance = _within_batches(truth, probabilities)
     if not np.isnan(chance):
-        figure = f"Within batches, the balanced accuracy is {within.against(chance)}."
-        return ([figure, *caveats], others) if caveats else ([], [figure, *others])
-    return caveats, others
+        caveats.insert(0, f"Within batches, the balanced accuracy is {within.against(chance)}.")
+    return caveats, doubts
 
 
-def _beyond_batches(truth: Truth, probabilities: Floats, samples: Samples) -> Iterator[str]:
+def _by_kind(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[list[str], list[str]]:
+    """The findings on the whole study, and those that name samples."""
     suspects = _suspect_columns(truth)
-    yield from _on_columns(suspects, truth.classes.codes)
+    caveats = [*_on_batches(truth), *_on_columns(suspects, truth.classes.codes)]
+    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
+        caveats += _on_features(samples, truth)
     # Where the calls merely follow a batch or a like column, they say nothing of the labels.
     columns = [truth.batches, *suspects.values()]
     figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
-    if not any(within.low <= chance for within, chance in figures):
-        yield from _on_labels(truth, probabilities)
-    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
-        yield from _on_features(samples, truth)
+    confounded = any(within.low <= chance for within, chance in figures)
+    return caveats, [] if confounded else list(_on_labels(truth, probabilities))
 
 
 def _within_batches(truth: Truth, probabilities: Floats) -> tuple[Interval, float]:

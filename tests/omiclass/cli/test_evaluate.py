@@ -173,6 +173,24 @@ def test_evaluate_and_train_give_the_accuracy_within_batches(run, capsys, headin
     assert "balanced accuracy is 0.500" in omiclass.load_model("model.json").summary()
 
 
+def test_a_model_keeps_every_finding_that_names_no_sample(run, capsys):
+    def shown():
+        assert main(shlex.split("train all.csv labels.csv --column class -o model.json")) == 0
+        printed = capsys.readouterr().out
+        assert main(["show", "model.json"]) == 0
+        return printed, capsys.readouterr().out
+
+    confounded("site")
+    assert [text.count("'site' go with the class") for text in shown()] == [1, 1]
+    X, y = cohort((15, 15))
+    X.add(np.outer(y == "A", np.resize([1.5, -1.5], X.shape[1]))).T.to_csv("all.csv")
+    y.mask(y.index == "s3", "B").rename("class").to_csv("labels.csv")
+    printed, stored = shown()
+    assert "the accuracy is void" in stored
+    assert "'s3'" in printed
+    assert "'s3'" not in stored
+
+
 def test_train_names_a_suspect_column_and_doubtful_labels(run, capsys):
     confounded("site")
     assert main(shlex.split("train all.csv labels.csv --column class -o model.json")) == 0
