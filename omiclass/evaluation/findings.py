@@ -27,6 +27,8 @@ _CONFIDENT = 0.8
 """Lower than the usual 0.9, since wrong labels temper the probabilities that are fitted to them."""
 _OUTLYING = 3.5
 """Iglewicz and Hoaglin's (1993) bound on a robust z-score. A weak model's errors lie within."""
+_MISLABELLED = 0.02
+"""The share of wrong labels to allow for, beside the errors that the probabilities foretell."""
 _MOST_DOUBTFUL = 20
 _DIFFERS, _NEARLY_ALL = 0.1, 0.8
 """A p-value that even a lax choice of genes meets, and the share of genes that must reach it."""
@@ -130,17 +132,20 @@ def _is_nested(table: Ints) -> bool:
 
 
 def _on_labels(truth: Truth, probabilities: Floats) -> Iterator[str]:
+    """An overconfident model doubts no label: its confident calls fail more often than it says."""
     codes, levels = truth.classes.codes, truth.classes.levels
     called, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     support = pd.Series(logit(probabilities[np.arange(len(codes)), codes].clip(1e-9, 1 - 1e-9)))
     deviations = support - support.quantile(0.5)
     outlying = deviations < -_OUTLYING * deviations.abs().quantile(0.5) / stats.norm.ppf(0.75)
-    rows = np.flatnonzero((called != codes) & (confidence >= _CONFIDENT) & outlying)
+    contradicted = (called != codes) & (confidence >= _CONFIDENT)
+    foretold = np.sum(1 - confidence + _MISLABELLED, where=confidence >= _CONFIDENT)
+    rows = np.flatnonzero(contradicted & outlying)
     named = [
         f"{a_few([truth.names[at]])} (labelled {levels[codes[at]]}, called {levels[called[at]]})"
         for at in rows[np.argsort(-confidence[rows], kind="stable")][:_MOST_DOUBTFUL]
     ]
-    if named:
+    if named and contradicted.sum() <= stats.poisson.ppf(0.95, foretold):
         yield (
             f"{len(rows)} label(s) are doubtful, as the held-out call confidently contradicts "
             f"them. Check the records of {', '.join(named)}. Relabelling or dropping samples on "

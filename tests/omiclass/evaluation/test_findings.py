@@ -181,6 +181,15 @@ def test_the_errors_of_a_weak_model_cast_no_doubt_on_labels():
     assert sum(bool(result.findings) for result in results) <= 2
 
 
+def test_the_errors_of_an_overconfident_model_cast_no_doubt_on_labels():
+    """Naive Bayes takes 50 copies of a gene for as many witnesses."""
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = (rng.normal(size=(120, 1)) + 2 * y[:, None]).repeat(50, axis=1)
+    result = evaluate(X + rng.normal(0, 0.1, X.shape), y, GaussianNB(), False, n_splits=5)
+    assert result.overall["called"].item() > 0.9 > result.overall["called_accuracy"].item()
+    assert "doubtful" not in "".join(result.findings)
+
+
 def test_genes_that_were_chosen_beforehand_are_suspected():
     X, y = np.random.default_rng(0).normal(size=(30, 4000)), np.arange(30) % 2
     best = np.argsort(ttest_ind(X[y == 0], X[y == 1]).pvalue)[:260]
