@@ -25,7 +25,7 @@ from omiclass.estimators.base import ExpressionClassifier
 from omiclass.estimators.pipeline.fitted import BlockScores
 from omiclass.estimators.pipeline.method import HeldOut, Method, Trained
 from omiclass.estimators.pipeline.training import FoldMoments, Training
-from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arguments import as_choice, as_flag
 from rbase_py.plumbing.arrays import BULK, Bools, Floats, Ints, blocks
 
 Kind = Literal["pearson", "spearman", "kendall"]
@@ -83,7 +83,7 @@ class CCMClassifier(ExpressionClassifier):
             )
         table, correlations = self._calls(X, cut, priors, groups)
         table = table if self.calibrate else table[["class", "note"]].copy()
-        for k, name in enumerate(self.classes_ if scores else []):
+        for k, name in enumerate(self.classes_ if as_flag(scores, "scores") else []):
             table.insert(1 + k, f"score_{name}", correlations[:, k])
         return table
 

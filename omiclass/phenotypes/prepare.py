@@ -11,6 +11,7 @@ from omiclass.core.features import survey
 from omiclass.core.samples import ALL, Samples, constant_rows
 from omiclass.core.scale import fit_scale
 from omiclass.core.values import check_values, detection_limits, on_one_scale
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.arrays import BULK, Bools, Ints, blocks
 from rbase_py.plumbing.messages import progress
 
@@ -37,7 +38,8 @@ def prepare(
     """
     has_missing = survey(samples)[2] > 0  # It refuses infinite values, and samples with no value.
     blank, continuous = np.zeros(len(samples.rows), dtype=bool), False
-    if not scale:  # Among mixed units, a value far from the other features' is no fault.
+    # Among mixed units, a value far from the other features' is no fault.
+    if not as_flag(scale, "scale"):
         checked, checks = check_values(samples)
         has_missing |= checked is not samples
         samples, continuous = checked, not checks.discrete

@@ -18,6 +18,7 @@ from omiclass.readers.measurements import (
     read_measurements,
     refuse_unused,
 )
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.arrays import Bools
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
@@ -101,7 +102,7 @@ def read_matrix(
     NA     2.25    3.0
     """
     options = Options(transpose, encoding, decimal, sheet, names, as_texts(columns))
-    options = options._replace(missing=as_texts(missing), keep=as_texts(keep), ct=ct)
+    options = options._replace(missing=as_texts(missing), keep=as_texts(keep), ct=as_flag(ct, "ct"))
     others = [] if like is None else list(map(str, like))
     file = read_measurements(path, options._replace(genes=others, samples=others))
     refuse_unused(names, file)

@@ -13,7 +13,7 @@ from omiclass.readers.columns import Roles
 from omiclass.readers.formats import check_gct_size
 from omiclass.readers.headings import NAMES_HEADING, SAMPLE_PROPERTY, fitting, plain
 from omiclass.readers.load import Column, FileTable, as_texts, load
-from rbase_py.plumbing.arguments import as_choice
+from rbase_py.plumbing.arguments import as_choice, as_flag
 from rbase_py.plumbing.arrays import Floats
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few, warn
@@ -75,7 +75,7 @@ def read_measurements(path: FilePath, options: Options) -> Measurements:
     if options.decimal is not None:
         as_choice(options.decimal, (".", ","), "decimal")
     with load(path, options.encoding, options.sheet) as table:
-        transpose = options.transpose and not table.is_oriented
+        transpose = as_flag(options.transpose, "transpose") and not table.is_oriented
         options = options._replace(transpose=transpose, missing=[*options.missing, *table.missing])
         top = [["" if cell in options.missing else cell for cell in row] for row in table.top]
         table, kept = table._replace(top=top), {*options.keep, *options.named()[1]} - {""}

@@ -17,6 +17,7 @@ from omiclass.estimators.migrations import FORMAT_VERSION, migrate
 from omiclass.estimators.pipeline.fitted import Pipeline, freeze
 from omiclass.saving.records import decode, decode_setting, encode, encode_setting
 from rbase_py.plumbing import limits
+from rbase_py.plumbing.arguments import as_flag
 from rbase_py.plumbing.files import MEGABYTE, FilePath, read_bytes, whole_file
 from rbase_py.plumbing.messages import a_few, quietly
 from rbase_py.semantics.record import Record
@@ -64,6 +65,7 @@ def save_model(
     if not isinstance(text := model.description if description is None else description, str):
         raise TypeError(f"description is a {type(text).__name__}; give text.")
     settings = {key: encode_setting(value, key) for key, value in model.get_params(False).items()}
+    whole = as_flag(include_samples, "include_samples")
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -72,7 +74,7 @@ def save_model(
         "description": text,
         "settings": settings,
         "cv_accuracy": None if math.isnan(model.cv_accuracy_) else model.cv_accuracy_,
-        "fitted": encode(model.fitted_ if include_samples else _anonymous(model.fitted_), "fitted"),
+        "fitted": encode(model.fitted_ if whole else _anonymous(model.fitted_), "fitted"),
     }
     content = f"{_as_text(document)}\n".encode()
     if len(content) > MOST_BYTES:

@@ -13,7 +13,7 @@ from omiclass.estimators.lps.signatures import Signatures
 from omiclass.estimators.pipeline.calls import name_calls
 from omiclass.estimators.pipeline.method import Trained
 from omiclass.estimators.pipeline.training import Training
-from rbase_py.plumbing.arguments import as_number
+from rbase_py.plumbing.arguments import as_flag, as_number
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import is_repeated, match_names
 
@@ -70,11 +70,10 @@ class _ScoreClassifier(ExpressionClassifier):
         criteria = as_criteria(self.weight_method, self.top_n, self.fdr_cut, names)
         if len(alone := training.classes[np.bincount(training.codes) < 2]):
             raise ValueError(f"y has only 1 sample of class {a_few(alone)}; each needs two.")
-        if not isinstance(self.standardization, bool | np.bool_):
-            raise TypeError(f"standardization is {self.standardization!r}; give True or False.")
+        standardization = as_flag(self.standardization, "standardization")
         published = [] if self.weights is None else _by_class(self.weights, training.classes)
         given = [self._locate(signature, training) for signature in published]
-        settings = SignatureSettings(self._family, criteria, self.standardization, given)
+        settings = SignatureSettings(self._family, criteria, standardization, given)
         return fit_signatures(training, settings)
 
     def _locate(self, signature: Any, training: Training) -> Choice:

@@ -165,7 +165,7 @@ class PPCClassifier(Classifier):
         as_flag(self.preprocess, "preprocess")
         samples, labelled = training.samples, find_axis(training.samples.columns, self.mz)
         is_table = is_peak_table(samples, labelled) if self.peaks is None else self.peaks
-        numbered = is_table and labelled is None
+        numbered = as_flag(is_table, "peaks") and labelled is None
         parms = {name: getattr(self, name) for name in Parms._fields if hasattr(self, name)}
         if numbered:  # Column numbers do not say which peaks are the same.
             parms |= {"peak_gap": 0, "nclust": None}
