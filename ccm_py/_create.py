@@ -94,13 +94,16 @@ def create_ccm(
     result = correlate(x, y, method, pairwise, verbose)
     constant = constant_samples(x, test.columns, result)
     warn_of_constant(constant + constant_samples(y, train.columns, result.T))
-    return _as_ccm(result, test.columns, train.columns)
+    return _as_ccm(result, test.columns, train.columns, method=method)
 
 
-def _as_ccm(correlations: Floats, tests: pd.Index, training: pd.Index) -> pd.DataFrame:
-    """A table with R's class, by which `omiclass.write_r` knows it."""
-    table = pd.DataFrame(correlations, tests, training, copy=False)
-    table.attrs["class"] = "CCM"
+def _as_ccm(values: Floats, tests: pd.Index, training: pd.Index, **facts: str) -> pd.DataFrame:
+    """A table with R's class, by which `omiclass.write_r` knows it.
+
+    The `facts` are for the hints of `assert_matches_r`.
+    """
+    table = pd.DataFrame(values, tests, training, copy=False)
+    table.attrs = {"class": "CCM", **facts}
     return table
 
 

@@ -14,7 +14,7 @@ from rbase_py.plumbing.arguments import as_number
 from rbase_py.plumbing.files import FilePath
 from rbase_py.plumbing.messages import a_few
 from rbase_py.semantics.record import Record
-from rbase_py.semantics.session import RSession, like_r_session
+from rbase_py.semantics.session import like_r_session
 
 __all__ = ["assert_matches_r"]
 
@@ -29,7 +29,9 @@ _BY_CLASS_ORDER = {"order", "prhat", "yhat", "err", "Levels", "DimensionChoice",
 _CAUSES = {
     "slight": "The input differs slightly, as when it was saved rounded",
     "quirk CCM|labels": "CCM-2, CCM-3, CCM-4: gaps, extra genes or repeated names; use like_r()",
-    "large CCM|labels": "CCM-1, CCM-5, CCM-9: R ignores `use` and Kendall, and needs every gene",
+    "r_gap CCM": "CCM-1, CCM-9: R ignores `use`, and needs every training gene",
+    "large CCM kendall": "CCM-5: R gives Pearson's values for Kendall's",
+    "large labels": "The correlations behind the calls differ; check those of create_ccm",
     "quirk Rank_biserial_r weights": 'PRPS-1: "MannWhitneyU" on features with gaps; use like_r()',
     "quirk PSModel Rank_biserial_r|given|DataFrame": "PRPS-2: R inverts PS calls; use like_r()",
     "quirk PRPSSLModel": "PRPS-7: self-training with a gap in a stable sample; use like_r()",
@@ -38,8 +40,8 @@ _CAUSES = {
     "r_gap PSModel|PSSLModel": "PRPS-6: a group's training scores are all equal",
     "order weights": "PRPS-27: rounding decides the order of features that tie",
     "new_r weights Rank_biserial_r|limma_t": 'PRPS-36, PRPS-37: a later R; use like_r(r="4.6")',
-    "prps_1.1.0 PRPS_score|PRPS_pars PRPS_score|meansds": 'An older PRPS; use like_r(prps="1.0.0")',
-    "prps_1.1.0 weights shape": 'FDRcut had a default of 0.1; use like_r(prps="1.0.0")',
+    "PRPS_score|PRPS_pars PRPS_score|meansds": 'The version; like_r takes prps="1.0.0" or "1.1.0"',
+    "weights shape": 'The default of FDRcut; like_r takes prps="1.0.0" or "1.1.0"',
     "large PLS|Scores": "MPDA-6: more dimensions than the data hold",
     "large LDA|Posteriors|Post_means|DimensionChoice": "MPDA-2: the classes are fitted exactly",
     "large prior|Posteriors|Post_means|DimensionChoice": "MPDA-18: R ignores the names of `prior`",
@@ -152,9 +154,8 @@ def _facts(wrong: list[Finding], pair: Pair, r_version: str) -> set[Any]:
     (at, ours, _), session = pair, like_r_session()
     facts = {type(ours).__name__, *re.split(r"\W", wrong[0].field.removeprefix(at))}
     facts |= {sign for sign, words in _SIGNS.items() if any(words in str(x.problem) for x in wrong)}
-    _, prps, locale = session or RSession(r_version, "1.1.0", "C")
-    attrs = getattr(ours, "attrs", {})
-    facts |= {attrs.get("class"), attrs.get("model"), f"prps_{prps}", f"locale_{locale}"}
+    attrs, locale = getattr(ours, "attrs", {}), session.locale if session else "C"
+    facts |= {*map(attrs.get, ["class", "model", "method"]), f"locale_{locale}"}
     for pars in ("LPS_pars", "PRPS_pars", "PS_pars"):
         if hasattr(ours, pars):
             facts.add(ours[pars].weights.columns[0].replace("weights", "given"))

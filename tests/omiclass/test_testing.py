@@ -166,6 +166,28 @@ def test_only_causes_that_could_apply_are_named(against):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+def test_faults_of_ccm_are_named_only_where_they_can_apply(inputs, against, tmp_path):
+    def spearman():
+        return ccm_py.create_ccm(inputs["new"], inputs["train"][::2], "spearman")
+
+    assert against(spearman) == {"CCM-2", "CCM-3", "CCM-4"}
+    write_r(spearman() * np.nan, tmp_path / "gaps.rds")  # R's result if a training gene is absent.
+    assert {"CCM-1", "CCM-9"} <= causes(complaint(spearman(), path=tmp_path / "gaps.rds"))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("options", [{"topN": 8}, {}])
+def test_the_later_version_of_prps_is_named(inputs, tmp_path, options):
+    def script():
+        groups = two_classes(inputs["y"])
+        return lps_py.PRPStraining(inputs["train"], groupInfo=groups, refGroup="a", **options)
+
+    write_r(script(), tmp_path / "r.rds")
+    with like_r(prps="1.0.0"):
+        assert 'prps="1.0.0" or "1.1.0"' in complaint(script(), path=tmp_path / "r.rds")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_order_of_classes_is_named(inputs, against):
     y = np.where(inputs["y"] == "a", "control", "Tumor")
     K = ccm_py.create_ccm(inputs["new"], inputs["train"])
