@@ -90,7 +90,8 @@ def plot_signature(
     """Show the model's strongest features as a heat map, with the samples sorted by their call.
 
     A sample that the model was trained on shows the call that it got when it was held out, or none.
-    A model that was loaded from a file no longer knows those samples, so give it only new ones.
+    A model that was loaded from a file no longer knows those samples, so give it only new ones. If
+    `y` has as many samples of each class as training had patients, it shows no calls.
 
     Parameters
     ----------
@@ -109,7 +110,10 @@ def plot_signature(
     >>> figure = plot_signature(LPSClassifier().fit(X[::2], y[::2]), X[1::2], y)
     """
     samples, fitted = model._samples(X), model.fitted_
-    calls, trained = _fair_calls(model, samples)
+    if y is not None:
+        y = samples.sheet[y] if isinstance(y, str) and samples.sheet is not None else y
+        y = np.asarray(align_samples(y, "y", samples.rows), dtype=object)
+    calls, title = _fair_calls(model, samples, y)
     shown = _strongest(model, as_count(top, "top"))
 
     def measured(scored: BlockScores) -> Floats:
@@ -123,10 +127,7 @@ def plot_signature(
         centres, sds = centroids.means[:, at].mean(axis=0), centroids.sds[at]
     codes = pd.Index(model.classes_).get_indexer(calls["class"])
     chances = calls.filter([f"prob_{name}" for name in model.classes_]).max(axis=1).fillna(0)
-    bars = {"Held-out call" if trained else "Call": calls["class"].to_numpy(object)}
-    if y is not None:
-        y = samples.sheet[y] if isinstance(y, str) and samples.sheet is not None else y
-        bars["Known"] = np.asarray(align_samples(y, "y", calls.index), dtype=object)
+    bars = {title: calls["class"].to_numpy(object)} | ({} if y is None else {"Known": y})
     # The unsure calls of the first two classes meet in the middle. Samples with no call come last.
     within = np.where(codes == 1, chances, -chances)
     order = np.lexsort((pd.factorize(bars.get("Known", codes))[0], within, codes, codes < 0))
@@ -160,11 +161,13 @@ def plot_signature(
     return figure.figure  # type: ignore[return-value]
 
 
-def _fair_calls(model: Classifier, samples: Samples) -> tuple[pd.DataFrame, bool]:
-    """The calls, with held-out ones or none for training samples; and whether there are such."""
+def _fair_calls(model: Classifier, samples: Samples, y: Any) -> tuple[pd.DataFrame, str]:
+    """The calls, with held-out ones or none for training samples; and what to call them."""
     calls, names = model.calls(samples), getattr(model, "_trained_on", None)
-    if names is None:
-        return calls, False
+    if names is None:  # A file holds no trace of the training samples but their number.
+        if np.array_equal(pd.Series(y).value_counts().reindex(model.classes_), model.fitted_.sizes):
+            return calls[:0].reindex(calls.index), "No calls: training set?"
+        return calls, "Call"
     keys = digests(samples, model._layout(samples).columns)
     trained = np.array([key in names for key in keys])
     held_out = pd.DataFrame() if model.cv_calls_ is None else model.cv_calls_
@@ -172,7 +175,7 @@ def _fair_calls(model: Classifier, samples: Samples) -> tuple[pd.DataFrame, bool
     own = held_out.reindex([names[key] for key in keys if key in names], columns=calls.columns)
     calls = calls.astype(object)
     calls[trained] = own.to_numpy(object)
-    return calls.infer_objects(), bool(trained.any())
+    return calls.infer_objects(), "Held-out call" if trained.any() else "Call"
 
 
 def _strongest(model: Classifier, top: int) -> Ints:

@@ -197,6 +197,15 @@ def test_training_samples_that_were_never_held_out_are_drawn_without_a_call():
     assert [calls[name] for name in values.index] == [None] * 30 + [*model.predict(values[30:])]
 
 
+def test_a_loaded_model_shows_no_calls_of_what_may_be_its_training_set():
+    (values, y), (new, _) = noise(0), noise(1)
+    omiclass.save_model(LPSClassifier().fit(values, y), "model.json")
+    model = omiclass.load_model("model.json")
+    assert drawn_calls(model, values, y) == ("No calls: training set?", dict.fromkeys(values.index))
+    for samples, labels in (new[1:], y[1:]), (new, None):
+        assert drawn_calls(model, samples, labels) == ("Call", dict(model.calls(samples)["class"]))
+
+
 def test_new_samples_keep_their_own_calls_even_under_training_names():
     model, (new, y) = LPSClassifier().fit(*noise(0)), noise(1)
     assert drawn_calls(model, new, y) == ("Call", model.calls(new)["class"].to_dict())
