@@ -1,10 +1,12 @@
 """New data that is unlike the training data: on another scale, or with empty features."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
 import lps_py
-from omiclass import load_golub
+from omiclass import RDifferenceWarning, load_golub
 from tests.lps_py.cohorts import Y_WEIGHTS, y_cohort
 from tests.lps_py.labelled import W, X, apply, each_family, plain, train, trained, x_with
 
@@ -57,14 +59,17 @@ def test_prps_40_the_extensions_give_no_call_far_from_both_groups(family):
 @pytest.mark.parametrize("standardization", [True, False])
 def test_prps_39_testing_standardises_as_training_did(family, standardization):
     fit = train(family, standardization=standardization)
-    assert apply(family, fit).score.equals(trained(fit).score)
-    assert apply(family, fit, standardization=standardization).equals(apply(family, fit))
+    with pytest.warns(RDifferenceWarning, match="PRPS-39") if standardization else nullcontext():
+        table = apply(family, fit)
+    assert table.score.equals(trained(fit).score)
+    assert apply(family, fit, standardization=standardization).equals(table)
 
 
 def test_prps_39_the_extension_standardises_as_self_training_did():
     data = y_cohort(40, 6)
     fit = lps_py.PRPSstableSLwithWeights(data, Y_WEIGHTS, standardization=True)
-    assert lps_py.PRPSSLextension(fit, data).PRPS_score.equals(fit.PRPS_test.PRPS_score)
+    with pytest.warns(RDifferenceWarning, match="PRPS-39"):
+        assert lps_py.PRPSSLextension(fit, data).PRPS_score.equals(fit.PRPS_test.PRPS_score)
 
 
 @pytest.mark.filterwarnings("ignore:.* over 6 sds")

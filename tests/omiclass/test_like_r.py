@@ -57,7 +57,8 @@ def test_testing_standardises_only_when_told_to():
         with pytest.warns(UserWarning, match="6 sds"):
             assert apply("LPS", fit).equals(raw)
         told = apply("LPS", fit, standardization=True)
-    assert told.equals(apply("LPS", fit))
+    with pytest.warns(RDifferenceWarning, match="PRPS-39.*like_r"):
+        assert told.equals(apply("LPS", fit))
 
 
 def first_class():

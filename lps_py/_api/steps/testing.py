@@ -17,7 +17,7 @@ from rbase_py.plumbing.matrix import Matrix, as_matrix
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import by_name, is_named
 from rbase_py.semantics.record import get_field
-from rbase_py.semantics.session import r_session
+from rbase_py.semantics.session import r_session, warn_of_quirk
 
 _FAR = 6
 """A sample this many sds from both groups is unlike the training samples."""
@@ -65,8 +65,10 @@ def classify(
     _warn_of_far(far, family, data.columns)
     columns = call_columns(family, scores, meansds, labels, cut, zero_is_test=refit)
     table = pd.DataFrame(columns, index=data.columns)
-    # For the hints of `assert_matches_r`: whether it was the model that asked for standardising.
+    # Whether it was the model that asked for standardising. `assert_matches_r` hints at it too.
     followed = how.standardization is None and used.standardization
+    if followed:
+        warn_of_quirk("PRPS-39", "newdat is standardised as in training; R does so only if told.")
     table.attrs = {"model": type(model).__name__, "standardized": followed}
     return table
 
