@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -38,9 +37,20 @@ _TESTED_FEATURES, _TESTED_SAMPLES = 200, 1000
 """An even spread of so many shows the share to within a few percent."""
 
 
-def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[str, ...]:
-    """What a reviewer should know. The `probabilities` (samples x classes) are held out."""
-    return tuple(chain(*_by_kind(truth, probabilities, samples)))
+def findings(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[list[str], list[str]]:
+    """What a reviewer should know: of the whole study, and of named samples.
+
+    The `probabilities` (samples x classes) are held out.
+    """
+    suspects = _suspect_columns(truth)
+    caveats = [*_on_batches(truth), *_on_columns(suspects, truth.classes.codes)]
+    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
+        caveats += _on_features(samples, truth)
+    # Where the calls merely follow a batch or a like column, they say nothing of the labels.
+    columns = [truth.batches, *suspects.values()]
+    figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
+    confounded = any(within.low <= chance for within, chance in figures)
+    return caveats, [] if confounded else list(_on_labels(truth, probabilities))
 
 
 def training_findings(
@@ -55,24 +65,11 @@ def training_findings(
     truth = as_truth(samples, classes, groups, np.ones((1, n), dtype=np.intp), batches)
     columns = [f"prob_{name}" for name in classes.levels]
     probabilities = pd.DataFrame(model.cv_calls_).reindex(samples.rows, columns=columns).to_numpy()
-    caveats, doubts = _by_kind(truth, probabilities, samples)
+    caveats, doubts = findings(truth, probabilities, samples)
     within, chance = _within_batches(truth, probabilities)
     if not np.isnan(chance):
         caveats.insert(0, f"Within batches, the balanced accuracy is {within.against(chance)}.")
     return caveats, doubts
-
-
-def _by_kind(truth: Truth, probabilities: Floats, samples: Samples) -> tuple[list[str], list[str]]:
-    """The findings on the whole study, and those that name samples."""
-    suspects = _suspect_columns(truth)
-    caveats = [*_on_batches(truth), *_on_columns(suspects, truth.classes.codes)]
-    if truth.design().cross_validated and _FEWEST_CHOSEN <= len(samples.columns) <= _MOST_CHOSEN:
-        caveats += _on_features(samples, truth)
-    # Where the calls merely follow a batch or a like column, they say nothing of the labels.
-    columns = [truth.batches, *suspects.values()]
-    figures = (_within_batches(truth._replace(batches=x), probabilities) for x in columns)
-    confounded = any(within.low <= chance for within, chance in figures)
-    return caveats, [] if confounded else list(_on_labels(truth, probabilities))
 
 
 def _within_batches(truth: Truth, probabilities: Floats) -> tuple[Interval, float]:

@@ -142,7 +142,7 @@ def evaluate(
     calls = _run(study, models, seed, n_jobs)
     result = tabulate(truth, calls, settings)
     probabilities = calls[result.overall.index[0]].probabilities.mean(axis=0)
-    result = replace(result, findings=findings(truth, probabilities, samples))
+    result = replace(result, findings=tuple(chain(*findings(truth, probabilities, samples))))
     with quietly():  # The models have given their warnings once.
         if others is not None:
             result = with_other_classes(result, others.truth, _run(others, models, seed, n_jobs))
