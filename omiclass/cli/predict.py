@@ -29,9 +29,7 @@ def run(args: Namespace) -> None:
     """Write the calls of a saved model."""
     model = omiclass.load_model(args.model)
     new = _stream(args, model) or as_samples(load_for(args, model))
-    known = None
-    if args.labels is not None and args.plot is not None:
-        known = _by_row(new, load_labels(args, new.rows)[0])
+    known = _by_row(new, load_labels(args, new.rows)[0]) if args.labels and args.plot else None
     write_calls(args, model, new, known)
 
 

@@ -206,12 +206,11 @@ def _fit_and_test(
     known, held_out = (as_input(values[np.ix_(rows, genes)], names) for rows in (train, ~train))
     model = fit_clone(task.classifier, known, member[train].astype(int), task.groups[train], seed)
     calls = predict_codes(model, held_out, pd.RangeIndex(2)) == 1
+    scores = np.full(len(calls), np.nan)
     if hasattr(model, "decision_function"):
         scores = np.ravel(model.decision_function(held_out))
     elif hasattr(model, "predict_proba"):
         scores = np.asarray(model.predict_proba(held_out))[:, 1]
-    else:
-        scores = np.full(len(calls), np.nan)
     return calls, scores, genes[chosen_features(model, len(genes))]
 
 
