@@ -13,7 +13,7 @@ from rbase_py.plumbing.arrays import Bools, Floats
 from rbase_py.plumbing.matrix import as_matrix, require_finite
 from rbase_py.semantics.random import Seed, as_stream
 from rbase_py.semantics.record import Record, get_field
-from rbase_py.semantics.session import r_function, warn_of_quirk
+from rbase_py.semantics.session import r_function, session_is_unknown, warn_of_quirk
 
 
 class PeakFit(Record):
@@ -48,7 +48,7 @@ def match_sites(
         nearest = Candidates(positions).nearest(sites, how.stream)
         present[spectrum] = np.abs(positions[nearest] - sites) <= peak_gap / 2
         found[spectrum] = heights[nearest]
-    if strays and how.stream is not None:  # Only R's own functions draw.
+    if strays and how.stream is not None and session_is_unknown():
         ours = match_sites(sites, peak_gap, grid, strays)
         theirs = match_sites(sites, peak_gap, grid, strays, LikeR(None, quirks=True))
         if ((ours.ind != theirs.ind) | (ours.ht != theirs.ht) & (ours.ind | how.all_heights)).any():

@@ -20,8 +20,8 @@ from rbase_py.semantics.record import Record
 from rbase_py.semantics.session import (
     collation_key,
     dictionary_key,
-    locale_is_unknown,
     r_function,
+    session_is_unknown,
     warn_once,
 )
 
@@ -218,7 +218,9 @@ def _batch_paths(dir: Any, batches: Any) -> list[str]:
 def _listing(folder: str) -> list[list[str]]:
     """The files and the folders in a folder, in the order of the R session's locale."""
     listing = [sorted(names, key=collation_key) for names in list_folder(folder)]
-    if locale_is_unknown() and any(names != sorted(names, key=dictionary_key) for names in listing):
+    if session_is_unknown() and any(
+        names != sorted(names, key=dictionary_key) for names in listing
+    ):
         advice = "Go by `filenames`, or use omiclass.like_r(locale='en_US')."
         warn_once("files", f"Most users' R reads {folder} in another order. {advice}")
     return listing

@@ -48,12 +48,15 @@ def check_destinations(args: Namespace) -> None:
             raise ValueError(f"{flag} is {target.name!r}; end it in one of {', '.join(named)}.")
 
 
-def as_csv(table: pd.DataFrame, output: str | None) -> str:
-    """The table for `output`, with an apostrophe before text that a spreadsheet would run."""
+def as_csv(table: pd.DataFrame, output: str | None, to: Path | None = None) -> str:
+    """The table for `output`, with an apostrophe before text that a spreadsheet would run.
+
+    With `to`, it is written there a piece at a time, and not returned.
+    """
     separator = "\t" if output and output.lower().endswith(".tsv") else ","
     texts = table.select_dtypes(exclude="number").columns
     safe = table.assign(**{name: table[name].map(_as_text) for name in texts})
-    return safe.rename(columns=_as_text).to_csv(sep=separator, index=False, lineterminator="\n")
+    return safe.rename(columns=_as_text).to_csv(to, sep=separator, index=False, lineterminator="\n")
 
 
 def deliver(
@@ -95,8 +98,10 @@ def write_stdout(text: str) -> None:
 def _write(content: Content, path: str, draft: Path) -> None:
     if callable(content):
         content(draft)
+    elif isinstance(content, str):
+        draft.write_bytes(content.encode())
     else:
-        draft.write_bytes((content if isinstance(content, str) else as_csv(content, path)).encode())
+        as_csv(content, path, draft)
 
 
 def _render(draw: Callable[[], Figure], path: str) -> bytes:

@@ -35,8 +35,8 @@ def gct_table(text: Text) -> tuple[Table, int, int, pd.DataFrame]:
     if len(stated) == 2 and len(after_names) == samples > 0:
         gene_notes = 1 if after_names[0].lower().startswith("desc") else 0
     check_gct_size(text.path, "samples", samples, len(after_names) - gene_notes)
-    sheet = pd.DataFrame(notes).reindex(columns=range(len(table.header))).set_index(0)
-    sheet = sheet.set_axis(after_names, axis=1).T[gene_notes:]
+    sheet = pd.DataFrame(notes).T.reindex(range(len(table.header)))
+    sheet = sheet[1:].set_axis(after_names).set_axis(sheet.iloc[0], axis=1)[gene_notes:]
     return table, gene_notes + 1, genes, sheet.mask(sheet == GCT_GAP)
 
 

@@ -17,7 +17,7 @@ from rbase_py.plumbing.names import (
     naming_levels,
     repeated,
 )
-from rbase_py.semantics.session import collation_key, dictionary_key, locale_is_unknown, warn_once
+from rbase_py.semantics.session import collation_key, dictionary_key, session_is_unknown, warn_once
 
 _TRANSPOSED = " The matrix looks transposed."
 _CHOOSE_ORDER = "Pass the labels as a pd.Categorical, or use omiclass.like_r(locale='en_US')."
@@ -71,7 +71,7 @@ def as_factor(
         order = sorted(range(len(levels)), key=lambda i: collation_key(str(levels[i])))
     renumbered = np.append(np.argsort(order), -1).astype(np.intp)
     ordered = pd.Index([levels[i] for i in order], tupleize_cols=False)
-    return Factor(renumbered[codes], ordered, locale_is_unknown() and orders_differ(ordered))
+    return Factor(renumbered[codes], ordered, session_is_unknown() and orders_differ(ordered))
 
 
 def as_character(label: Any) -> str:

@@ -143,8 +143,8 @@ def warn_once(subject: str, message: str) -> None:
         warn(message, RDifferenceWarning)
 
 
-def locale_is_unknown() -> bool:
-    """Whether an `r_function` runs without `like_r`, and so has to assume a locale."""
+def session_is_unknown() -> bool:
+    """Whether an `r_function` runs without `like_r`, and so has to assume what R did."""
     return _call.get() is not None and _wish.get() is None
 
 

@@ -124,7 +124,8 @@ class Training:
         """Classes x features, from up to a few hundred samples."""
         rows = self.subsample(200)
         weights = averaging(self.codes[rows], len(self.classes))
-        return sum(weights[:, part] @ block for part, block in self.samples.blocks(rows, features))
+        parts = self.samples.blocks(rows, features)
+        return np.sum([weights[:, part] @ block for part, block in parts], axis=0)
 
     def weights(self, rows: Ints) -> Floats:
         """Weights that sum to 1, and are equal for each class and for each group within it."""
