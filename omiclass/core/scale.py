@@ -238,14 +238,10 @@ def gap_patterns(values: Floats) -> list[tuple[Ints, Bools]]:
     if surely_finite(values):
         return [(np.arange(len(values)), np.ones(values.shape[1], dtype=bool))]
     observed = ~np.isnan(values)
-    if (observed == observed[0]).all():
-        patterns = [(np.arange(len(values)), observed[0])]
-    else:
-        alike: dict[bytes, list[int]] = {}
-        for row, key in enumerate(np.packbits(observed, axis=1)):
-            alike.setdefault(key.tobytes(), []).append(row)
-        patterns = [(np.array(rows), observed[rows[0]]) for rows in alike.values()]
-    return [(rows, columns) for rows, columns in patterns if columns.any()]
+    alike: dict[bytes, list[int]] = {}
+    for row, key in enumerate(np.packbits(observed, axis=1)):
+        alike.setdefault(key.tobytes(), []).append(row)
+    return [(np.array(at), observed[at[0]]) for at in alike.values() if observed[at[0]].any()]
 
 
 def _spread_evenly(columns: Ints) -> Ints:

@@ -201,7 +201,9 @@ def test_a_released_model_gives_its_old_calls(file):
     assert_allclose(calls, expected, rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("file", STORED, ids=lambda file: file.name)
+@pytest.mark.parametrize(
+    "file", [f for f in STORED if f.parent.name == "models-1"], ids=lambda f: f.name
+)
 def test_a_model_of_format_1_has_no_typicality_and_adapts_if_it_has_class_means(file):
     stored = json.loads((file.parent / "expected.json").read_text())[file.name.split(".")[0]]
     model, new = load_model(file), pd.DataFrame(**stored["new"])

@@ -15,7 +15,7 @@ _ATTRIBUTES = (
 )
 _METHODS = (
     *("predict", "class_scores", "decision_function", "predict_proba"),
-    *("raw_scores", "predict_or_unclass"),
+    *("raw_scores", "predict_or_unclass", "transform"),
 )
 _USES = {
     "LPSModel": lps_py.LPStesting,

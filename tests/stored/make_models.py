@@ -26,6 +26,11 @@ def models():
     yield "prps", omiclass.PRPSClassifier(8).fit(X, y), new
     yield "ps", omiclass.PSClassifier(weights={"g5": -1, "g6": 2}).fit(X[y != "c"], y), new
     yield "plsda", omiclass.PLSDAClassifier(3).fit(X, y), new
+    yield "auto-adapted", omiclass.AutoClassifier().fit(X, y).adapt(X[:9] * 1.1 + 1, y), new
+    yield "auto-undetected", omiclass.AutoClassifier().fit(X.mask(X < 7), y), new.mask(new < 7)
+    yield "lps-counts", omiclass.LPSClassifier(8).fit((2**X).round(), y), new
+    yield "panel", omiclass.AutoClassifier(top_n=8).fit(X, y), new
+    yield "panel-tiny", omiclass.AutoClassifier(top_n=3).fit(X.iloc[:, 2:], y), new
     (X, y), new = spectra(), spectra(4)[0]
     yield "ppc", omiclass.PPCClassifier().fit(X, y), new
     yield "auto-spectra", omiclass.AutoClassifier().fit(X, y), new
@@ -39,6 +44,6 @@ if __name__ == "__main__":
     expected = {}
     for name, model, new in models():
         omiclass.save_model(model, folder / f"{name}.json.gz", include_samples="median" in name)
-        calls = model.calls(new).drop(columns="note")
+        calls = model.calls(new).drop(columns=["note", "candidates"], errors="ignore")
         expected[name] = {"new": new.to_dict("split"), "calls": calls.to_dict("split")}
     (folder / "expected.json").write_text(json.dumps(expected) + "\n")

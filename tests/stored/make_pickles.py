@@ -60,6 +60,8 @@ def estimators():
             omiclass.PLSDAClassifier(3),
         ):
             yield f"{model} {k}", model.fit(X, y), new.iloc[:, ::-1]
+    yield "A panel", omiclass.AutoClassifier(top_n=8).fit(X, y), new
+    yield "Adapted", omiclass.LPSClassifier(8).fit(X, y).adapt(X[:9] + 1, y), new
     yield "CCM without a gene", omiclass.CCMClassifier("spearman").fit(X, y), new.iloc[:, 2:]
     yield "LPS on an array", omiclass.LPSClassifier().fit(X.values, y.factorize()[0]), new.values
     (X, y), new = spectra(), spectra(4)[0]
@@ -80,6 +82,7 @@ def expression_results():
     yield "predict_pda", mpda_py.predict_pda(pda, new), None
     yield "pdaDim", mpda_py.pdaDim(y, X, max_dim=3), None
     yield "eliminator", mpda_py.eliminator(y, X, max_dim=2), None
+    yield "SpectrumPreprocessor", omiclass.SpectrumPreprocessor().fit(spectra()[0]), spectra(2)[0]
     yield "gibbs_cluster", omiclass.gibbs_cluster(X, 2), None
     yield "repeated_holdout", omiclass.repeated_holdout(X, y, n_iter=3, top_n=5), None
     yield "evaluate", omiclass.evaluate(X, y, omiclass.LPSClassifier(8), n_splits=5), None

@@ -144,25 +144,15 @@ class AutoClassifier(Classifier):
     def _fit(self, training: Training) -> tuple[Pipeline, pd.DataFrame | None]:
         if self.top_n is not None:
             return next(self._fit_panels(training, [self.top_n]))
-        given, preparation, training = _prepared(training)
-        if isinstance(preparation, Scale):
-            return self._fit_expression(given, preparation, training)
-        union, selections = screen(training)
-        own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
-        trained = Trained(
-            own.method, union[selections[0].features], own.held_out, _by_fold(union, selections)
-        )
-        return self._assemble(training, preparation, trained)
-
-    def _fit_expression(
-        self, given: Samples, scale: Scale, training: Training
-    ) -> tuple[Pipeline, pd.DataFrame | None]:
+        given, scale, training = _prepared(training)
         union, selections = screen(training)
         chosen = selections[0].features
 
         own = fit_stack(_held(training, union, training.samples.blocks(columns=union)), selections)
         trained = Trained(own.method, union[chosen], own.held_out, _by_fold(union, selections))
         fitted, calls = self._assemble(training, scale, trained)
+        if not isinstance(scale, Scale):  # Spectra and discrete values are never mapped.
+            return fitted, calls
 
         blocks = ((at, scale.map(block, union)) for at, block in given.blocks())
         mapped = _held(training, union, blocks)
