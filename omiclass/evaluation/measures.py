@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from scipy import stats
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
@@ -53,7 +54,8 @@ def calibration_slope(probabilities: Floats, members: Bools, weights: Floats) ->
     x, y, w = map(np.ravel, np.broadcast_arrays(log_odds, members, weights[:, None]))
     if not x[y].min(initial=np.inf) < x[~y].max(initial=-np.inf):
         return np.nan
-    return float(LogisticRegression(C=1e9, tol=1e-8).fit(x[:, None], y, w).coef_.item())
+    with parallel_config("sequential"):  # scikit-learn 1.6 would send the fit to a user's cluster.
+        return float(LogisticRegression(C=1e9, tol=1e-8).fit(x[:, None], y, w).coef_.item())
 
 
 class Interval(NamedTuple):
