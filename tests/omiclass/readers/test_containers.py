@@ -82,6 +82,7 @@ def test_parquet_has_the_limit_of_rows_that_text_has(file, monkeypatch):
 
 
 def test_other_hdf5(tmp_path):
+    pytest.importorskip("anndata")
     with pytest.importorskip("h5py").File(tmp_path / "a.h5", "w") as stored:
         stored["matrix"] = [1.0]
     with pytest.raises(ValueError, match="HDF5 file, such as loom"):

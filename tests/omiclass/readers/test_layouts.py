@@ -158,7 +158,7 @@ def test_gct_describes_its_samples_and_marks_gaps(file):
         "#1.3\n1\t3\t1\t2\nid\tsymbol\ta\tb\tc\nkind\t-666\tX\tY\t-666\nage\t-666\t1\t2\t3\n"
         "g\tMYC\t1\t-666\t2\n"
     )
-    assert read_labels(path, "kind").to_dict() == {"a": "X", "b": "Y", "c": None}
+    assert read_labels(path, "kind").fillna("?").to_dict() == {"a": "X", "b": "Y", "c": "?"}
     np.testing.assert_array_equal(read_matrix(path), [[1, np.nan, 2]])
 
 
