@@ -94,9 +94,13 @@ class Samples:
         return [result for results in dask.compute(*tasks) for result in results]
 
     def take(self, rows: Ints) -> "Samples":
-        """A copy of some samples, in the container's own form."""
+        """A copy of some samples, in the container's own form.
+
+        The features' names are copied too, as threads cannot safely search one pandas index.
+        """
         sheet = None if self.sheet is None else self.sheet.iloc[rows]
-        return replace(self, values=self.loaded().values[rows], rows=self.rows[rows], sheet=sheet)
+        names = self.rows[rows], self.columns.copy(deep=True)
+        return Samples(self.loaded().values[rows], *names, self.is_frame, sheet, self.faults)
 
     def thinned(self, count: int) -> "Samples":
         """The samples with every few features, of which `count` or more remain."""

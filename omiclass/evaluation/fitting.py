@@ -45,7 +45,8 @@ def run_split(
     The samples' `values` come apart from the `study`, so that Dask sends them to each worker only
     once. `config` holds scikit-learn's settings, which workers do not inherit.
     """
-    samples, levels = replace(study.samples, values=values), study.classes.levels
+    samples = replace(study.samples, values=values)
+    levels = study.classes.levels.copy(deep=True)  # Threads cannot safely search one pandas index.
     train, test = study.splits[split]
     y, groups = levels.to_numpy()[study.classes.codes[train]], study.groups[train]
     name, model = next(iter(models.items()))

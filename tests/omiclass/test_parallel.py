@@ -1,5 +1,8 @@
 """Chains and splits give the same result, to the bit, wherever they run."""
 
+import threading
+from collections import defaultdict
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -47,6 +50,31 @@ def test_phen_17_two_processes(serial):
 def test_phen_17_any_number_of_workers(serial, n_jobs):
     with joblib.parallel_config("threading"):
         assert_identical(everything(n_jobs), serial)
+
+
+@pytest.mark.parametrize("second_cohort", [False, True])
+def test_threads_share_no_index_that_they_search(monkeypatch, second_cohort):
+    """pandas fills an index's lookup table on first use, so another thread may see half of it."""
+    threads, indexes = defaultdict(set), []
+
+    def watched(search):
+        def method(index, *arguments, **options):
+            indexes.append(index)  # Keeps its id from being used again.
+            if threading.current_thread() is not threading.main_thread():
+                threads[id(index)].add(threading.get_ident())
+            return search(index, *arguments, **options)
+
+        return method
+
+    monkeypatch.setattr(pd.Index, "get_indexer", watched(pd.Index.get_indexer))
+    monkeypatch.setattr(pd.Index, "is_unique", property(watched(pd.Index.is_unique.__get__)))
+    stream, y = np.random.default_rng(0), np.arange(60) % 2
+    ids = np.arange(7, 47)  # Also each gene's level.
+    X, new = (pd.DataFrame(stream.normal(ids, size=(60, 40)), columns=ids) for _ in range(2))
+    models = [LPSClassifier(), ExtraTreeClassifier()] * 2
+    with joblib.parallel_config("threading"):
+        evaluate(X, y, models, test=(new, y) if second_cohort else None, n_jobs=4)
+    assert {len(some) for some in threads.values()} == {1}
 
 
 def test_phen_17_a_dask_cluster(serial):
