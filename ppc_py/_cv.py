@@ -17,6 +17,7 @@ from ppc_py._sites import cut_into_sites, distinct_positions, merge_neighbours
 from ppc_py._splits import Cuts, get_splits
 from ppc_py._ties import LikeR
 from rbase_py.plumbing.arrays import Floats, Ints
+from rbase_py.plumbing.folds import count_groups
 from rbase_py.plumbing.messages import a_few, progress, warn
 from rbase_py.semantics.factor import Factor, require_two_each
 from rbase_py.semantics.random import RandomStream, Seed, as_stream
@@ -177,7 +178,7 @@ def balanced_folds(classes: Factor, stream: RandomStream) -> list[Ints]:
 
 def grouped_folds(classes: Factor, groups: Ints, stream: RandomStream) -> list[Ints]:
     """Deal whole groups out in turn, class by class. A mixed group goes with its rarest class."""
-    counts = groups_per_class(classes, groups)
+    counts = count_groups(classes.codes, groups, len(classes.levels))
     if (alone := counts < 2).any():
         warn(
             f"All spectra of class {a_few(classes.levels[alone])} are replicates of one sample, "
@@ -185,15 +186,10 @@ def grouped_folds(classes: Factor, groups: Ints, stream: RandomStream) -> list[I
         )
         own = groups.max() + 1 + np.arange(len(groups))
         groups = np.where(alone[classes.codes], own, groups)
-        counts = groups_per_class(classes, groups)
+        counts = count_groups(classes.codes, groups, len(classes.levels))
     groups = np.unique(groups, return_inverse=True)[1]
     rarity, strata = counts.argsort().argsort(), np.full(groups.max() + 1, len(counts))
     np.minimum.at(strata, groups, rarity[classes.codes])
     turns = np.lexsort((stream.permutation(len(strata)), strata)).argsort()
     n_folds = min(counts.min(), _MOST_FOLDS)
     return [np.flatnonzero(turns[groups] % n_folds == fold) for fold in range(n_folds)]
-
-
-def groups_per_class(classes: Factor, groups: Ints) -> Ints:
-    """The number of groups that hold a spectrum of each class."""
-    return np.bincount(np.unique(np.column_stack([classes.codes, groups]), axis=0)[:, 0])

@@ -11,6 +11,7 @@ import pandas as pd
 from omiclass.core.copies import connect, find_copies, pair_up
 from omiclass.core.samples import Samples, as_samples
 from rbase_py.plumbing.arrays import Ints
+from rbase_py.plumbing.folds import count_groups
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.semantics.factor import Factor, as_factor
 
@@ -84,17 +85,11 @@ def group_cohorts(
     return connect(n, np.hstack([pairs, by_copy]))
 
 
-def count_groups(classes: Factor, groups: Ints) -> Ints:
-    """The number of groups that have a sample of each class."""
-    pairs = np.unique([classes.codes, groups], axis=1)
-    return np.bincount(pairs[0], minlength=len(classes.levels))
-
-
 def require_groups(samples: Samples, classes: Factor, groups: Ints) -> None:
     """Refuse classes that cannot be both trained on and tested."""
     if len(classes.levels) < 2:
         raise ValueError(f"y has one class, {a_few(classes.levels)}; give at least two.")
-    if (small := count_groups(classes, groups) < LEAST_GROUPS).any():
+    if (small := count_groups(classes.codes, groups, len(classes.levels)) < LEAST_GROUPS).any():
         unit, advice = "samples", "Merge those classes or leave them out."
         if (classes.counts()[small] >= LEAST_GROUPS).all():
             source = find_patients(samples, classes)[1]

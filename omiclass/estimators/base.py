@@ -431,13 +431,9 @@ class ExpressionClassifier(Classifier):
         preparation, rows = Preparation(), training.checked
         if always or (normalize == "auto" and not training.discrete):
             training = training.on_one_scale()
-            preparation = scale = fit_scale(
-                training.samples, rows, training.codes[rows], log=True, always=always
-            )
-            if always:
-                training = training.with_samples(training.samples.map(scale.map).held())
-            elif scale.log:
-                training = training.with_samples(training.samples.map_cells(scale.transform))
+            codes = training.codes[rows]
+            preparation = fit_scale(training.samples, rows, codes, log=True, always=always)
+            training = training.scaled(preparation)
         training = training.imputed(self._impute_by_rank)
         return self._assemble(training, preparation, self._train(training))
 

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from omiclass.core.axis import holds_spectra
-from omiclass.core.groups import LEAST_GROUPS, count_groups, group_cohorts, require_groups
+from omiclass.core.groups import LEAST_GROUPS, group_cohorts, require_groups
 from omiclass.core.jobs import spawn_seeds
 from omiclass.core.samples import Samples, as_samples
 from omiclass.evaluation.measures import Truth, as_truth
 from omiclass.readers.align import align_features
 from rbase_py.plumbing.arguments import as_count
 from rbase_py.plumbing.arrays import Bools, Ints
+from rbase_py.plumbing.folds import count_groups
 from rbase_py.plumbing.messages import a_few, warn
 from rbase_py.plumbing.names import by_name, locate_features, match
 from rbase_py.semantics.factor import Factor
@@ -83,7 +84,8 @@ def leave_batches_out(study: Study) -> Study | None:
         return None
     numbers = pd.factorize(truth.batches)[0][None] % _MOST_LEFT_OUT
     splits = _hold_out(numbers, groups)
-    fewest = min(count_groups(truth.take(rows).classes, groups[rows]).min() for rows, _ in splits)
+    codes, n_classes = truth.classes.codes, len(truth.classes.levels)
+    fewest = min(count_groups(codes[rows], groups[rows], n_classes).min() for rows, _ in splits)
     apart = study._replace(splits=splits, truth=truth._replace(splits=numbers))
     return apart if fewest >= LEAST_GROUPS - 1 else None
 

@@ -22,3 +22,8 @@ def deal_folds(codes: Ints, n_folds: int, groups: Ints | None = None) -> Ints:
         if len(np.unique(dealt[members][dealt[members] >= 0])) < 2:
             dealt[members] = -1
     return dealt[group]
+
+
+def count_groups(codes: Ints, groups: Ints, n_classes: int) -> Ints:
+    """The number of groups that have a sample of each class."""
+    return np.bincount(np.unique(groups * n_classes + codes) % n_classes, minlength=n_classes)

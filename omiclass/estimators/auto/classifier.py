@@ -181,9 +181,7 @@ def _prepared(training: Training) -> tuple[Samples, Preparation, Training]:
     training = training.on_one_scale()
     given, rows = training.samples, training.subsample(_FOR_THE_SCALE)
     scale = fit_scale(given, rows, training.codes[rows], log=True)
-    if scale.log:
-        training = training.with_samples(given.map_cells(scale.transform))
-    return given, scale, training.imputed()
+    return given, scale, training.scaled(scale).imputed()
 
 
 def _by_fold(union: Ints, selections: list[Selection]) -> dict[int, Ints]:

@@ -14,6 +14,7 @@ from omiclass.estimators.pipeline.calls import collect
 from omiclass.estimators.pipeline.distance import squared_distances
 from omiclass.estimators.pipeline.fitted import BlockScores, Pipeline
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
+from rbase_py.plumbing.folds import count_groups
 from rbase_py.plumbing.messages import a_few, quietly, warn
 
 _ENOUGH = 3
@@ -59,7 +60,7 @@ def _adapted(
     """Also give the samples that contradict their labels, with or without an offset."""
     test, n_classes = trained.centroids, len(fitted.classes)
     cells = groups * n_classes + codes
-    sizes = np.bincount(np.unique(cells) % n_classes, minlength=n_classes)
+    sizes = count_groups(codes, groups, n_classes)
     weights = 1 / np.bincount(cells)[cells] / np.maximum(sizes, _ENOUGH)[codes]
     weights /= weights.sum()
     residuals = test.residuals(values, codes)

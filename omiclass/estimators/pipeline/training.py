@@ -12,9 +12,10 @@ from lps_py._for_omiclass import Moments
 from omiclass.core.features import Undetected, fill_gaps, survey
 from omiclass.core.moments import GroupMoments, averaging, group_moments, merge, pool
 from omiclass.core.samples import Samples, spread_over_classes
+from omiclass.core.scale import Scale
 from omiclass.core.values import detection_limits, on_one_scale
 from rbase_py.plumbing.arrays import Bools, Floats, Ints
-from rbase_py.plumbing.folds import deal_folds
+from rbase_py.plumbing.folds import count_groups, deal_folds
 from rbase_py.plumbing.messages import a_few
 
 N_FOLDS = 5
@@ -48,6 +49,12 @@ class Training:
         """With any samples that are on a scale of their own mapped onto that of the others."""
         samples = on_one_scale(self.samples, self.codes)
         return self if samples is self.samples else self.with_samples(samples)
+
+    def scaled(self, scale: Scale) -> Self:
+        """Mapped or logged, if the method is to see them so."""
+        if scale.always:
+            return self.with_samples(self.samples.map(scale.map).held())
+        return self.with_samples(self.samples.map_cells(scale.transform)) if scale.log else self
 
     def with_samples(self, samples: Samples) -> Self:
         """With other values for the same samples and features."""
@@ -88,8 +95,7 @@ class Training:
     @cached_property
     def sizes(self) -> Ints:
         """The number of groups in each class."""
-        cells = np.unique(self.groups * len(self.classes) + self.codes)
-        return np.bincount(cells % len(self.classes), minlength=len(self.classes))
+        return count_groups(self.codes, self.groups, len(self.classes))
 
     @cached_property
     def folds(self) -> Ints:
@@ -130,10 +136,8 @@ class Training:
     def weights(self, rows: Ints) -> Floats:
         """Weights that sum to 1, and are equal for each class and for each group within it."""
         codes = self.codes[rows]
-        _, cell, replicates = np.unique(
-            self.groups[rows] * len(self.classes) + codes, return_inverse=True, return_counts=True
-        )
-        weights = 1 / replicates[cell]
+        cells = np.unique(self.groups[rows] * len(self.classes) + codes, return_inverse=True)[1]
+        weights = 1 / np.bincount(cells)[cells]
         weights /= np.bincount(codes, weights)[codes]
         return weights / weights.sum()
 
