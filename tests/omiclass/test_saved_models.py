@@ -38,6 +38,24 @@ def assert_round_trip(model, new, path, **options):
     return loaded
 
 
+def test_the_manual_s_sum_gives_the_probability_of_every_sample_without_a_note(path):
+    (known, y), new = cohort((20, 20), genes=60), cohort((40, 40), genes=60, seed=1)[0]
+    model = omiclass.LPSClassifier(top_n=12).fit(known, y)
+    save_model(model, path)
+    fitted, calls = json.loads(path.read_text())["fitted"], model.calls(new).query("note == ''")
+    x = new.loc[calls.index, model.selected_features_].to_numpy()
+    contrast, centroids = fitted["method"]["contrasts"][0], fitted["calibration"]["centroids"]
+    means, sds, n = (np.array(contrast[key]) for key in ("score_means", "score_sds", "counts"))
+    drawn = np.sqrt(((n - 1) * sds**2 + 10 * np.mean(sds**2)) / (n + 9))
+    score = x[:, contrast["features"]] @ contrast["weights"] - means @ drawn[::-1] / drawn.sum()
+    z = np.sign(means[0] - means[1]) * score / max(sds.mean(), np.ptp(means) / 20)
+    steps = (x[:, None, centroids["features"]] - centroids["means"]) / centroids["sds"]
+    remoteness = np.maximum(1, (steps**2).sum(axis=2).min(axis=1) / centroids["usual"])
+    log_odds = fitted["calibration"]["slope"] * z / remoteness**0.25
+    assert 0.05 < (remoteness > 1).mean() < 0.5
+    assert_allclose(calls[f"prob_{model.classes_[1]}"], 1 / (1 + np.exp(-log_odds)), rtol=1e-9)
+
+
 @each_estimator
 @pytest.mark.parametrize("absent", [0, 5])
 def test_a_loaded_model_agrees_to_the_last_bit(name, absent, path):

@@ -16,6 +16,7 @@ from omiclass.core.moments import averaging
 from omiclass.core.preparation import (
     ALWAYS_MAPPED,
     FOREIGN,
+    MAPPED,
     NO_CLASS,
     OFF_SCALE,
     ON_PANEL,
@@ -40,7 +41,10 @@ _OFF, _OFF_ELSEWHERE = 0.6, -0.25
 _GREAT = np.log(3)
 """A squared distance of three times the usual, which no markers excuse on the training scale."""
 _POWER, _POWER_OF_MARKERS = 0.15, 0.5
-"""Log-odds fall with a power of the distance, which grows as the markers stray from their place."""
+"""Log-odds fall with the fourth root of the plain squared distance. In a sample that was moved onto
+the training scale, much of that distance is the platform's. There they fall with this power of the
+Mahalanobis distance, which grows as the markers stray from their place."""
+_MOVED = MAPPED, ALWAYS_MAPPED, STRAYED, ON_PANEL
 _CHANCE = 2.33
 """In standard errors: the correlation that one sample of noise in a hundred reaches."""
 _NEAREST = 0.01
@@ -75,6 +79,8 @@ class ClassMeans(Record):
     means: Annotated[Floats, "classes strongest"]
     sds: Annotated[Floats, "strongest"]
     """Within classes, and moderated so that a feature that hardly varies cannot decide alone."""
+    usual: float
+    """The squared distance from its own class's mean that most training samples stay within."""
 
     def judge(
         self, values: Floats, imputed: Bools, called: Ints, notes: Notes
@@ -125,7 +131,8 @@ class Typicality(ClassMeans):
     def judge(
         self, values: Floats, imputed: Bools, called: Ints, notes: Notes
     ) -> tuple[Verdict, Notes]:
-        measures = self._measured(values, imputed, called) - self.local[:, None, None]
+        found = self._measured(values, imputed, called)
+        measures = found[:2] - self.local[:, None, None]
         excess, own = measures - self.centres[:, None], (np.arange(len(values)), called)
         misfit = (_joined(excess, self.spreads) - self.misfit[0]) / self.misfit[1]
         typicality = ndtr(-misfit) if self.tested else np.full(misfit.shape, np.nan)
@@ -150,24 +157,27 @@ class Typicality(ClassMeans):
         else:
             foreign = fails & (least > np.where(noise, _PLAINLY_NOISE, _PLAINLY_BY_DISTANCE))
             added = {FOREIGN: foreign, _FAR_OFF: foreign}
+        remoteness = np.maximum(found[2].min(axis=1) * len(self.sds) / self.usual, 1)
         power = _POWER + _POWER_OF_MARKERS * np.minimum(abs(1 - place), 1)
-        damping = np.exp(power * np.maximum(excess[0][own], 0))
+        moved = sum(notes.get(note, 0) for note in _MOVED) + self.local.any()
+        damping = np.where(moved, np.exp(power * np.maximum(excess[0][own], 0)), remoteness**0.25)
         return Verdict(damping, distant, typicality), {NO_CLASS: fails | noise} | added
 
     def recentred(self, values: Floats, imputed: Bools, codes: Ints) -> Self:
-        excess = self._measured(values, imputed, codes) - self.centres[:, None]
+        excess = self._measured(values, imputed, codes)[:2] - self.centres[:, None]
         usual = np.median(excess[:, np.arange(len(codes)), codes], axis=1)
         return replace(self, local=np.maximum(usual, 0))
 
     def measures(self, strongest: Floats) -> Floats:
-        """2 x samples x classes: the log mean squared distance, and the markers' shortfall."""
+        """3 x samples x classes: the two measures, and the plain mean squared distance."""
         origin = self.means.mean(axis=0)
         samples, means = strongest - origin, (self.means - origin) / self.sds
         samples /= self.sds
         forgiven = squared_distances(samples @ self.directions.T, means @ self.directions.T)
-        distances = squared_distances(samples, means) - forgiven
+        plain = squared_distances(samples, means)
+        distances = np.log(np.maximum(plain - forgiven, 0) / len(origin) + _NEAREST)
         shortfall = np.vecdot(means, self.markers) - samples @ self.markers.T
-        return np.array([np.log(np.maximum(distances, 0) / len(origin) + _NEAREST), shortfall])
+        return np.array([distances, shortfall, plain / len(origin)])
 
     def _measured(self, values: Floats, imputed: Bools, codes: Ints) -> Floats:
         """A missing value counts neither for nor against the sample's class."""
@@ -177,7 +187,7 @@ class Typicality(ClassMeans):
             return self.measures(values)
         measures = self.measures(np.where(imputed, self.means[codes], values))
         present = np.maximum(1 - imputed.mean(axis=1, keepdims=True), 1 / len(self.features))
-        return np.array([measures[0] - np.log(present), measures[1] / present])
+        return np.array([measures[0] - np.log(present), *measures[1:] / present])
 
 
 def fit_typicality(
@@ -200,23 +210,25 @@ def fit_typicality(
 
     def describe(without: int) -> Typicality:
         kept, features = folds != without, union.searchsorted(chosen[without])
-        shape = _shape(values[kept].take(features, axis=1), codes[kept], groups[kept], n_classes)
-        markers = _markers(*shape[:2])
+        some = values[kept].take(features, axis=1)
+        means, sds, directions = _shape(some, codes[kept], groups[kept], n_classes)
+        markers = _markers(means, sds)
         if spectra or len(used) < _FEWEST_FOR_MARKERS:
             markers[:] = 0
-        centres, spreads, misfit = np.zeros((2, n_classes)), np.ones(2), np.array([0.0, 1])
-        return Typicality(features, *shape, markers, centres, spreads, misfit, False, np.zeros(2))
+        untested = np.zeros((2, n_classes)), np.ones(2), np.array([0.0, 1]), False, np.zeros(2)
+        return Typicality(features, means, sds, float(len(sds)), directions, markers, *untested)
 
     test = replace(describe(N_FOLDS), features=np.flatnonzero(np.isin(used, chosen[N_FOLDS])))
     if not tested:
         return test
-    measures = np.zeros((2, len(rows)))
+    measures = np.zeros((3, len(rows)))
     for fold in tested:
         out, others = np.flatnonzero(folds == fold), describe(fold)
         found = others.measures(values[out].take(others.features, axis=1))
         measures[:, out] = found[:, np.arange(len(out)), codes[out]]
     held = np.isin(folds, tested)
-    measures, codes = measures[:, held], codes[held]
+    usual = float(np.quantile(measures[2, held], 0.75) + _NEAREST) * len(test.sds)
+    measures, codes = measures[:2, held], codes[held]
     centres = np.repeat(np.median(measures, axis=1, keepdims=True), len(test.means), axis=1)
     for code, count in zip(*np.unique(codes, return_counts=True), strict=True):
         own = np.median(measures[:, codes == code], axis=1)
@@ -226,7 +238,7 @@ def fit_typicality(
     spreads = np.maximum(_upper_spread(excess), [min(np.sqrt(2 / len(test.sds)), 0.1), 0.01])
     misfits = _joined(excess, spreads)
     misfit = np.array([np.median(misfits), max(_upper_spread(misfits - np.median(misfits)), 1)])
-    return replace(test, centres=centres, spreads=spreads, misfit=misfit, tested=True)
+    return replace(test, usual=usual, centres=centres, spreads=spreads, misfit=misfit, tested=True)
 
 
 def _strongest(training: Training, chosen: dict[int, Ints]) -> dict[int, Ints]:

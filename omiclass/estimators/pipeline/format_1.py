@@ -19,8 +19,6 @@ _FAR = Note("far from the training samples")
 class Remoteness(ClassMeans):
     """Judges by the distance from the nearest class mean, and the correlation with the called."""
 
-    usual: float
-    """The squared distance from its own class's mean that most training samples stay within."""
     least_likeness: float
 
     def judge(
