@@ -98,9 +98,11 @@ def _vector(value: RValue) -> Any:
         values = values.astype(np.float64).filled(np.nan)
     else:
         values = np.asarray(values, dtype=bool if values.dtype == bool else np.int64)
-    if "POSIXct" in classes:
-        return pd.to_datetime(values, unit="s", utc=True)
-    return pd.to_datetime(values, unit="D") if "Date" in classes else values
+    if not (timed := "POSIXct" in classes) and "Date" not in classes:
+        return values
+    # Given a NaN, pandas 2 reads memory that it has not set, and fails by chance (its issue 58419).
+    times = pd.to_datetime(np.nan_to_num(values), unit="s" if timed else "D", utc=timed)
+    return times.where(~np.isnan(values))
 
 
 def _labelled(array: np.ndarray, value: RValue, attribute: str) -> Any:

@@ -93,6 +93,21 @@ def test_a_plain_table(path):
         assert [list(axis) for axis in read_r(path).axes] == [list(axis) for axis in part.axes]
 
 
+def test_a_missing_time_is_read_whatever_the_memory_held(path, monkeypatch):
+    table = pd.DataFrame({"seen": pd.to_datetime(["2020-03-01 11:00Z", None])}, ["a", "b"])
+    write_r(table, path)
+    empty = np.empty
+
+    def used(*arguments, **options):
+        array = empty(*arguments, **options)
+        if array.dtype == float:
+            array.fill(1e308)
+        return array
+
+    monkeypatch.setattr(np, "empty", used)
+    pd.testing.assert_frame_equal(read_r(path), table)
+
+
 def test_a_feature_that_training_lacked_is_not_scored_in_r(case, path):
     new, weights = case["new"], case["models"]["LPS"].LPS_pars.weights.iloc[:, 0]
     with pytest.warns(UserWarning, match=weights.index[0]):
