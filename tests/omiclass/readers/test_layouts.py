@@ -1,5 +1,6 @@
 """Numbers that measure no sample are never taken for data, and names come from the right place."""
 
+import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -185,13 +186,20 @@ def test_a_last_line_needs_no_line_end(file):
     assert read_matrix(file("gene,a,b\ng,1.5,2.5\nh,3.5,")).isna().sum().tolist() == [0, 1]
 
 
-def test_threads_leave_the_warning_filters_alone(file, workbook, saved, tmp_path):
+def test_threads_leave_the_warning_filters_alone(file, workbook, saved, tmp_path, monkeypatch):
+    """Changing them is not safe in threads. pandas does so itself, so only the others count."""
+    callers = set()
+
+    def note_caller(*_, **__):
+        callers.add(sys._getframe(1).f_globals["__name__"].partition(".")[0])
+
     CLEAN.to_parquet(tmp_path / "a.parquet")
     rows = [["gene", *CLEAN], *CLEAN.reset_index().to_numpy().tolist()]
     paths = [file(CSV), workbook(data=rows), saved / "matrix.rda", tmp_path / "a.parquet"]
     list(map(read_matrix, paths))  # A library may add a filter as it is imported.
-    before = list(warnings.filters)
+    monkeypatch.setattr(warnings, "filterwarnings", note_caller)
+    monkeypatch.setattr(warnings, "simplefilter", note_caller)
     with ThreadPoolExecutor(8) as pool:
         for matrix in pool.map(read_matrix, paths * 25):
             assert_clean(matrix)
-    assert warnings.filters == before
+    assert callers <= {"pandas"}
