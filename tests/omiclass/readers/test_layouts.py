@@ -190,16 +190,21 @@ def test_threads_leave_the_warning_filters_alone(file, workbook, saved, tmp_path
     """Changing them is not safe in threads. pandas does so itself, so only the others count."""
     callers = set()
 
-    def note_caller(*_, **__):
-        callers.add(sys._getframe(1).f_globals["__name__"].partition(".")[0])
+    def watched(change):
+        def function(*arguments, **options):
+            callers.add(sys._getframe(1).f_globals["__name__"].partition(".")[0])
+            return change(*arguments, **options)
+
+        return function
 
     CLEAN.to_parquet(tmp_path / "a.parquet")
     rows = [["gene", *CLEAN], *CLEAN.reset_index().to_numpy().tolist()]
     paths = [file(CSV), workbook(data=rows), saved / "matrix.rda", tmp_path / "a.parquet"]
     list(map(read_matrix, paths))  # A library may add a filter as it is imported.
-    monkeypatch.setattr(warnings, "filterwarnings", note_caller)
-    monkeypatch.setattr(warnings, "simplefilter", note_caller)
-    with ThreadPoolExecutor(8) as pool:
-        for matrix in pool.map(read_matrix, paths * 25):
-            assert_clean(matrix)
+    with monkeypatch.context() as patch, ThreadPoolExecutor(8) as pool:
+        patch.setattr(warnings, "filterwarnings", watched(warnings.filterwarnings))
+        patch.setattr(warnings, "simplefilter", watched(warnings.simplefilter))
+        matrices = list(pool.map(read_matrix, paths * 25))
+    for matrix in matrices:
+        assert_clean(matrix)
     assert callers <= {"pandas"}
